@@ -1,0 +1,80 @@
+"""The AUC report and the importances, as users receive them."""
+
+from dataclasses import dataclass
+
+from linkcast.reading.readback import Notice
+
+
+@dataclass(frozen=True)
+class FoldScore:
+    repeat: int
+    fold: int
+    hidden_links: int
+    candidates: int
+    roc_auc: float
+    pr_auc: float
+    pr_auc_chance: float
+    precision_at: dict[str, float]
+    """Share of hidden links among the top 10, 50 and 100, where there are that many candidates."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """Means over the folds, with the standard deviation between them."""
+
+    label: str
+    roc_auc: float
+    roc_auc_sd: float | None
+    roc_auc_chance: float
+    pr_auc: float
+    pr_auc_sd: float | None
+    pr_auc_chance: float
+    precision_at: dict[str, float]
+    roc_curve: Curve
+    """True positive rate (y) against false positive rate (x)."""
+    pr_curve: Curve
+    """Precision (y) against recall (x)."""
+    folds: tuple[FoldScore, ...]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    protocol: str
+    """How the figures were measured, in words."""
+    models: dict[str, ModelScore]
+    """`full` made the ranking; `structure` and `traits` are its ablations. Empty with `folds=0`."""
+    baselines: dict[str, ModelScore]
+    warnings: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class PredictorImportance:
+    predictor: str
+    label: str
+    family: str
+    importance: float
+    """The learner's own measure. It adds up to 1 over the predictors."""
+    permutation: float | None
+    """PR-AUC lost on held-out pairs when the predictor is shuffled. None with `folds=0`."""
+
+
+@dataclass(frozen=True)
+class FamilyImportance:
+    family: str
+    importance: float
+    permutation: float | None
+    """With all of the family's predictors shuffled together."""
+
+
+@dataclass(frozen=True)
+class Importances:
+    measure: str
+    """What `importance` is for this learner, in words."""
+    items: tuple[PredictorImportance, ...]
+    families: tuple[FamilyImportance, ...]

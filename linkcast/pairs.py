@@ -1,0 +1,65 @@
+"""Blocks of node pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linkcast.arrays import Flags, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs of node numbers, as two arrays of one length."""
+
+    source: Indices
+    target: Indices
+
+    @classmethod
+    def of(cls, source: ArrayLike = (), target: ArrayLike = ()) -> Pairs:
+        return cls(np.asarray(source, np.int64), np.asarray(target, np.int64))
+
+    @classmethod
+    def join(cls, *parts: Pairs) -> Pairs:
+        return cls(np.concatenate([p.source for p in parts]), np.concatenate([p.target for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, which: Indices | Flags | slice) -> Pairs:
+        return Pairs(self.source[which], self.target[which])
+
+    @cached_property
+    def keys(self) -> Indices:
+        """One integer per pair, which sorts by source and then by target."""
+        return self.source.astype(np.int64) << 32 | self.target
+
+    def reversed(self) -> Pairs:
+        return Pairs(self.target, self.source)
+
+    def lower_first(self) -> Pairs:
+        return Pairs(np.minimum(self.source, self.target), np.maximum(self.source, self.target))
+
+    def distinct(self) -> Pairs:
+        """Each pair once, sorted."""
+        keys = np.sort(self.keys)
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        return Pairs(keys >> 32, keys & 0xFFFFFFFF)
+
+    def within(self, others: Pairs) -> Flags:
+        """Which of these pairs are among `others`."""
+        if not len(others):
+            return np.zeros(len(self), bool)
+        keys = np.sort(others.keys)
+        found: Flags = keys[np.searchsorted(keys, self.keys).clip(max=len(keys) - 1)] == self.keys
+        return found
+
+    def without(self, others: Pairs) -> Pairs:
+        return self[~self.within(others)]
+
+    def blocks(self, size: int) -> Iterator[Pairs]:
+        return (self[start : start + size] for start in range(0, len(self), size))

@@ -1,0 +1,1 @@
+"""Files, dataframes and graphs in; a network and its read-back out."""
