@@ -1,1 +1,8 @@
 """Files, dataframes and graphs in; a network and its read-back out."""
+
+from linkcast.reading.inputs import File, Inputs, Source
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.readback import ReadBack
+from linkcast.reading.reader import Reading, read
+
+__all__ = ["File", "Inputs", "ReadBack", "Reading", "ReadingOptions", "Source", "read"]

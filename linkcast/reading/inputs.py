@@ -1,0 +1,27 @@
+"""What the reader is given."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+
+@dataclass(frozen=True)
+class File:
+    """An upload. The name is only for messages: content decides the format."""
+
+    name: str
+    content: bytes
+
+
+Source: TypeAlias = Any
+"""A `File`, a path, a polars or pandas dataframe, a list of pairs or of dicts, or a NetworkX graph.
+
+Not a union, because naming the pandas type would make pandas a dependency.
+"""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    edges: Source
+    traits: Source | None = None
+    absences: Source | None = None
+    pairs: Source | None = None
