@@ -26,14 +26,16 @@ class Curve:
 
 @dataclass(frozen=True)
 class ModelScore:
-    """Means over the folds, with the standard deviation between them."""
+    """Means over the folds, with the standard deviation between them and a 95% t interval."""
 
     label: str
     roc_auc: float
     roc_auc_sd: float | None
+    roc_auc_interval: tuple[float, float] | None
     roc_auc_chance: float
     pr_auc: float
     pr_auc_sd: float | None
+    pr_auc_interval: tuple[float, float] | None
     pr_auc_chance: float
     precision_at: dict[str, float]
     roc_curve: Curve

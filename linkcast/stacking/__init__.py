@@ -1,0 +1,1 @@
+"""From predictors to a ranking: training examples, learners and scores."""

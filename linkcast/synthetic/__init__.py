@@ -1,0 +1,1 @@
+"""Generated networks, for examples and for tests with a known answer."""

@@ -1,0 +1,34 @@
+"""Finds the missing links in a network, and says how far to trust them."""
+
+from typing import Any
+
+from linkcast.errors import InputError
+from linkcast.options import Options
+from linkcast.progress import ProgressCallback
+from linkcast.reading import Inputs, Source, read
+from linkcast.result import Result
+
+__all__ = ["InputError", "Options", "Result", "predict"]
+
+
+def predict(
+    edges: Source,
+    traits: Source | None = None,
+    *,
+    absences: Source | None = None,
+    pairs: Source | None = None,
+    progress: ProgressCallback | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Result:
+    """Rank the pairs of a network that are most likely to be missing links.
+
+    `edges` is a path, a dataframe or a NetworkX graph. `options` are the fields of `Options`.
+    `progress` is called with the fraction done and the stage. Unusable input raises `InputError`.
+    """
+    # The learners take seconds to import, and a process that only reads files has no use for them.
+    from linkcast.analysis import analyse
+
+    chosen = Options.parse(options, other_fields=["traits", "absences", "pairs", "progress", "threads"])
+    reading = read(Inputs(edges, traits, absences, pairs), chosen)
+    return analyse(reading, chosen, progress, threads)

@@ -1,0 +1,82 @@
+"""Gathers the folds into one report."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from linkcast.evaluation.metrics import FALSE_POSITIVE_RATES, RECALLS
+from linkcast.evaluation.report import Curve, Evaluation, ModelScore
+from linkcast.evaluation.trial import Measured, Outcome
+from linkcast.reading.readback import Notice
+
+FEW_LINKS = 100
+
+
+def summarise(outcomes: Sequence[Outcome], protocol: str) -> Evaluation:
+    if not outcomes:
+        return Evaluation(protocol, {}, {}, ())
+    models = {
+        name: _over_folds([outcome.models[name] for outcome in outcomes]) for name in outcomes[0].models
+    }
+    baselines = {name: _over_folds([o.baselines[name] for o in outcomes]) for name in outcomes[0].baselines}
+    return Evaluation(protocol, models, baselines, tuple(_warnings(models["full"])))
+
+
+def _over_folds(measured: Sequence[Measured]) -> ModelScore:
+    folds = tuple(fold.score for fold in measured)
+    roc, pr = [fold.roc_auc for fold in folds], [fold.pr_auc for fold in folds]
+    # Repeats hide the same links again, so they do not narrow the interval.
+    independent = len({fold.fold for fold in folds})
+    counts = [count for count in folds[0].precision_at if all(count in fold.precision_at for fold in folds)]
+    return ModelScore(
+        label=" / ".join(label for label, _ in Counter(fold.label for fold in measured).most_common()),
+        roc_auc=float(np.mean(roc)),
+        roc_auc_sd=_spread(roc),
+        roc_auc_interval=_interval(roc, independent),
+        roc_auc_chance=0.5,
+        pr_auc=float(np.mean(pr)),
+        pr_auc_sd=_spread(pr),
+        pr_auc_interval=_interval(pr, independent),
+        pr_auc_chance=float(np.mean([fold.pr_auc_chance for fold in folds])),
+        precision_at={
+            count: float(np.mean([fold.precision_at[count] for fold in folds])) for count in counts
+        },
+        roc_curve=Curve(
+            tuple(FALSE_POSITIVE_RATES.tolist()),
+            tuple(np.mean([m.roc_curve for m in measured], axis=0).tolist()),
+        ),
+        pr_curve=Curve(
+            tuple(RECALLS.tolist()), tuple(np.mean([m.pr_curve for m in measured], axis=0).tolist())
+        ),
+        folds=folds,
+    )
+
+
+def _spread(values: Sequence[float]) -> float | None:
+    return float(np.std(values, ddof=1)) if len(values) > 1 else None
+
+
+def _interval(values: Sequence[float], independent: int) -> tuple[float, float] | None:
+    if independent < 2:
+        return None
+    mean = float(np.mean(values))
+    margin = float(stdtrit(independent - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(independent))
+    return max(0.0, mean - margin), min(1.0, mean + margin)
+
+
+def _warnings(full: ModelScore) -> list[Notice]:
+    warnings = []
+    tested = sum(fold.hidden_links for fold in full.folds if fold.repeat == full.folds[0].repeat)
+    if tested < FEW_LINKS:
+        message = f"Only {tested} links could be tested, so the AUCs are rough."
+        if full.roc_auc_interval and full.pr_auc_interval:
+            message += " ROC-AUC could be {:.2f} to {:.2f}, and PR-AUC {:.2f} to {:.2f}.".format(
+                *full.roc_auc_interval, *full.pr_auc_interval
+            )
+        warnings.append(Notice("few_links", message))
+    if (full.roc_auc_interval or (full.roc_auc,))[0] <= 0.55:
+        message = "The ranking was not clearly better than chance on the tested links. Do not rely on it."
+        warnings.append(Notice("near_chance", message))
+    return warnings

@@ -1,0 +1,94 @@
+"""How a predictor is declared. The catalogue, the docs, importances and tests follow from this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack
+
+from linkcast.arrays import Floats
+from linkcast.network import Kind
+from linkcast.options import Method
+from linkcast.predictors.algebra import PairValues
+from linkcast.predictors.view import Side, View
+
+EVERY_KIND: tuple[Kind, ...] = ("directed", "undirected", "bipartite")
+ONE_MODE: tuple[Kind, ...] = ("directed", "undirected")
+DIRECTED: tuple[Kind, ...] = ("directed",)
+
+PAPER: tuple[Method, ...] = ("paper",)
+STACK: tuple[Method, ...] = ("stack",)
+BOTH: tuple[Method, ...] = ("stack", "paper")
+
+VAN_KLEUNEN = "Van Kleunen et al. 2026"
+
+Level: TypeAlias = Literal["pair", "side", "node"]
+Uses: TypeAlias = Literal["links", "traits", "both"]
+
+Variants: TypeAlias = PairValues | Mapping[str, PairValues]
+"""One predictor, or several under the names of their settings or traits."""
+NodeVariants: TypeAlias = Floats | Mapping[str, Floats]
+
+OfPairs = TypeVar("OfPairs", bound=Callable[[View], Variants])
+OfSide = TypeVar("OfSide", bound=Callable[[View, Side], Variants])
+OfNodes = TypeVar("OfNodes", bound=Callable[[View], NodeVariants])
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    name: str
+    label: str
+    family: str
+    formula: str
+    level: Level
+    prepare: Callable[..., Any]
+    source: str
+    methods: tuple[Method, ...]
+    kinds: tuple[Kind, ...] = EVERY_KIND
+    uses: Uses = "links"
+    score_like: bool = False
+    """More of it can only make a link likelier, and the default learner is held to that."""
+    without_traits_only: bool = False
+    """Another predictor takes its place in a model that has traits."""
+
+
+class Details(TypedDict, total=False):
+    source: str
+    methods: tuple[Method, ...]
+    kinds: tuple[Kind, ...]
+    uses: Uses
+    score_like: bool
+    without_traits_only: bool
+
+
+class Family:
+    """Collects predictors. The function's name is the predictor's, and its docstring the formula."""
+
+    def __init__(self, name: str, **defaults: Unpack[Details]) -> None:
+        self.name = name
+        self.predictors: list[Predictor] = []
+        self._defaults = defaults
+
+    def pair(self, label: str, **details: Unpack[Details]) -> Callable[[OfPairs], OfPairs]:
+        """One value for a pair, which must be symmetric when the network is undirected."""
+        return self._declare("pair", label, details)
+
+    def side(self, label: str, **details: Unpack[Details]) -> Callable[[OfSide], OfSide]:
+        """A value seen from one end of the pair, with that end in rows. It is taken from both ends."""
+        return self._declare("side", label, details)
+
+    def node(self, label: str, **details: Unpack[Details]) -> Callable[[OfNodes], OfNodes]:
+        """A value for every node. It is taken at both ends of the pair."""
+        return self._declare("node", label, details)
+
+    def _declare(self, level: Level, label: str, details: Details) -> Callable[[Any], Any]:
+        def declare(function: Any) -> Any:
+            formula = " ".join(cleandoc(function.__doc__ or "").split())
+            settings: Details = {**self._defaults, **details}
+            self.predictors.append(
+                Predictor(function.__name__, label, self.name, formula, level, function, **settings)
+            )
+            return function
+
+        return declare

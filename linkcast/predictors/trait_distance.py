@@ -1,0 +1,141 @@
+"""The traits of a pair's two nodes, and how far apart they are. No link is used."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from linkcast.arrays import Floats, Indices
+from linkcast.predictors.algebra import PairValues, ratio
+from linkcast.predictors.declaration import BOTH, STACK, VAN_KLEUNEN, Family
+from linkcast.predictors.memo import once
+from linkcast.predictors.trait_space import TraitSpace, unit_range
+from linkcast.predictors.view import View
+
+family = Family("traits", source=VAN_KLEUNEN, methods=BOTH, uses="traits")
+
+COLUMNS_PER_TRAIT = 16
+RATIO_OVER_ZERO = 1000
+CHUNK_VALUES = 2**18
+
+
+@family.node("Trait")
+def trait(view: View) -> dict[str, Floats]:
+    """The node's own value, with a 0/1 column for each of a trait's 16 commonest categories. A missing
+    number is the median, with a 0/1 column to say so."""
+    traits = view.traits
+    unknown = {f"{name} is missing": np.isnan(values) for name, values in traits.numeric.items()}
+    return (
+        {name: _filled(values) for name, values in traits.numeric.items()}
+        | {name: flags.astype(float) for name, flags in unknown.items() if flags.any()}
+        | traits.indicators(COLUMNS_PER_TRAIT)
+    )
+
+
+@family.pair("Trait ratio")
+def trait_ratio(view: View) -> dict[str, PairValues]:
+    """i's value / j's, or 1,000 over zero. Without direction, the lower over the higher."""
+
+    def divide(one: Floats, other: Floats) -> Floats:
+        if view.kind == "undirected":
+            one, other = np.minimum(one, other), np.maximum(one, other)
+        return np.where(other == 0, RATIO_OVER_ZERO, ratio(one, other))
+
+    return {name: _compare(view, _filled(values), divide) for name, values in view.traits.given.items()}
+
+
+@family.pair("Trait difference", methods=STACK, source="linkcast")
+def trait_difference(view: View) -> dict[str, PairValues]:
+    """j's value less i's, in standard deviations. Without direction, its size."""
+
+    def subtract(one: Floats, other: Floats) -> Floats:
+        return np.abs(other - one) if view.kind == "undirected" else other - one
+
+    return {name: _compare(view, values, subtract) for name, values in view.traits.standardised().items()}
+
+
+@family.pair("Euclidean trait distance")
+def euclidean(view: View) -> dict[str, PairValues]:
+    """Between the numeric traits, each scaled to [0, 1], and between all traits."""
+    return _on_vectors(view, lambda one, other: np.sqrt(((one - other) ** 2).sum(axis=-1)))
+
+
+@family.pair("Manhattan trait distance")
+def manhattan(view: View) -> dict[str, PairValues]:
+    """The sum of absolute differences between the same vectors."""
+    return _on_vectors(view, lambda one, other: np.abs(one - other).sum(axis=-1))
+
+
+@family.pair("Cosine trait distance")
+def cosine(view: View) -> dict[str, PairValues]:
+    """1 - the cosine of the same vectors; 0 if either is all zeros."""
+
+    def distance(one: Floats, other: Floats) -> Floats:
+        lengths = np.sqrt(_dot(one, one) * _dot(other, other))
+        return ratio(lengths - _dot(one, other), lengths).round(9)
+
+    return _on_vectors(view, distance)
+
+
+@family.pair("Trait dot product")
+def dot_product(view: View) -> dict[str, PairValues]:
+    """The dot product of the same vectors."""
+    return _on_vectors(view, _dot)
+
+
+@family.pair("Distance between categories")
+def category_distance(view: View) -> dict[str, PairValues]:
+    """The 0/1 columns that differ, as a share of all (Hamming) and of those set in either (Jaccard)."""
+    vectors = binary_vectors(view.traits)
+
+    def jaccard(one: Floats, other: Floats) -> Floats:
+        return ratio((one != other).sum(axis=-1), np.maximum(one, other).sum(axis=-1))
+
+    if not vectors.size:
+        return {}
+    return {
+        "Hamming": _compare(view, vectors, lambda one, other: (one != other).mean(axis=-1)),
+        "Jaccard": _compare(view, vectors, jaccard),
+    }
+
+
+@once
+def numeric_vectors(traits: TraitSpace) -> Floats:
+    return traits.stack({name: unit_range(_filled(values)) for name, values in traits.numeric.items()})
+
+
+@once
+def binary_vectors(traits: TraitSpace) -> Floats:
+    return traits.stack(traits.indicators())
+
+
+@once
+def full_vectors(traits: TraitSpace) -> Floats:
+    return np.hstack([numeric_vectors(traits), binary_vectors(traits)])
+
+
+def _filled(values: Floats) -> Floats:
+    missing = np.isnan(values)
+    return np.where(missing, np.median(values[~missing]), values) if missing.any() else values
+
+
+def _dot(one: Floats, other: Floats) -> Floats:
+    dots: Floats = np.einsum("...k,...k->...", one, other)
+    return dots
+
+
+def _on_vectors(view: View, measure: Callable[[Floats, Floats], Floats]) -> dict[str, PairValues]:
+    parts = {"numeric": numeric_vectors(view.traits)} if view.traits.numeric else {}
+    if parts and binary_vectors(view.traits).size:
+        parts["all"] = full_vectors(view.traits)
+    return {name: _compare(view, vectors, measure) for name, vectors in parts.items()}
+
+
+def _compare(view: View, nodes: Floats, measure: Callable[[Floats, Floats], Floats]) -> PairValues:
+    sources, targets = nodes[view.source.nodes], nodes[view.target.nodes]
+    step = max(1, CHUNK_VALUES // nodes[0].size)
+
+    def values(i: Indices, j: Indices) -> Floats:
+        chunks = (slice(start, start + step) for start in range(0, max(1, len(i)), step))
+        return np.concatenate([measure(sources[i[chunk]], targets[j[chunk]]) for chunk in chunks])
+
+    return values

@@ -1,0 +1,92 @@
+"""Decision trees as plain arrays: quick to apply, and safe to store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkcast.arrays import Floats, Indices
+from linkcast.compiled import compiled
+
+LEAF = -1
+LANES = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """One entry for each fork or leaf, parents before their children."""
+
+    column: Indices
+    threshold: Floats
+    """Pairs at or below it go left."""
+    left: Indices
+    right: Indices
+    value: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Tree):
+    """Trees end to end, whose values add up. Children are numbered within their tree."""
+
+    starts: Indices
+
+    @classmethod
+    def join(cls, trees: Sequence[Tree], weight: float) -> Trees:
+        exact = np.concatenate([tree.threshold for tree in trees])
+        threshold = exact.astype(np.float32)
+        # Predictors are single precision; rounding down keeps every one on the side it was trained on.
+        threshold = np.where(threshold > exact, np.nextafter(threshold, np.float32(-np.inf)), threshold)
+        return cls(
+            column=np.concatenate([tree.column for tree in trees]).astype(np.int32),
+            threshold=threshold,
+            left=np.concatenate([tree.left for tree in trees]).astype(np.int32),
+            right=np.concatenate([tree.right for tree in trees]).astype(np.int32),
+            value=np.concatenate([tree.value for tree in trees]) * weight,
+            starts=np.cumsum([0, *(len(tree.value) for tree in trees)]),
+        )
+
+    def using(self, columns: Indices) -> Indices:
+        """The trees that ask about any of these columns."""
+        return np.flatnonzero(np.logical_or.reduceat(np.isin(self.column, columns), self.starts[:-1]))
+
+    def total(self, values: Floats, chosen: Indices | None = None) -> Floats:
+        chosen = np.arange(len(self.starts) - 1) if chosen is None else chosen
+        table = np.ascontiguousarray(values, np.float32)
+        return _total(
+            table, chosen, self.starts, self.column, self.threshold, self.left, self.right, self.value
+        )
+
+
+@compiled
+def _total(
+    table: Floats,
+    chosen: Indices,
+    starts: Indices,
+    column: Indices,
+    threshold: Floats,
+    left: Indices,
+    right: Indices,
+    value: Floats,
+) -> Floats:
+    # Putting each question to a run of pairs has no branch to mispredict, so it compiles to vector
+    # instructions and beats walking the tree pair by pair.
+    total = np.zeros(table.shape[1])
+    place = np.empty(LANES, np.int32)
+    for first in range(0, table.shape[1], LANES):
+        sums = total[first : first + LANES]
+        for tree in chosen:
+            root = starts[tree]
+            place[:] = 0
+            for fork in range(root, starts[tree + 1]):
+                if column[fork] != LEAF:
+                    asked = table[column[fork], first : first + LANES]
+                    here, limit, low, high = np.int32(fork - root), threshold[fork], left[fork], right[fork]
+                    for pair in range(len(sums)):
+                        onward = low if asked[pair] <= limit else high
+                        place[pair] = onward if place[pair] == here else place[pair]
+            leaves = value[root:]
+            for pair in range(len(sums)):
+                sums[pair] += leaves[np.uint32(place[pair])]
+    return total
