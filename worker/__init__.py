@@ -1,0 +1,1 @@
+"""Claims jobs, supervises their computation and saves the results."""

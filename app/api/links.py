@@ -1,0 +1,59 @@
+"""A job's ranking."""
+
+from difflib import get_close_matches
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from app.api.dependencies import SucceededJobId, TheService
+from app.api.downloads import CsvResponse, ParquetResponse, StreamedCsvResponse, attachment
+from app.api.problems import NoResult, NotFinished, NotFound, UnusableInput, documented
+from app.exports import links_csv
+from app.schemas import LinkPage
+from app.store import jobs
+from app.store.ranking import Ranking
+from linkcast.storage import load_network
+
+router = APIRouter(
+    prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound, NotFinished, NoResult)
+)
+
+
+@router.get("/links")
+def get_links(
+    service: TheService,
+    job_id: SucceededJobId,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 100,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    node: Annotated[str | None, Query(description="Keep the pairs that touch this node.")] = None,
+) -> LinkPage:
+    """The kept pairs in rank order."""
+    ranking = Ranking(service.database, job_id)
+    if node is None:
+        return ranking.page(offset, limit)
+    page = ranking.page_touching(node, offset, limit)
+    if not page.total:
+        # A misspelt name must not read as a node with no missing links.
+        _require_node(node, load_network(jobs.stored_network(service.database, job_id)).names)
+    return page
+
+
+@router.get("/links.csv", response_class=CsvResponse)
+def download_links_csv(service: TheService, job_id: SucceededJobId) -> StreamedCsvResponse:
+    """Every kept pair. A name that a spreadsheet would run as a formula gets a leading apostrophe."""
+    chunks = Ranking(service.database, job_id).chunks()
+    return StreamedCsvResponse(links_csv(chunks), headers=attachment(job_id, "links.csv"))
+
+
+@router.get("/links.parquet", response_class=ParquetResponse)
+def download_links_parquet(service: TheService, job_id: SucceededJobId) -> ParquetResponse:
+    """Every kept pair, with names exactly as they were read."""
+    content = Ranking(service.database, job_id).as_parquet()
+    return ParquetResponse(content, headers=attachment(job_id, "links.parquet"))
+
+
+def _require_node(node: str, names: tuple[str, ...]) -> None:
+    if node not in names:
+        nearest = get_close_matches(node[:200], names, n=1)
+        hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+        raise UnusableInput(f"node={node!r:.80}: the network has no node of that name.{hint}")

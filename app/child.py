@@ -1,0 +1,83 @@
+"""A child interpreter that stays warm, can be killed at any moment and ends with its parent.
+
+It is started afresh, never forked: Polars and LightGBM hang in a fork of a process that has used them.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+
+import psutil
+
+from app.logs import start_logging
+
+
+class ChildDied(Exception):
+    pass
+
+
+class Child:
+    """Runs `serve(connection)` of the named module."""
+
+    def __init__(self, module: str) -> None:
+        self._connection, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                # Without -P, a user's own app.py in the current folder would shadow ours.
+                [sys.executable, "-P", "-m", __name__, module, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=sys.stderr,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    @property
+    def resident_mb(self) -> float:
+        try:
+            return psutil.Process(self._process.pid).memory_info().rss / 2**20
+        except psutil.NoSuchProcess:
+            raise ChildDied from None
+
+    def send(self, message: object) -> None:
+        try:
+            self._connection.send(message)
+        except OSError:
+            raise ChildDied from None
+
+    def receive(self, timeout: float) -> object | None:
+        """The next message, or None if there is none in time."""
+        try:
+            return self._connection.recv() if self._connection.poll(timeout) else None
+        except (EOFError, OSError):
+            raise ChildDied from None
+
+    def kill(self) -> None:
+        # Once a process has been waited for, its id may belong to a stranger.
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        with self._process:
+            self._connection.close()
+
+
+def _end_with_parent() -> None:
+    # Nothing is ever written to this pipe, and the system closes it however the parent ends.
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    start_logging()
+    with suppress(EOFError, ConnectionError):
+        import_module(sys.argv[1]).serve(Connection(int(sys.argv[2])))

@@ -1,0 +1,33 @@
+"""The command line. Each command imports what is slow only when it runs, so that --help is quick."""
+
+import sys
+
+import typer
+
+from app.cli.demo import demo
+from app.cli.example import example
+from app.cli.predict import predict
+from app.cli.serve import serve
+from app.cli.terminal import complain
+from linkcast.errors import InputError
+
+commands = typer.Typer(
+    help="Finds the missing links in a network, and says how far to trust them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (predict, serve, demo, example):
+    commands.command()(command)
+
+
+def main() -> None:
+    try:
+        commands()
+    except InputError as error:
+        complain(str(error))
+        sys.exit(2)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(1)

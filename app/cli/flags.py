@@ -1,0 +1,62 @@
+"""A flag for every option of the library, so that options are declared once."""
+
+from collections.abc import Callable, Mapping
+from inspect import Parameter, signature
+from typing import Any, TypeVar
+
+import typer
+
+from app.option_types import OPTION_SCHEMAS, REPEATABLE
+from linkcast.errors import InputError
+from linkcast.options import Options
+
+Command = TypeVar("Command", bound=Callable[..., None])
+Value = TypeVar("Value")
+
+
+def with_option_flags(command: Command) -> Command:
+    """Show Typer one parameter per option in place of the command's `**flags`."""
+    declared = signature(command)
+    own = [each for each in declared.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
+    flags = [_flag(name, schema) for name, schema in OPTION_SCHEMAS.items()]
+    vars(command)["__signature__"] = declared.replace(parameters=[*own, *flags])
+    return command
+
+
+def options_from(flags: Mapping[str, Any]) -> Options:
+    """Values stay text until here, so that the library checks them as it does for the service."""
+    given = {name: value for name, value in flags.items() if value not in (None, [])}
+    single = {name for name, value in given.items() if isinstance(value, list) and name not in REPEATABLE}
+    return Options.parse(given | {name: only(name, given[name]) for name in single})
+
+
+def only(name: str, values: list[Value] | None) -> Value | None:
+    """Flags are collected as lists because Typer would otherwise let the last of a repeated one win."""
+    if values and len(values) > 1:
+        raise InputError(f"{_spelling(name)} was given {len(values)} times. Give it once.")
+    return values[0] if values else None
+
+
+def _flag(name: str, schema: Mapping[str, Any]) -> Parameter:
+    switch = schema.get("type") == "boolean"
+    flag = typer.Option(
+        None,
+        f"{_spelling(name)}/{_spelling('no_' + name)}" if switch else _spelling(name),
+        help=_help(schema),
+        metavar=None if switch else "|".join(schema.get("enum", ())) or _placeholder(schema),
+    )
+    annotation = bool | None if switch else list[str] | None
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=flag, annotation=annotation)
+
+
+def _help(schema: Mapping[str, Any]) -> str:
+    default = schema.get("default", [])
+    return str(schema.get("description", "")) + ("" if default == [] else f" Default: {default}.")
+
+
+def _placeholder(schema: Mapping[str, Any]) -> str:
+    return "NUMBER" if schema.get("type") in ("integer", "number") else "TEXT"
+
+
+def _spelling(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,37 @@
+"""Writes to the terminal, where users' text must stay text."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+# Control characters, and the marks that break a line or reverse the text around them.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+output = Console(markup=False, emoji=False, highlight=False)
+messages = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def plain(text: str, style: str = "") -> Text:
+    """The text as written, with anything that a terminal would act on spelt out."""
+    return Text(_ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text), style)
+
+
+def say(text: str = "", style: str = "") -> None:
+    output.print(plain(text, style), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    messages.print(plain(text, "red"), soft_wrap=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, str], None]]:
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    stage_column = TextColumn("{task.description}", markup=False)
+    with Progress(*columns, stage_column, console=messages, transient=True) as bar:
+        task = bar.add_task("starting", total=1)
+        yield lambda fraction, stage: bar.update(task, completed=fraction, description=plain(stage).plain)

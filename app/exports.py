@@ -1,0 +1,51 @@
+"""Results as the files that the service sends and the command line writes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, fields
+
+import polars as pl
+from pydantic import TypeAdapter
+
+from linkcast.evaluation.report import Evaluation, FoldScore, Importances, PredictorImportance
+from linkcast.reading.readback import ReadBack
+
+EVALUATION = TypeAdapter(Evaluation)
+IMPORTANCES = TypeAdapter(Importances)
+READBACK = TypeAdapter(ReadBack)
+
+# Spreadsheets also take the full-width forms of = + - @.
+_FORMULA = r"^([\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
+_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+
+
+def as_csv(table: pl.DataFrame, header: bool = True) -> bytes:
+    """CSV in which an apostrophe goes before any text that a spreadsheet would run as a formula."""
+    text = pl.col(pl.String)
+    would_run = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    escaped = table.with_columns(pl.when(would_run).then(pl.lit("'") + text).otherwise(text).name.keep())
+    return escaped.write_csv(include_header=header).encode()
+
+
+def links_csv(chunks: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    return (as_csv(chunk, header=number == 0) for number, chunk in enumerate(chunks))
+
+
+def evaluation_csv(evaluation: Evaluation) -> bytes:
+    """One row for each fold of each model and baseline."""
+    rows = [
+        {"model": name, "role": role, "label": score.label}
+        | asdict(fold)
+        | {f"precision_at_{top}": share for top, share in fold.precision_at.items()}
+        for role, scores in (("model", evaluation.models), ("baseline", evaluation.baselines))
+        for name, score in scores.items()
+        for fold in score.folds
+    ]
+    declared = ["model", "role", "label", *(field.name for field in fields(FoldScore))]
+    columns = list(dict.fromkeys([*declared, *(name for row in rows for name in row)]))
+    return as_csv(pl.DataFrame(rows, schema=columns, infer_schema_length=None).drop("precision_at"))
+
+
+def importances_csv(importances: Importances) -> bytes:
+    rows = [asdict(item) for item in importances.items]
+    columns = [field.name for field in fields(PredictorImportance)]
+    return as_csv(pl.DataFrame(rows, schema=columns, infer_schema_length=None))

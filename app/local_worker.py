@@ -1,0 +1,63 @@
+"""The worker that `linkcast serve` runs beside itself.
+
+The worker polls the table, so its pipes only save time: a line in says that a job is waiting, and a line
+out names a job that has ended. When the pipe in closes, however that comes about, the worker stops.
+"""
+
+import asyncio
+import logging
+import os
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+
+from app.endings import Endings
+from app.settings import Settings
+
+log = logging.getLogger(__name__)
+
+RESTART_SECONDS = 1
+STOP_SECONDS = 10
+
+
+class LocalWorker:
+    def __init__(self, settings: Settings, endings: Endings) -> None:
+        self._environment = os.environ | settings.as_environment()
+        self._endings = endings
+        self._doorbell: asyncio.StreamWriter | None = None
+
+    def ring(self) -> None:
+        """Say that a job has been committed. Never waits and never fails."""
+        if self._doorbell and not self._doorbell.is_closing():
+            self._doorbell.write(b"\n")
+
+    async def keep_running(self) -> None:
+        while True:
+            # In a session of its own, Ctrl-C reaches only the API, which then stops the worker in good order.
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "worker"),
+                stdin=PIPE,
+                stdout=PIPE,
+                env=self._environment,
+                start_new_session=True,
+            )
+            assert process.stdout
+            self._doorbell = process.stdin
+            try:
+                async for line in process.stdout:
+                    self._endings.announce(line.decode().strip())
+            finally:
+                await _stop(process)
+            log.warning("The worker ended with status %s; starting another", process.returncode)
+            await asyncio.sleep(RESTART_SECONDS)
+
+
+async def _stop(process: Process) -> None:
+    assert process.stdin
+    process.stdin.close()
+    try:
+        await asyncio.wait_for(process.wait(), STOP_SECONDS)
+    except TimeoutError:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()

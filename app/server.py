@@ -1,0 +1,51 @@
+"""Serves the API over HTTP."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+import uvicorn
+
+from app.api.application import create_application
+from app.service import Service
+from app.settings import Settings
+
+LOOPBACK = "127.0.0.1"
+
+
+class Server(uvicorn.Server):
+    def __init__(self, settings: Settings, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+        self._service = Service(settings)
+        self._on_listening = on_listening
+        application = create_application(self._service)
+        super().__init__(
+            uvicorn.Config(
+                application, host, port, log_config=None, lifespan="on", timeout_graceful_shutdown=5
+            )
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            host, port, *_ = self.servers[0].sockets[0].getsockname()
+            self._on_listening(f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.endings.close()
+        await super().shutdown(sockets)
+
+
+@contextmanager
+def serving_in_background(settings: Settings) -> Iterator[str]:
+    """The address of a service on a free loopback port, which stops when the block ends."""
+    address: Future[str] = Future()
+    server = Server(settings, LOOPBACK, 0, address.set_result)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        yield address.result(timeout=60)
+    finally:
+        server.should_exit = True
+        thread.join()

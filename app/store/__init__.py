@@ -1,0 +1,1 @@
+"""The database: tables, job states, inputs and results."""

@@ -1,0 +1,90 @@
+"""The tables. A change here needs a migration in migrations/versions."""
+
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, String, Text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from app.schemas import Progress, Status
+
+
+class Base(DeclarativeBase):
+    # SQLite can only alter a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+        }
+    )
+
+
+class JobRow(Base):
+    """The truth about a job. Times are seconds since 1970 on the database's clock."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index("ix_jobs_status_number", "status", "number"), {"sqlite_autoincrement": True})
+
+    number: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    """The order of submission."""
+    id: Mapped[str] = mapped_column(String(32), unique=True)
+    name: Mapped[str] = mapped_column(Text)
+    status: Mapped[Status] = mapped_column(String(16))
+    fraction: Mapped[float] = mapped_column(Double, default=0)
+    stage: Mapped[str] = mapped_column(Text)
+    attempt: Mapped[int] = mapped_column(default=0)
+    """How often the job has been claimed. Only the latest claim may write."""
+    crashes: Mapped[int] = mapped_column(default=0)
+    lease_until: Mapped[float | None] = mapped_column(Double)
+    created_at: Mapped[float] = mapped_column(Double)
+    started_at: Mapped[float | None] = mapped_column(Double)
+    finished_at: Mapped[float | None] = mapped_column(Double)
+    options: Mapped[dict[str, Any]] = mapped_column(JSON)
+    network: Mapped[dict[str, Any]] = mapped_column(JSON)
+    result: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    error: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(fraction=self.fraction, stage=self.stage)
+
+
+class _PartOfJob:
+    job_id: Mapped[str] = mapped_column(
+        String(32), ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True, sort_order=-1
+    )
+
+
+class UploadRow(_PartOfJob, Base):
+    """A file exactly as it was sent."""
+
+    __tablename__ = "uploads"
+
+    position: Mapped[int] = mapped_column(primary_key=True)
+    field: Mapped[str] = mapped_column(String(32))
+    name: Mapped[str] = mapped_column(Text)
+    content: Mapped[bytes]
+
+
+class NetworkRow(_PartOfJob, Base):
+    __tablename__ = "networks"
+
+    content: Mapped[bytes]
+
+
+class ReportRow(_PartOfJob, Base):
+    __tablename__ = "reports"
+
+    evaluation: Mapped[bytes]
+    importances: Mapped[bytes]
+    learner: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class RankingChunkRow(_PartOfJob, Base):
+    """Pairs `start` to `stop` of a ranking, counted from 0, as a Parquet file."""
+
+    __tablename__ = "ranking_chunks"
+
+    start: Mapped[int] = mapped_column(primary_key=True)
+    stop: Mapped[int]
+    content: Mapped[bytes]

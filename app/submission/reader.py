@@ -1,0 +1,47 @@
+"""The process that reads uploads, so that the API's event loop only waits."""
+
+import logging
+from multiprocessing.connection import Connection
+
+from app.schemas import Predictor, PredictorList
+from app.submission.form import decode_form
+from app.submission.json_body import decode_json
+from app.submission.messages import FormBody, JsonBody, ListPredictors, NewJob
+from app.submission.pool import UNREADABLE
+from linkcast.errors import InputError
+from linkcast.feasibility import require_learnable
+from linkcast.options import Options
+from linkcast.reading import read
+from linkcast.storage import dump_network
+
+log = logging.getLogger(__name__)
+
+
+def serve(api: Connection) -> None:
+    while True:
+        request = api.recv()
+        api.send(_predictors() if isinstance(request, ListPredictors) else _answer(request))
+
+
+def _predictors() -> PredictorList:
+    from linkcast.predictors import catalogue
+
+    return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
+
+
+def _answer(body: FormBody | JsonBody) -> NewJob | InputError:
+    try:
+        return _prepare(body)
+    except InputError as error:
+        return InputError(str(error))
+    except Exception:
+        log.exception("Reading an upload failed")
+        return InputError(UNREADABLE)
+
+
+def _prepare(body: FormBody | JsonBody) -> NewJob:
+    inputs, fields, uploads = decode_form(body) if isinstance(body, FormBody) else decode_json(body)
+    options = Options.model_validate(fields.model_dump(include=set(Options.model_fields), exclude_unset=True))
+    reading = read(inputs, options)
+    require_learnable(reading.network, options)
+    return NewJob(fields.name or "network", options, reading.readback, dump_network(reading.network), uploads)

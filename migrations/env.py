@@ -1,0 +1,8 @@
+"""Runs the migrations inside the transaction that `Database.migrate` has opened."""
+
+from alembic import context
+
+from app.store.tables import Base
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata)
+context.run_migrations()

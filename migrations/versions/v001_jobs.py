@@ -1,0 +1,58 @@
+"""Jobs, with their inputs and results."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "jobs",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("id", sa.String(32), nullable=False, unique=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("fraction", sa.Double, nullable=False),
+        sa.Column("stage", sa.Text, nullable=False),
+        sa.Column("attempt", sa.Integer, nullable=False),
+        sa.Column("crashes", sa.Integer, nullable=False),
+        sa.Column("lease_until", sa.Double),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("started_at", sa.Double),
+        sa.Column("finished_at", sa.Double),
+        sa.Column("options", sa.JSON, nullable=False),
+        sa.Column("network", sa.JSON, nullable=False),
+        sa.Column("result", sa.JSON),
+        sa.Column("error", sa.JSON),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_jobs_status_number", "jobs", ["status", "number"])
+    op.create_table(
+        "uploads",
+        _job_id(),
+        sa.Column("position", sa.Integer, primary_key=True),
+        sa.Column("field", sa.String(32), nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table("networks", _job_id(), sa.Column("content", sa.LargeBinary, nullable=False))
+    op.create_table(
+        "reports",
+        _job_id(),
+        sa.Column("evaluation", sa.LargeBinary, nullable=False),
+        sa.Column("importances", sa.LargeBinary, nullable=False),
+        sa.Column("learner", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "ranking_chunks",
+        _job_id(),
+        sa.Column("start", sa.Integer, primary_key=True),
+        sa.Column("stop", sa.Integer, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+
+
+def _job_id() -> sa.Column[str]:
+    return sa.Column("job_id", sa.String(32), sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)

@@ -1,0 +1,42 @@
+"""The child process that computes. It never touches the database."""
+
+import logging
+from multiprocessing.connection import Connection
+
+from app.schemas import Failure, Progress
+from app.store.results import PackedResult
+from linkcast.analysis import analyse, warm_up
+from linkcast.errors import InputError
+from linkcast.reading import Reading
+from linkcast.storage import load_network
+from worker.messages import Ready, Task
+
+log = logging.getLogger(__name__)
+
+
+def serve(slot: Connection) -> None:
+    warm_up()
+    slot.send(Ready())
+    while True:
+        slot.send(_compute(slot.recv(), slot))
+
+
+def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
+    def report(fraction: float, stage: str) -> None:
+        slot.send(Progress(fraction=fraction, stage=stage))
+
+    try:
+        reading = Reading(load_network(task.network), task.readback)
+        return PackedResult.of(analyse(reading, task.options, report, task.threads))
+    except InputError as error:
+        return Failure(code="unusable-input", message=str(error))
+    except MemoryError:
+        message = "The machine ran out of memory. Try a smaller network, fewer traits or a larger machine."
+        return Failure(code="memory-limit", message=message)
+    except Exception:
+        # An exception's own text may hold paths and internals, so it goes only to the log.
+        log.exception("Job %s: the computation failed", task.job_id)
+        message = (
+            "The computation met a fault in linkcast itself. The service's log has it under this job's id."
+        )
+        return Failure(code="internal-error", message=message)

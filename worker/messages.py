@@ -1,0 +1,20 @@
+"""What passes between a slot and its child, besides `Progress`, `Failure` and `PackedResult`."""
+
+from dataclasses import dataclass
+
+from linkcast.options import Options
+from linkcast.reading.readback import ReadBack
+
+
+@dataclass(frozen=True)
+class Ready:
+    """Sent once, when the child is warm."""
+
+
+@dataclass(frozen=True)
+class Task:
+    job_id: str
+    network: bytes
+    readback: ReadBack
+    options: Options
+    threads: int
