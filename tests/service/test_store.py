@@ -1,0 +1,138 @@
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from app.exports import as_csv, evaluation_csv, links_csv
+from app.schemas import Failure, Progress
+from app.settings import Settings
+from app.store import attempts, jobs
+from app.store.database import Database
+from app.store.ranking import CHUNK_PAIRS, Ranking
+from app.store.results import PackedResult
+from app.store.tables import Base
+from app.submission.messages import NewJob
+from linkcast.evaluation.report import Evaluation, Importances
+from linkcast.options import Options
+from linkcast.reading import Inputs, read
+from linkcast.result import Result
+from tests.service.harness import LINKS
+
+EXPIRED, LONG = -1, 600
+NO_EVALUATION = Evaluation(protocol="", models={}, baselines={}, warnings=())
+HALFWAY = Progress(fraction=0.5, stage="halfway")
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = Database(Settings(data_dir=tmp_path))
+    database.migrate()
+    return database
+
+
+@pytest.fixture
+def job(database):
+    readback = read(Inputs(LINKS), Options()).readback
+    return jobs.add(database, NewJob("web", Options(), readback, b"", ()))
+
+
+def result_of(job, pairs):
+    links = pl.DataFrame({"rank": pl.int_range(1, pairs + 1, eager=True)}).with_columns(
+        source=pl.format("s{}", pl.col("rank") % 1000), target=pl.lit("t"), score=1 / pl.col("rank")
+    )
+    importances = Importances(measure="", items=(), families=())
+    return PackedResult.of(
+        Result(job.network, links, pairs, evaluation=NO_EVALUATION, importances=importances, learner=b"")
+    )
+
+
+def test_the_migrations_match_the_tables(database):
+    database.migrate()
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_one_of_many_claims_wins(database, job):
+    with ThreadPoolExecutor(8) as pool:
+        claims = list(pool.map(lambda _: attempts.claim_oldest(database, LONG), range(8)))
+    assert [claim for claim in claims if claim] == [attempts.Attempt(job.id, 1)]
+
+
+def test_a_stale_attempt_can_write_nothing(database, job):
+    stale = attempts.claim(database, job.id, EXPIRED)
+    assert attempts.sweep(database) == [stale]
+    current = attempts.claim(database, job.id, LONG)
+    before = jobs.find(database, job.id)
+
+    assert not attempts.renew(database, stale, HALFWAY, LONG)
+    assert not attempts.succeed(database, stale, result_of(job, 3))
+    assert not attempts.fail(database, stale, Failure(code="internal-error", message="late"))
+    attempts.release(database, stale)
+    attempts.record_crash(database, stale)
+    assert jobs.find(database, job.id) == before
+
+    assert attempts.succeed(database, current, result_of(job, 5))
+    assert not attempts.succeed(database, current, result_of(job, 7))
+    assert Ranking(database, job.id).page(0, 10).total == 5
+
+
+def test_a_renewed_lease_is_not_swept(database, job):
+    assert attempts.renew(database, attempts.claim(database, job.id, EXPIRED), HALFWAY, LONG)
+    assert attempts.sweep(database) == []
+    assert jobs.find(database, job.id).progress == HALFWAY
+
+
+def test_a_result_cannot_undo_a_cancel(database, job):
+    attempt = attempts.claim(database, job.id, LONG)
+    jobs.cancel(database, job.id)
+    assert not attempts.succeed(database, attempt, result_of(job, 3))
+    assert jobs.find(database, job.id).status == "cancelled"
+
+
+def test_the_third_crash_fails_a_job_and_shutdowns_do_not_count(database, job):
+    statuses = []
+    for ending in [attempts.release] * 3 + [attempts.record_crash] * 3:
+        ending(database, attempts.claim(database, job.id, LONG))
+        statuses.append(jobs.find(database, job.id).status)
+    assert statuses == ["queued"] * 5 + ["failed"]
+    assert "cut short 3 times" in jobs.find(database, job.id).error.message
+
+
+@pytest.mark.parametrize("pairs", [0, CHUNK_PAIRS, 2 * CHUNK_PAIRS + 5])
+def test_a_ranking_reads_the_same_across_chunks(database, job, pairs):
+    attempts.succeed(database, attempts.claim(database, job.id, LONG), result_of(job, pairs))
+    ranking, ranks = Ranking(database, job.id), list(range(1, pairs + 1))
+    for offset in (0, CHUNK_PAIRS - 2, CHUNK_PAIRS, 2 * CHUNK_PAIRS + 3, 10**9):
+        page = ranking.page(offset, 4)
+        assert (page.total, [link.rank for link in page.items]) == (pairs, ranks[offset : offset + 4])
+    assert [link.rank for link in ranking.page_touching("s1", 60, 10).items] == ranks[::1000][60:70]
+    assert pl.read_parquet(ranking.as_parquet())["rank"].to_list() == ranks
+    lines = b"".join(links_csv(ranking.chunks())).decode().splitlines()
+    assert [line.partition(",")[0] for line in lines] == ["rank", *map(str, ranks)]
+
+
+def test_a_download_breaks_off_when_its_job_is_deleted(database, job):
+    attempts.succeed(database, attempts.claim(database, job.id, LONG), result_of(job, CHUNK_PAIRS + 1))
+    chunks = Ranking(database, job.id).chunks()
+    next(chunks)
+    jobs.remove(database, job.id)
+    with pytest.raises(jobs.JobNotFound):
+        next(chunks)
+
+
+def test_csv_escapes_formulas_and_leaves_numbers():
+    formulas = ["=1+1", "+A1", "-1+2", "@SUM(A1)", "\tx", "\rx", "  =1", "\uff1d1", "-5\n=1"]
+    harmless = ["-5", "+1.5e-3", "a=b", "'quoted", "a,b"]
+    table = pl.DataFrame({"name": formulas + harmless, "also": formulas + harmless, "value": -0.5})
+    rows = list(csv.reader(io.StringIO(as_csv(table).decode(), newline="")))
+    expected = [f"'{formula}" for formula in formulas] + harmless
+    assert rows == [["name", "also", "value"], *([cell, cell, "-0.5"] for cell in expected)]
+
+
+def test_a_skipped_evaluation_is_a_header_alone():
+    [header] = evaluation_csv(NO_EVALUATION).decode().splitlines()
+    assert {"model", "fold", "roc_auc", "pr_auc"} <= set(header.split(","))
