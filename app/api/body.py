@@ -6,6 +6,7 @@ FastAPI's own binding takes one media type per route, and lets the last of a rep
 from typing import Any
 
 from fastapi import Request
+from python_multipart.multipart import parse_options_header
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
@@ -29,6 +30,10 @@ async def receive_body(request: Request) -> FormBody | JsonBody:
 
 
 async def _receive_form(request: Request) -> FormBody:
+    # Starlette drops an unfinished last part without a word, and that part could be the traits.
+    _, parameters = parse_options_header(request.headers["content-type"])
+    if b"--%b--" % parameters.get(b"boundary", b"") not in await request.body():
+        raise UnusableInput("The form cannot be read. It ends before its closing boundary; send it again.")
     fields, uploads = [], []
     try:
         async with request.form() as form:

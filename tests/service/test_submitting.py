@@ -105,3 +105,10 @@ def test_a_large_body_is_refused(service, content):
 def test_another_media_type_is_refused(service):
     reply = service.http.post("/jobs", content=EDGES[1], headers={"Content-Type": "text/csv"})
     assert "curl -F" in problem(reply, 415)
+
+
+def test_a_form_that_is_cut_short_does_not_just_lose_its_traits(service):
+    whole = service.http.build_request("POST", "/jobs", files={"edges": EDGES, "traits": TRAITS})
+    headers = {"Content-Type": whole.headers["content-type"]}
+    reply = service.http.post("/jobs", content=whole.read()[:-100], headers=headers)
+    assert "closing boundary" in problem(reply, 422)
