@@ -1,0 +1,85 @@
+"""Networks for tests, built without the reader."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+from linkcast.predictors import PREDICTORS
+from linkcast.predictors.columns import Columns
+from linkcast.predictors.view import View
+from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
+
+
+def network(size, links, kind="directed", **fields):
+    links = Pairs.of(*zip(*links, strict=True)) if len(links) else Pairs.of()
+    links = links.lower_first() if kind == "undirected" else links
+    return Network(kind, tuple(f"n{k:04}" for k in range(size)), links.distinct(), **fields)
+
+
+def allowed_pairs(net):
+    return [
+        (i, j) for i in net.sources for j in net.targets if i != j and (i < j or net.kind != "undirected")
+    ]
+
+
+def random_network(size, density, kind="directed", seed=0, traits=False):
+    rng = np.random.default_rng(seed)
+    fields = {"first_target": size // 3} if kind == "bipartite" else {}
+    links = [pair for pair in allowed_pairs(network(size, [], kind, **fields)) if rng.random() < density]
+    return network(size, links, kind, traits=random_traits(size, rng) if traits else (), **fields)
+
+
+def grouped_network(size, kind="directed", seed=0, groups=4):
+    """Links run from each group to the next, so that hidden ones can be found."""
+    rng = np.random.default_rng(seed)
+    group = rng.permutation(size) % groups
+    empty = network(size, [], kind, **({"first_target": size // 2} if kind == "bipartite" else {}))
+    links = [
+        (i, j)
+        for i, j in allowed_pairs(empty)
+        if (group[j] - group[i] == 1 or (kind == "undirected" and group[i] - group[j] == 1))
+        and rng.random() < 0.8
+    ]
+    traits = (NumericTrait("size", group + rng.normal(0, 0.2, size)),)
+    return network(size, links, kind, first_target=empty.first_target, traits=traits)
+
+
+def random_traits(size, rng):
+    mass = 10 ** rng.normal(0, 2, size)
+    mass[1] = np.nan
+    family = rng.integers(-1, 4, size)
+    return (
+        NumericTrait("mass", mass, log_scale=True),
+        NumericTrait("legs", rng.integers(0, 3, size) * 2.0),
+        NumericTrait("constant", np.full(size, 7.0)),
+        NumericTrait("flies", rng.choice([0, 1, np.nan], size)),
+        CategoricalTrait("habitat", ("air", "land", "water"), rng.random((size, 3)) < 0.4),
+        TaxonomyTrait("taxonomy", ("order", "family"), np.column_stack([family // 2, family])),
+    )
+
+
+def relabelled(net, new_number):
+    old = np.argsort(new_number)
+    links = Pairs(new_number[net.links.source], new_number[net.links.target])
+    arrays = {NumericTrait: "values", CategoricalTrait: "members", TaxonomyTrait: "taxa"}
+    traits = [replace(t, **{arrays[type(t)]: getattr(t, arrays[type(t)])[old]}) for t in net.traits]
+    links = links.lower_first() if net.kind == "undirected" else links
+    return replace(net, links=links.distinct(), traits=tuple(traits))
+
+
+def as_graph(net):
+    graph = nx.DiGraph() if net.kind == "directed" else nx.Graph()
+    graph.add_nodes_from(range(net.size))
+    graph.add_edges_from(zip(net.links.source.tolist(), net.links.target.tolist(), strict=True))
+    return graph
+
+
+def predictor_values(net, pairs, *names):
+    """Each column of the named predictors, or of all that fit, by its name."""
+    chosen = [p for p in PREDICTORS if net.kind in p.kinds and (not names or p.name in names)]
+    table = Columns(View(net), chosen)
+    values = table.values(Pairs.of(*zip(*pairs, strict=True)))
+    return {column.name: row for column, row in zip(table.columns, values, strict=True)}

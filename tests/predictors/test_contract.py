@@ -1,0 +1,83 @@
+"""What every predictor must do, on every kind of network that it claims to fit."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from linkcast.pairs import Pairs
+from linkcast.predictors import PREDICTORS, select
+from linkcast.predictors.columns import Columns
+from linkcast.predictors.view import View
+from tests.networks import (
+    allowed_pairs,
+    network,
+    predictor_values,
+    random_network,
+    random_traits,
+    relabelled,
+)
+
+RING = [(k, (k + 1) % 12) for k in range(12)]
+SHAPES = {
+    "acyclic": network(12, [(i, j) for i in range(12) for j in range(i + 1, 12) if (i + j) % 3]),
+    "loop without basal food": network(12, RING),
+    "fed and unfed loops": network(9, [(0, 1), (1, 2), (2, 1), (4, 5), (5, 4), (5, 6), (5, 2)]),
+    "equal components": network(14, [(k + a, k + b) for k in (0, 4, 8) for a, b in ((0, 1), (1, 2), (0, 3))]),
+    "dense": random_network(25, 0.9),
+    "one link": network(5, [(0, 1)]),
+    "undirected ring": network(12, RING, "undirected"),
+    "undirected star": network(12, [(0, k) for k in range(1, 10)], "undirected"),
+    "undirected dense": random_network(25, 0.9, "undirected"),
+    "undirected sparse": random_network(30, 0.06, "undirected"),
+    "bipartite": random_network(24, 0.3, "bipartite"),
+    "bipartite with one source": network(6, [(0, 1), (0, 2)], "bipartite", first_target=1),
+}
+
+
+@pytest.fixture(params=SHAPES)
+def net(request):
+    shape = SHAPES[request.param]
+    return replace(shape, traits=random_traits(shape.size, np.random.default_rng(1)))
+
+
+def test_every_predictor_gives_finite_values(net):
+    values = predictor_values(net, allowed_pairs(net))
+    assert {name for name, row in values.items() if not (np.abs(row) < 1e9).all()} == set()
+    declared = {p.name for p in PREDICTORS if net.kind in p.kinds}
+    assert {name.split("[")[0].split(".")[0] for name in values} == declared
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_relabelling_nodes_changes_nothing(net, seed):
+    # An undirected pair may come out reversed, so this also shows that it has one score.
+    rng = np.random.default_rng(seed)
+    new = np.concatenate([rng.permutation(net.first_target), rng.permutation(net.targets)])
+    pairs = allowed_pairs(net)
+    before = predictor_values(net, pairs)
+    after = predictor_values(relabelled(net, new), [(new[i], new[j]) for i, j in pairs])
+    assert [name for name in before if not np.allclose(before[name], after[name], rtol=1e-3, atol=2e-4)] == []
+
+
+def test_a_pair_has_the_same_values_in_any_block(net):
+    table = Columns(View(net), [p for p in PREDICTORS if net.kind in p.kinds])
+    pairs = Pairs.of(*zip(*allowed_pairs(net), strict=True))
+    in_blocks = np.hstack([table.values(block) for block in pairs.blocks(7)])
+    np.testing.assert_array_equal(in_blocks, table.values(pairs))
+
+
+@pytest.mark.parametrize("method", ["stack", "paper"])
+def test_each_ablation_is_blind_to_what_it_leaves_out(method):
+    net = random_network(20, 0.2, traits=True)
+    other = random_network(20, 0.3, seed=1, traits=True)
+    for model, changed in [
+        ("traits", replace(net, links=other.links)),
+        ("structure", replace(net, traits=())),
+    ]:
+        names = [p.name for p in select(method, "directed", model)]
+        np.testing.assert_equal(*(predictor_values(n, allowed_pairs(net), *names) for n in (net, changed)))
+
+
+def test_every_predictor_is_described_and_named_once():
+    assert len({p.name for p in PREDICTORS}) == len(PREDICTORS)
+    assert [p.name for p in PREDICTORS if not (p.formula and p.label and p.source)] == []

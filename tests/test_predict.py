@@ -1,0 +1,180 @@
+"""The library as a scientist calls it."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import linkcast
+from linkcast.analysis import analyse
+from linkcast.candidates import Candidates
+from linkcast.options import Options
+from linkcast.pairs import Pairs
+from linkcast.predictors import select
+from linkcast.predictors.columns import Columns
+from linkcast.predictors.view import View
+from linkcast.reading import Inputs, Reading, read
+from linkcast.stacking.scores import missing_link_chance
+from linkcast.stacking.stored import load_learner
+from linkcast.synthetic.example import example_web
+from linkcast.traits import NumericTrait
+from tests.networks import grouped_network, random_network
+
+LINKS, SPECIES = example_web()
+
+
+def run(net, **options):
+    return analyse(Reading(net, None), Options(**options))
+
+
+def pairs_of(links):
+    return links["source", "target"].rows()
+
+
+@pytest.fixture(scope="module")
+def result():
+    return linkcast.predict(LINKS, SPECIES)
+
+
+def test_every_unlinked_pair_is_ranked_once(result):
+    names = SPECIES["species"]
+    assert sorted(pairs_of(result.links)) == sorted(
+        {(i, j) for i in names for j in names if i != j} - {*LINKS.rows()}
+    )
+    assert result.links["rank"].to_list() == list(range(1, result.candidates + 1))
+    assert result.links["score"].is_sorted(descending=True)
+    assert result.links["score"].is_between(0, 1).all()
+
+
+def test_the_report_covers_three_models_and_two_baselines(result):
+    models, baselines = result.evaluation.models, result.evaluation.baselines
+    assert (list(models), list(baselines)) == (
+        ["full", "structure", "traits"],
+        ["degree_product", "best_single_predictor"],
+    )
+    full = models["full"]
+    assert sum(fold.hidden_links for fold in full.folds) == len(LINKS)
+    for fold in full.folds:
+        assert fold.pr_auc_chance == fold.hidden_links / (result.candidates + fold.hidden_links)
+    assert full.pr_auc == pytest.approx(np.mean([fold.pr_auc for fold in full.folds]))
+    assert full.pr_auc > 3 * baselines["degree_product"].pr_auc
+
+
+def test_row_order_threads_and_the_report_leave_the_ranking_alone(result):
+    again = linkcast.predict(LINKS.reverse(), SPECIES.reverse(), folds=0, threads=1)
+    assert_frame_equal(again.links, result.links, check_exact=True)
+    assert again.evaluation.models == {}
+
+
+def test_the_full_model_is_the_same_without_the_ablation(result):
+    alone = linkcast.predict(LINKS, SPECIES, ablation=False, threads=3)
+    assert alone.evaluation.models == {"full": result.evaluation.models["full"]}
+    assert alone.importances == result.importances
+
+
+def test_paths_dataframes_and_graphs_give_one_ranking(tmp_path):
+    LINKS.write_csv(tmp_path / "links.csv")
+    expected = linkcast.predict(LINKS, folds=0).links
+    for edges in (tmp_path / "links.csv", nx.DiGraph(LINKS.rows())):
+        assert_frame_equal(linkcast.predict(edges, folds=0).links, expected, check_exact=True)
+
+
+def test_the_stored_learner_gives_the_scores_again(result):
+    net, learner = read(Inputs(LINKS, SPECIES), Options()).network, load_learner(result.learner)
+    pairs = Pairs.of(*([net.names.index(name) for name in result.links[end]] for end in ("source", "target")))
+    values = Columns(View(net), select("stack", "directed", "full")).values(pairs)
+    np.testing.assert_allclose(
+        missing_link_chance(learner.output(values), 0.2), result.links["score"], rtol=1e-4
+    )
+
+
+def test_missing_fraction_scales_scores_and_top_cuts_the_list(result):
+    scaled = linkcast.predict(LINKS, SPECIES, folds=0, missing_fraction=0.5, top=1000).links
+    assert pairs_of(scaled) == pairs_of(result.links[:1000])
+    assert scaled["score"][-1] == pytest.approx(4 * result.links["score"][999], rel=1e-3)
+
+
+def test_requested_pairs_keep_their_scores(result):
+    asked = result.links[5::100]
+    ranked = linkcast.predict(LINKS, SPECIES, pairs=asked["source", "target"], folds=0).links
+    assert_frame_equal(ranked.drop("rank"), asked.drop("rank"), check_exact=True)
+
+
+def test_absences_are_left_out_of_ranking_and_metrics():
+    net = grouped_network(24)
+    absences = Candidates(net).sample(200, np.random.default_rng(0))
+    result = run(replace(net, absences=absences), folds=2, ablation=False)
+    absent = {(net.names[i], net.names[j]) for i, j in zip(absences.source, absences.target, strict=True)}
+    assert not absent & set(pairs_of(result.links))
+    fold = result.evaluation.models["full"].folds[0]
+    assert fold.candidates - fold.hidden_links == len(result.links) == 24 * 23 - len(net.links) - 200
+
+
+@pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
+@pytest.mark.parametrize("method", ["stack", "paper"])
+def test_hidden_links_are_found(kind, method):
+    net = grouped_network(40, kind)
+    hidden = net.links[::6]
+    top = run(net.hiding(hidden), method=method, folds=0).links[: 3 * len(hidden)]
+    wanted = {(net.names[i], net.names[j]) for i, j in zip(hidden.source, hidden.target, strict=True)}
+    assert len(wanted & set(pairs_of(top))) > 0.7 * len(hidden)
+
+
+@pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
+def test_a_random_network_is_reported_at_chance(kind):
+    evaluation = run(random_network(80, 0.2, kind)).evaluation
+    assert 0.43 < evaluation.models["full"].roc_auc < 0.55
+    assert "near_chance" in [warning.code for warning in evaluation.warnings]
+
+
+def test_importances_find_the_trait_that_makes_the_links():
+    rng = np.random.default_rng(0)
+    net, depth = random_network(90, 0.3), rng.random(90)
+    near = np.abs(depth[net.links.source] - depth[net.links.target]) < 0.08
+    net = replace(
+        net,
+        links=net.links[near],
+        traits=(NumericTrait("depth", depth), NumericTrait("noise", rng.random(90))),
+    )
+    importances = run(net, ablation=False).importances
+    assert sum(item.importance for item in importances.items) == pytest.approx(1)
+    assert sum(family.importance for family in importances.families) == pytest.approx(1)
+    items = pl.DataFrame(importances.items)
+    depth, noise = (items.filter(pl.col("predictor").str.contains(name)) for name in ("depth", "noise"))
+    assert depth["importance"].sum() > 3 * noise["importance"].sum()
+    assert depth["permutation"].max() > 3 * noise["permutation"].max()
+
+
+@pytest.mark.parametrize("method", ["stack", "paper"])
+def test_the_smallest_network_runs_and_says_how_rough_its_report_is(method):
+    links = [(f"n{k}", f"n{(k + step) % 6}") for k in range(5) for step in (1, 2)]
+    warnings = linkcast.predict(links, method=method).evaluation.warnings
+    assert "Only 10 links could be tested" in warnings[0].message
+
+
+def test_progress_rises_to_the_end():
+    seen = []
+    linkcast.predict(LINKS, SPECIES, folds=2, progress=lambda fraction, stage: seen.append(fraction))
+    assert seen == sorted(seen)
+    assert seen[-1] == pytest.approx(1)
+    assert max(np.diff([0, *seen])) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("edges", "options", "message"),
+    [
+        (LINKS[:9], {"kind": "directed"}, "9 links; learning from it takes at least 10"),
+        (nx.complete_graph(8), {}, "Only 0 pairs"),
+        (LINKS[:12], {"folds": 2, "kind": "directed"}, "only 6 of the 12 links"),
+        (LINKS[:12], {"folds": 13, "kind": "directed"}, "more than the 12 links"),
+        (LINKS, {"folds": 1}, "one fold would hide every link"),
+        (LINKS, {"fold": 3}, "Did you mean 'folds'"),
+        (LINKS, {"missing_fraction": float("nan")}, "missing_fraction=nan"),
+    ],
+)
+def test_refusals_name_the_cause(edges, options, message):
+    with pytest.raises(linkcast.InputError, match=message):
+        linkcast.predict(edges, **options)
