@@ -23,6 +23,8 @@ class TraitSummary:
     name: str
     type: Literal["numeric", "categorical", "multi-valued", "taxonomy"]
     missing: int
+    log_scale: bool = False
+    """Whether the values are compared by their logarithms."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,98 @@
+"""Saying back what was read."""
+
+import numpy as np
+
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+from linkcast.reading.edge_list import NamedPairs
+from linkcast.reading.phrases import counted, listed
+from linkcast.reading.readback import Notice, ReadBack, TraitSummary
+from linkcast.traits import NumericTrait, TaxonomyTrait, Trait
+
+GAP_MARKERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "empty", "unknown", "?", "-"})
+
+
+def describe(network: Network, links: NamedPairs, rows: Pairs, notices: list[Notice]) -> ReadBack:
+    """`rows` are the links as listed, with their self-loops and repeats."""
+    distinct = len(rows.distinct())
+    self_loops, duplicates = distinct - len(network.links), len(rows) - distinct
+    stated = links.has_roles or network.kind == "undirected"
+    sentences = [_counts(network, links), f"For example, {_example(network, links)}."]
+    if network.kind == "directed" and links.feeding:
+        sentences += _base_and_top(network)
+    counts = ((self_loops, "self-loop"), (duplicates, "repeated row"))
+    if set_aside := [counted(count, noun) for count, noun in counts if count]:
+        sentences.append(f"Set aside {' and '.join(set_aside)}.")
+    warnings = [] if stated else [_direction_assumed(network, links)]
+    if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
+        message = f"Took {listed(markers)} as the name of a node. If it marks a gap, remove those rows."
+        warnings.append(Notice("gap_as_name", message))
+    return ReadBack(
+        kind=network.kind,
+        nodes=network.size,
+        links=len(network.links),
+        self_loops=self_loops,
+        duplicates=duplicates,
+        direction="stated" if stated else "assumed",
+        layers=(),
+        traits=tuple(map(_summarise, network.traits)),
+        summary=" ".join(sentences),
+        warnings=(*warnings, *notices),
+    )
+
+
+def _counts(network: Network, links: NamedPairs) -> str:
+    source = links.source_role.noun if links.source_role else "source"
+    target = links.target_role.noun if links.target_role else "target"
+    nodes = f"{network.size:,} {'species' if links.feeding else 'nodes'}"
+    if network.kind == "undirected":
+        return f"{nodes}, {counted(len(network.links), 'undirected link')}."
+    if network.kind == "bipartite":
+        nodes += (
+            f" ({len(network.sources):,} on the {source} side, {len(network.targets):,} on the {target} side)"
+        )
+    return f"{nodes}, {counted(len(network.links), 'link')} from {source} to {target}."
+
+
+def _example(network: Network, links: NamedPairs) -> str:
+    """A link of the target with the most links, whose direction a reader is likeliest to know."""
+    target = int(np.bincount(network.links.target).argmax())
+    source = int(network.links.source[network.links.target == target][0])
+    verb = (
+        "is linked with" if network.kind == "undirected" else "is eaten by" if links.feeding else "links to"
+    )
+    return f"{network.names[source]} {verb} {network.names[target]}"
+
+
+def _base_and_top(network: Network) -> list[str]:
+    """A web read backwards shows at once here: its algae eat, and its otters do not."""
+    eaten_by, eats = (
+        np.bincount(end, minlength=network.size) for end in (network.links.source, network.links.target)
+    )
+    sentences = []
+    for opening, links, lacks in (("Eating nothing", eaten_by, eats), ("Eaten by nothing", eats, eaten_by)):
+        nodes = np.flatnonzero((links > 0) & (lacks == 0))
+        if len(nodes):
+            busiest_first = nodes[np.argsort(-links[nodes], kind="stable")]
+            sentences.append(f"{opening}: {listed((network.names[node] for node in busiest_first), 3)}.")
+    return sentences
+
+
+def _direction_assumed(network: Network, links: NamedPairs) -> Notice:
+    return Notice(
+        "direction_assumed",
+        f"Nothing says which way the links run, so they were read from the first column to the second: "
+        f"{_example(network, links)}. In a food web the first must be the one eaten. To settle it, head the "
+        "columns resource and consumer, or source and target, or set kind to undirected.",
+    )
+
+
+def _summarise(trait: Trait) -> TraitSummary:
+    if isinstance(trait, NumericTrait):
+        return TraitSummary(trait.name, "numeric", int(np.isnan(trait.values).sum()), trait.log_scale)
+    if isinstance(trait, TaxonomyTrait):
+        return TraitSummary(trait.name, "taxonomy", int((trait.taxa < 0).all(axis=1).sum()))
+    held = trait.members.sum(axis=1)
+    return TraitSummary(
+        trait.name, "multi-valued" if held.max() > 1 else "categorical", int((held == 0).sum())
+    )

@@ -1,0 +1,56 @@
+"""When two spellings are one node, and which spelling it gets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from linkcast.errors import InputError
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.readback import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Spelling:
+    """Letter case is ignored, except among names that a list of nodes keeps apart by it."""
+
+    kept_apart: pl.Series
+
+    @classmethod
+    def declared_by(cls, node_lists: Sequence[pl.Series], notices: list[Notice]) -> Spelling:
+        apart: set[str] = set()
+        for names in node_lists:
+            distinct = names.unique()
+            apart.update(distinct.filter(distinct.str.to_lowercase().is_duplicated()))
+        if apart:
+            shown = listed(sorted(apart, key=lambda name: (name.lower(), name)), 6)
+            message = f"{shown} differ only in letter case. Each is listed as a node, so they are kept apart."
+            notices.append(Notice("case_kept_apart", message))
+        return cls(pl.Series(sorted(apart), dtype=pl.String))
+
+    def keys(self, names: pl.Series) -> pl.Series:
+        """Equal for spellings of one node."""
+        lower = names.str.to_lowercase()
+        if not len(self.kept_apart):
+            return lower
+        exact = lower.is_in(self.kept_apart.str.to_lowercase().implode())
+        stray = names.filter(exact & ~names.is_in(self.kept_apart.implode()))
+        if len(stray):
+            rivals = self.kept_apart.filter(self.kept_apart.str.to_lowercase() == stray[0].lower())
+            raise InputError(f"{quoted(stray[0])} could be any of {listed(rivals)}. Spell it as one of them.")
+        return names.zip_with(exact, lower)
+
+
+def commonest_spellings(names: pl.Series, keys: pl.Series) -> pl.DataFrame:
+    """Columns `key`, `name` and `spellings`, in name order. Ties go by alphabet, never by row."""
+    return (
+        pl.DataFrame({"key": keys, "name": names})
+        .group_by("key", "name")
+        .len()
+        .sort("len", "name", descending=[True, False])
+        .group_by("key")
+        .agg(pl.col("name").first(), spellings=pl.col("name"))
+        .sort("name")
+    )

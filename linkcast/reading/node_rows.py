@@ -1,0 +1,74 @@
+"""Lining up a trait table's rows with the nodes."""
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Flags, Indices
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.nodes import UNKNOWN, Nodes
+from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.readback import Notice
+
+
+def columns_by_node(listing: NodeTable, nodes: Nodes, named: Flags, notices: list[Notice]) -> list[pl.Series]:
+    """The table's columns under their headings, with a cell per node. `named` marks nodes in the edges."""
+    rows, numbers = _rows_and_nodes(listing, nodes)
+    row_of = np.full(len(named), UNKNOWN)
+    row_of[numbers] = rows
+    _refuse_conflicts(listing, rows, row_of[numbers])
+    _note_mismatches(listing, nodes, rows, row_of != UNKNOWN, named, notices)
+    picks = pl.Series(row_of).replace(UNKNOWN, None)
+    table = listing.table
+    return [
+        column.gather(picks).alias(table.header[k]) for k, column in enumerate(table.columns) if table.header
+    ]
+
+
+def _rows_and_nodes(listing: NodeTable, nodes: Nodes) -> tuple[Indices, Indices]:
+    """A row without a side serves its name on both sides."""
+    rows, numbers = [], []
+    for group in nodes.groups:
+        found = group.numbers(listing.names)
+        fits = found != UNKNOWN
+        if group.side and listing.sides is not None:
+            fits &= (listing.sides == group.side).fill_null(True).to_numpy()
+        rows.append(np.flatnonzero(fits))
+        numbers.append(found[fits])
+    return np.concatenate(rows), np.concatenate(numbers)
+
+
+def _refuse_conflicts(listing: NodeTable, rows: Indices, kept: Indices) -> None:
+    table = listing.table
+    rows, kept = rows[rows != kept], kept[rows != kept]
+    for heading, column in zip(table.header or (), table.columns, strict=True):
+        differing = column.gather(rows).ne_missing(column.gather(kept)).arg_true()
+        if heading and len(differing):
+            one, other = int(rows[differing[0]]), int(kept[differing[0]])
+            raise table.fault(
+                f"{quoted(listing.names[one])} is also in row {table.row_numbers[other]}, "
+                f"with another {quoted(heading)}. Keep one row per node.",
+                one,
+            )
+
+
+def _note_mismatches(
+    listing: NodeTable, nodes: Nodes, rows: Indices, has_row: Flags, named: Flags, notices: list[Notice]
+) -> None:
+    label = listing.table.label
+    lacking = nodes.names.filter(named & ~has_row).to_list()
+    if lacking and listing.table.columns:
+        message = (
+            f"{label}: no row, and so no traits, for {counted(len(lacking), 'node')}: {listed(lacking)}."
+        )
+        notices.append(Notice("nodes_without_traits", message))
+    if added := nodes.names.filter(has_row & ~named).to_list():
+        message = f"{label}: kept {counted(len(added), 'node')} with no link: {listed(added)}."
+        notices.append(Notice("nodes_without_links", message + near_matches(added, lacking)))
+    placed = np.isin(np.arange(len(listing.names)), rows)
+    if left_out := listing.names.filter(~placed).unique().sort().to_list():
+        message = (
+            f"{label}: left out {counted(len(left_out), 'node')} with no link and no side: "
+            f"{listed(left_out)}. "
+            "To have them scored, add a column 'side' that says source or target."
+        )
+        notices.append(Notice("nodes_left_out", message + near_matches(left_out, lacking)))

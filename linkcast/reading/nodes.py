@@ -1,0 +1,89 @@
+"""Numbering the nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Indices
+from linkcast.network import Kind
+from linkcast.pairs import Pairs
+from linkcast.reading.edge_list import NamedPairs
+from linkcast.reading.names import Spelling, commonest_spellings
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.phrases import counted, listed
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import Side
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True, eq=False)
+class NodeGroup:
+    """Nodes that are numbered together: all of them, or one side of a bipartite network."""
+
+    names: pl.Series
+    spelling: Spelling
+    side: Side | None = None
+    first: int = 0
+
+    def numbers(self, names: pl.Series) -> Indices:
+        """UNKNOWN for a name that is not in the group."""
+        numbers = np.arange(self.first, self.first + len(self.names))
+        found = self.spelling.keys(names).replace_strict(
+            self.spelling.keys(self.names), pl.Series(numbers), default=UNKNOWN, return_dtype=pl.Int64
+        )
+        return found.to_numpy()
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    groups: tuple[NodeGroup, ...]
+
+    @property
+    def names(self) -> pl.Series:
+        return pl.concat(group.names for group in self.groups)
+
+    @property
+    def first_target(self) -> int:
+        return self.groups[-1].first
+
+    def pairs(self, source: pl.Series, target: pl.Series) -> Pairs:
+        return Pairs.of(self.groups[0].numbers(source), self.groups[-1].numbers(target))
+
+
+def number_nodes(
+    links: NamedPairs, tables: Sequence[NodeTable], kind: Kind, spelling: Spelling, notices: list[Notice]
+) -> Nodes:
+    if kind != "bipartite":
+        names = _names(pl.concat([links.source, links.target]), [t.names for t in tables], spelling, notices)
+        return Nodes((NodeGroup(names, spelling),))
+    sources = _names(links.source, _listed_on("source", tables), spelling, notices)
+    targets = _names(links.target, _listed_on("target", tables), spelling, notices)
+    return Nodes(
+        (NodeGroup(sources, spelling, "source"), NodeGroup(targets, spelling, "target", len(sources)))
+    )
+
+
+def _listed_on(side: Side, tables: Sequence[NodeTable]) -> list[pl.Series]:
+    return [table.names.filter(table.sides == side) for table in tables if table.sides is not None]
+
+
+def _names(
+    linked: pl.Series, declared: list[pl.Series], spelling: Spelling, notices: list[Notice]
+) -> pl.Series:
+    """Distinct and in order. A linked node is spelled as the edges spell it."""
+    found = commonest_spellings(linked, spelling.keys(linked))
+    merged = found.filter(pl.col("spellings").list.len() > 1)
+    if len(merged):
+        shown = listed(merged["spellings"].list.join(" = "))
+        message = f"Merged the spellings of {counted(len(merged), 'name')} that differ only in case: {shown}."
+        notices.append(Notice("spellings_merged", message))
+    for names in declared:
+        found = pl.concat(
+            [found, commonest_spellings(names, spelling.keys(names)).join(found, "key", "anti")]
+        )
+    return found["name"].sort()

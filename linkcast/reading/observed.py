@@ -1,0 +1,88 @@
+"""Rows that record a pair as not observed: a zero in a weight, count or yes/no column."""
+
+import polars as pl
+
+from linkcast.reading.numbers import as_numbers, without_missing
+from linkcast.reading.phrases import counted, listed, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.table import Table, words
+
+WEIGHT_WORDS = frozenset(
+    {"weight", "count", "freq", "frequency", "n", "visit", "strength", "flow", "flux", "value"}
+    | {"link", "linked", "interaction", "present", "presence", "observed", "observation"}
+)
+FILLER_WORDS = frozenset({"feeding", "trophic", "edge", "number", "num", "no", "of", "total", "is", "has"})
+ANSWERS = {"yes": "1", "y": "1", "true": "1", "t": "1", "present": "1"}
+ANSWERS |= {"no": "0", "n": "0", "false": "0", "f": "0", "absent": "0"}
+
+
+def heads_weights(heading: str) -> bool:
+    """True of `weight` and `Feeding Link?`, but not of `body weight`."""
+    found = set(words(heading)) - FILLER_WORDS
+    return bool(found) and all(
+        word in WEIGHT_WORDS or word.removesuffix("s") in WEIGHT_WORDS for word in found
+    )
+
+
+def weight_columns(table: Table, others: list[int]) -> list[int]:
+    """A column headed `interaction` may as well hold words, so the cells have a say too."""
+    header = table.header or ()
+    return [k for k in others if header and heads_weights(header[k]) and _amounts(table.columns[k]).count()]
+
+
+def observed_rows(table: Table, others: list[int], notices: list[Notice]) -> pl.Series:
+    """Which rows are links, going by the columns `others`, which do not name nodes."""
+    header, weights = table.header or (), weight_columns(table, others)
+    if not weights:
+        _refuse_unexplained_answers(table, others)
+        return pl.repeat(True, len(table), eager=True)
+    observed, *rest = (_above_zero(table, place, notices) for place in weights)
+    headings = listed(header[place] for place in weights)
+    for other in rest:
+        if (other != observed).any():
+            message = f"the columns {headings} disagree on whether this is a link. Keep only one of them."
+            raise table.fault(message, (other != observed).arg_true()[0])
+    if zeros := int((~observed).sum()):
+        message = (
+            f"{table.label}: {counted(zeros, 'row')} with zero or no under {headings} taken as not observed. "
+            "Such a pair is no link, and is still ranked; to rule it out, list it in absences."
+        )
+        notices.append(Notice("not_observed", message))
+    return observed
+
+
+def _amounts(cells: pl.Series) -> pl.Series:
+    return as_numbers(without_missing(cells).str.to_lowercase().replace(ANSWERS))
+
+
+def _above_zero(table: Table, place: int, notices: list[Notice]) -> pl.Series:
+    cells, heading = without_missing(table.columns[place]), quoted((table.header or ())[place])
+    amounts = _amounts(cells)
+    unusable = (amounts < 0).fill_null(cells.is_not_null())
+    if unusable.any():
+        index = unusable.arg_true()[0]
+        raise table.fault(
+            f"{quoted(cells[index])} under {heading} is neither yes, no nor an amount of zero or more. "
+            "Correct it, or remove the column if every row is a link.",
+            index,
+        )
+    if gaps := amounts.null_count():
+        if amounts.drop_nulls().is_in([0.0, 1.0]).all():
+            message = f"{heading} does not say whether this is a link. Fill in 1 or 0."
+            raise table.fault(message, amounts.is_null().arg_true()[0])
+        message = f"{table.label}: {counted(gaps, 'row')} with no value under {heading} taken as links."
+        notices.append(Notice("weight_missing", message))
+    return (amounts > 0).fill_null(True)
+
+
+def _refuse_unexplained_answers(table: Table, others: list[int]) -> None:
+    """A lone extra column of zeros and ones most likely says which rows are links."""
+    header = table.header or ()
+    headed = [place for place in others if header and header[place]]
+    if len(headed) == 1:
+        cells = without_missing(table.columns[headed[0]]).drop_nulls().unique()
+        if set(_amounts(cells)) == {0, 1}:
+            raise table.fault(
+                f"the column {quoted(header[headed[0]])} holds only yes and no, or 1 and 0. "
+                "If it says which rows are links, head it 'link'; if not, remove it."
+            )

@@ -1,0 +1,109 @@
+"""The `absences` and `pairs` tables."""
+
+import numpy as np
+
+from linkcast.arrays import Flags
+from linkcast.errors import InputError
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+from linkcast.reading.edge_list import NamedPairs, read_pairs
+from linkcast.reading.nodes import UNKNOWN, Nodes
+from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.table import Table, words
+
+
+def read_absences(
+    table: Table, links: NamedPairs, nodes: Nodes, network: Network, notices: list[Notice]
+) -> Pairs:
+    table, pairs = _numbered(table, links, nodes, network, notices)
+    linked = np.flatnonzero(pairs.within(network.links))
+    if len(linked):
+        source, target = map(quoted, table.row(int(linked[0])))
+        raise table.fault(
+            f"the pair {source}, {target} is also a link ({counted(len(linked), 'such row')} in all). "
+            "Remove it from the absences or from the edges.",
+            int(linked[0]),
+        )
+    kept, dropped = _distinct_without(pairs, [])
+    if dropped:
+        notices.append(Notice("absences_dropped", f"{table.label}: set aside {dropped}."))
+    return kept
+
+
+def read_requested(
+    table: Table, links: NamedPairs, nodes: Nodes, network: Network, notices: list[Notice]
+) -> Pairs:
+    table, pairs = _numbered(table, links, nodes, network, notices)
+    settled = [("known link", pairs.within(network.links)), ("absence", pairs.within(network.absences))]
+    kept, dropped = _distinct_without(pairs, settled)
+    if not len(kept):
+        raise table.fault(f"no pair is left to rank: it holds {f'only {dropped}' if dropped else 'no rows'}.")
+    if dropped:
+        notices.append(Notice("pairs_dropped", f"{table.label}: did not rank {dropped}."))
+    return kept
+
+
+def _distinct_without(pairs: Pairs, unwanted: list[tuple[str, Flags]]) -> tuple[Pairs, str]:
+    """The pairs that remain, and in words what was dropped."""
+    unwanted = [*unwanted, ("self-pair", pairs.source == pairs.target)]
+    wanted = pairs[~np.logical_or.reduce([flags for _, flags in unwanted])]
+    kept = wanted.distinct()
+    counts = [*((noun, int(flags.sum())) for noun, flags in unwanted), ("repeat", len(wanted) - len(kept))]
+    return kept, ", ".join(counted(count, noun) for noun, count in counts if count)
+
+
+def _numbered(
+    table: Table, links: NamedPairs, nodes: Nodes, network: Network, notices: list[Notice]
+) -> tuple[Table, Pairs]:
+    """The table as source and target, and the pair in each of its rows."""
+    named = read_pairs(table, nodes.names, notices)
+    if named is None:
+        return table, Pairs.of()
+    table = named.table if network.kind == "undirected" else _oriented(named, links, nodes, network)
+    pairs = nodes.pairs(*table.columns)
+    unknown = (pairs.source == UNKNOWN) | (pairs.target == UNKNOWN)
+    if unknown.any():
+        raise _unknown_names(table, pairs, nodes, int(unknown.argmax()))
+    return table, pairs.lower_first() if network.kind == "undirected" else pairs
+
+
+def _oriented(named: NamedPairs, links: NamedPairs, nodes: Nodes, network: Network) -> Table:
+    """Role headings hold. Without them, the edges' own headings or the nodes' sides show the way round."""
+    table, turned = named.table, named.table.selecting([1, 0])
+    if table.header and links.table.header:
+        for option in (table, turned):
+            if list(map(words, option.header or ())) == list(map(words, links.table.header)):
+                return option
+    # If the edges were read first to second, `prey` here could be either of their columns.
+    plain = all(role is None or role.relation == "plain" for role in (named.source_role, named.target_role))
+    if (named.has_roles and (links.has_roles or plain)) or not (named.has_roles or links.swapped):
+        return table
+    if network.kind == "bipartite":
+        fitting = [option for option in (table, turned) if _all_known(nodes.pairs(*option.columns))]
+        if len(fitting) < 2:
+            return fitting[0] if fitting else table
+    raise table.fault(
+        "cannot tell whether its columns run the same way as those of the edges. "
+        "Head both tables resource and consumer, or source and target."
+    )
+
+
+def _all_known(pairs: Pairs) -> bool:
+    return bool((pairs.source != UNKNOWN).all() and (pairs.target != UNKNOWN).all())
+
+
+def _unknown_names(table: Table, pairs: Pairs, nodes: Nodes, index: int) -> InputError:
+    end = 0 if pairs.source[index] == UNKNOWN else 1
+    group, opposite = nodes.groups[-end], nodes.groups[end - 1]
+    cell = table.columns[end][index : index + 1]
+    if opposite.numbers(cell)[0] != UNKNOWN:
+        message = f"{quoted(cell[0])} is given as a {group.side}, but in the network it is a {opposite.side}."
+        return table.fault(message, index)
+    missed = table.columns[end].filter((pairs.source, pairs.target)[end] == UNKNOWN)
+    names = missed.unique(maintain_order=True).to_list()
+    return table.fault(
+        f"the network has no node called {listed(names)}.{near_matches(names, group.names)} "
+        "A node without links can be added by listing it in traits.",
+        index,
+    )

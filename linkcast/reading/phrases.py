@@ -1,0 +1,37 @@
+"""Small pieces of the sentences that the reader says."""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+LONGEST_QUOTE = 60
+NAMES_COMPARED = 5_000
+
+
+def quoted(text: str) -> str:
+    return f"'{text}'" if len(text) <= LONGEST_QUOTE else f"'{text[:LONGEST_QUOTE]}…'"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[str], most: int = 5) -> str:
+    everything = list(items)
+    shown = ", ".join(map(quoted, everything[:most]))
+    return shown if len(everything) <= most else f"{shown} and {len(everything) - most:,} more"
+
+
+def near_matches(unknown: Sequence[str], known: Iterable[str]) -> str:
+    """A question such as " Is 'Perka' meant to be 'Perca'?" for the first few names that have one."""
+    spelling = {name.lower()[:100]: name for name in sorted(known)}
+    keys = sorted(spelling)
+    questions = []
+    for name in unknown[:10]:
+        key = name.lower()[:100]
+        # Comparing is slow, so in a large network only the alphabetical neighbours are tried.
+        place = bisect(keys, key)
+        neighbours = keys[max(0, place - NAMES_COMPARED // 2) : place + NAMES_COMPARED // 2]
+        for match in get_close_matches(key, neighbours, n=1, cutoff=0.8):
+            questions.append(f" Is {quoted(name)} meant to be {quoted(spelling[match])}?")
+    return "".join(questions[:3])

@@ -1,0 +1,93 @@
+"""Any kind of source to a table."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from linkcast.errors import InputError
+from linkcast.reading.delimited import read_delimited
+from linkcast.reading.inputs import File, Source
+from linkcast.reading.table import Table
+
+
+def as_table(source: Source, field: str) -> Table:
+    if isinstance(source, str | PathLike):
+        source = _load(Path(source), field)
+    if isinstance(source, File):
+        return read_delimited(f"{field} ({source.name:.100})", source.content)
+    if isinstance(source, pl.DataFrame):
+        return Table.of(field, [_polars_text(column, field) for column in source], source.columns)
+    # Whoever holds a pandas dataframe has imported pandas already.
+    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
+        return _from_pandas(source, field, numbered=isinstance(source.index, pandas.RangeIndex))
+    if isinstance(source, list | tuple):
+        return _from_rows(source, field)
+    raise InputError(f"{field}: expected a path, a dataframe or a list, not a {type(source).__name__}.")
+
+
+def as_text(values: Iterable[object], field: str) -> pl.Series:
+    try:
+        return pl.Series([value if type(value) is str else _text(value) for value in values], dtype=pl.String)
+    except (UnicodeError, TypeError) as error:
+        raise InputError(f"{field}: a value is not usable as text ({error}).") from None
+
+
+def _text(value: object) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, float | np.floating):
+        # One gap turns a dataframe's integers into floats, and 1.0 must still join 1.
+        return None if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, list | tuple | set | frozenset):
+        return "/".join(sorted(filter(None, map(_text, value))))
+    return str(value)
+
+
+def _load(path: Path, field: str) -> File:
+    try:
+        return File(path.name, path.expanduser().read_bytes())
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{field}: cannot open {str(path)!r:.200}: {cause}.") from None
+
+
+def _polars_text(column: pl.Series, field: str) -> pl.Series:
+    if column.dtype == pl.String or column.dtype.is_integer():
+        return column.cast(pl.String)
+    return as_text(column.to_list(), field)
+
+
+def _from_pandas(frame: Any, field: str, *, numbered: bool) -> Table:
+    columns = [column for _, column in frame.items()]
+    header = list(frame.columns)
+    if not numbered or frame.index.name is not None:
+        columns[:0] = [frame.index.get_level_values(k).to_series() for k in range(frame.index.nlevels)]
+        header[:0] = frame.index.names
+    cells = [as_text(np.where(column.isna(), None, column.to_numpy(object)), field) for column in columns]
+    return Table.of(field, cells, as_text(header, field).fill_null("").to_list())
+
+
+def _from_rows(rows: Sequence[Any], field: str) -> Table:
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        header = list(dict.fromkeys(key for row in rows for key in row))
+        if len(header) * len(rows) > 20 * sum(map(len, rows)) + 1_000_000:
+            raise InputError(f"{field}: the items share too few keys to be the rows of a table.")
+        columns = [as_text((row.get(key) for row in rows), field) for key in header]
+        return Table.of(field, columns, as_text(header, field).fill_null("").to_list())
+    if all(isinstance(row, str | int) for row in rows):
+        return Table.of(field, [as_text(rows, field)], ["node"])
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list | tuple) or len(row) != len(rows[0]):
+            raise InputError(
+                f"{field}, item {number}: {row!r:.60} is not a row of the same form as the rest."
+            )
+        if any(isinstance(cell, list | tuple | dict) for cell in row):
+            raise InputError(f"{field}, item {number}: {row!r:.60} holds more than plain names and numbers.")
+    return Table.of(field, [as_text(cells, field) for cells in zip_longest(*rows)])
