@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -11,6 +10,7 @@ from functools import cache, partial
 from threading import Condition, Thread
 from typing import Any, TypeAlias, TypeVar
 
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -74,11 +74,10 @@ class Workers:
 
 @contextmanager
 def start_workers(threads: int | None) -> Iterator[Workers]:
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = Workers()
     # BLAS adds in another order on more threads, which would make results depend on the machine.
     with _libraries().limit(limits=1, user_api="blas"):
-        for _ in range((threads or available or 1) - 1):
+        for _ in range((threads or cpu_count()) - 1):
             Thread(target=workers.help, daemon=True).start()
         try:
             yield workers

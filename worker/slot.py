@@ -7,7 +7,7 @@ import logging
 from threading import Event
 from time import monotonic
 
-from joblib import cpu_count  # type: ignore[import-untyped]
+from joblib import cpu_count
 
 from app.child import Child, ChildDied
 from app.schemas import Failure, Progress

@@ -16,6 +16,8 @@ class FoldScore:
     pr_auc_chance: float
     precision_at: dict[str, float]
     """Share of hidden links among the top 10, 50 and 100, where there are that many candidates."""
+    predictor: str | None = None
+    """For the best single predictor: which one it was in this fold."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Gathers the folds into one report."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,7 +30,7 @@ def _over_folds(measured: Sequence[Measured]) -> ModelScore:
     independent = len({fold.fold for fold in folds})
     counts = [count for count in folds[0].precision_at if all(count in fold.precision_at for fold in folds)]
     return ModelScore(
-        label=" / ".join(label for label, _ in Counter(fold.label for fold in measured).most_common()),
+        label=measured[0].label,
         roc_auc=float(np.mean(roc)),
         roc_auc_sd=_spread(roc),
         roc_auc_interval=_interval(roc, independent),

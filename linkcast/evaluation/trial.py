@@ -1,7 +1,7 @@
 """Runs the whole method on a question whose answer is held back, and measures the result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -72,11 +72,13 @@ def run_trial(
     scores, is_link = np.hstack(blocks), np.concatenate(flags)
 
     labels = [MODEL_LABELS[model] for model in models] + [baseline.label for baseline in baselines.values()]
-    labels.append(fitted.table.columns[single_row].label)
+    labels.append("Best single predictor")
     measured = [
         _measure(label, Separation.of(row, is_link), trial, len(candidates))
         for label, row in zip(labels, scores, strict=True)
     ]
+    chosen = replace(measured[-1].score, predictor=fitted.table.columns[single_row].name)
+    measured[-1] = replace(measured[-1], score=chosen)
     losses = permutation_losses(fitted, candidates, scores[0], is_link, np.random.default_rng((*seeds, 1)))
     progress.advance(0.03, "measuring importances")
     return Outcome(

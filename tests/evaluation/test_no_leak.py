@@ -47,7 +47,7 @@ def test_changing_which_hidden_pairs_are_links_changes_nothing_trained_or_tuned(
     other_outcome, other_trained = trained_in(replace(trial, question=question, answer=decoys))
     assert len(trained) == 3
     assert trained == other_trained
-    assert len({o.baselines["best_single_predictor"].label for o in (outcome, other_outcome)}) == 1
+    assert len({o.baselines["best_single_predictor"].score.predictor for o in (outcome, other_outcome)}) == 1
     assert outcome.models["full"].score.roc_auc > other_outcome.models["full"].score.roc_auc + 0.15
 
 

@@ -1,12 +1,14 @@
 """What every predictor must do, on every kind of network that it claims to fit."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from linkcast.pairs import Pairs
 from linkcast.predictors import PREDICTORS, select
+from linkcast.predictors.__main__ import table
 from linkcast.predictors.columns import Columns
 from linkcast.predictors.view import View
 from tests.networks import (
@@ -60,10 +62,10 @@ def test_relabelling_nodes_changes_nothing(net, seed):
 
 
 def test_a_pair_has_the_same_values_in_any_block(net):
-    table = Columns(View(net), [p for p in PREDICTORS if net.kind in p.kinds])
+    prepared = Columns(View(net), [p for p in PREDICTORS if net.kind in p.kinds])
     pairs = Pairs.of(*zip(*allowed_pairs(net), strict=True))
-    in_blocks = np.hstack([table.values(block) for block in pairs.blocks(7)])
-    np.testing.assert_array_equal(in_blocks, table.values(pairs))
+    in_blocks = np.hstack([prepared.values(block) for block in pairs.blocks(7)])
+    np.testing.assert_array_equal(in_blocks, prepared.values(pairs))
 
 
 @pytest.mark.parametrize("method", ["stack", "paper"])
@@ -81,3 +83,8 @@ def test_each_ablation_is_blind_to_what_it_leaves_out(method):
 def test_every_predictor_is_described_and_named_once():
     assert len({p.name for p in PREDICTORS}) == len(PREDICTORS)
     assert [p.name for p in PREDICTORS if not (p.formula and p.label and p.source)] == []
+
+
+def test_the_docs_list_every_predictor_as_declared():
+    page = (Path(__file__).parents[2] / "docs/predictors.md").read_text()
+    assert table() in page, "paste in the output of: python -m linkcast.predictors"
