@@ -8,7 +8,7 @@ import polars as pl
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import Notice
-from linkcast.reading.roles import heads_names, names_both_ends, role_mentioned, role_of
+from linkcast.reading.roles import heads_names, names_both_ends, role_mentioned
 from linkcast.reading.table import Table, all_match
 
 TITLE_ROWS = 20
@@ -18,7 +18,7 @@ BINOMIAL = r"[A-Z][a-z]+[ _][a-z]+\.?"
 
 def below_title(table: Table, notices: list[Notice]) -> Table:
     """Skips the opening rows of a wide table that fill only their first cell."""
-    if table.header is not None or len(table.columns) < 2:
+    if table.header is not None or table.from_list or len(table.columns) < 2:
         return table
     titles = (table.filled_cells() == 1) & table.columns[0].is_not_null()
     count = titles.arg_min() or 0
@@ -35,26 +35,33 @@ def with_pair_header(table: Table, nodes: pl.Series | None, notices: list[Notice
     if table.header is not None or not len(table) or len(table.columns) < 2:
         return table
     if names_both_ends(table.row(0)):
-        return table.headed_by_first_row()
+        # In a toy web `plant, herbivore` is a link, and those words then recur as names.
+        recurs = len(table.columns) == 2 and pl.concat(table.from_row(1).columns).is_in(table.row(0)).any()
+        if recurs and table.from_list:
+            return table
+        return _header_assumed(table, notices) if recurs else table.headed_by_first_row()
+    if table.from_list:
+        return table
     for index in range(1, min(len(table), TITLE_ROWS)):
         if names_both_ends(table.row(index)):
             raise table.fault("this looks like the header. Remove the rows above it.", index)
     if names_both_ends(table.comment_above) and len(table.comment_above) == len(table.columns):
         return replace(table, header=table.comment_above)
-    if not _starts_with_header(table, nodes):
-        return table
-    if not all(map(role_of, table.row(0))):
-        message = f"{table.label}: took the first row ({listed(table.row(0))}) as the header, not as data."
-        notices.append(Notice("header_assumed", message))
+    return _header_assumed(table, notices) if _starts_with_header(table, nodes) else table
+
+
+def _header_assumed(table: Table, notices: list[Notice]) -> Table:
+    message = f"{table.label}: took the first row ({listed(table.row(0))}) as the header, not as data."
+    notices.append(Notice("header_assumed", message))
     return table.headed_by_first_row()
 
 
 def _starts_with_header(table: Table, nodes: pl.Series | None) -> bool:
     first, body = table.row(0), table.from_row(1)
-    if any(
-        all_match(column, NUMBER) and not re.fullmatch(NUMBER, cell)
-        for cell, column in zip(first, body.columns, strict=True)
-    ):
+    over_numbers = [
+        cell for cell, column in zip(first, body.columns, strict=True) if all_match(column, NUMBER)
+    ]
+    if over_numbers and not any(re.fullmatch(NUMBER, cell) for cell in over_numbers):
         return True
     ends = pl.Series(first[:2]).str.to_lowercase()
     names = (pl.concat(body.columns[:2]) if nodes is None else nodes).drop_nulls().str.to_lowercase()

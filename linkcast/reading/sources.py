@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import zip_longest
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -90,4 +90,5 @@ def _from_rows(rows: Sequence[Any], field: str) -> Table:
             )
         if any(isinstance(cell, list | tuple | dict) for cell in row):
             raise InputError(f"{field}, item {number}: {row!r:.60} holds more than plain names and numbers.")
-    return Table.of(field, [as_text(cells, field) for cells in zip_longest(*rows)])
+    columns = [as_text(cells, field) for cells in zip(*rows, strict=True)]
+    return replace(Table.of(field, columns), from_list=True)

@@ -25,6 +25,8 @@ class Table:
     """None while the first row may be a header or may be data."""
     comment_above: tuple[str, ...] = ()
     """The cells of the comment just above the first row, where some programs put the header."""
+    from_list: bool = False
+    """Lists, unlike files, have no titles, and no header unless it names both roles."""
 
     @classmethod
     def of(cls, label: str, columns: Sequence[pl.Series], header: Sequence[str] | None = None) -> Table:

@@ -1,0 +1,152 @@
+import pytest
+
+from linkcast.errors import InputError
+
+CHAIN = [("alga", "snail"), ("snail", "trout")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "resource,consumer\nalga,snail\nsnail,trout\n",
+        "consumer,resource\nsnail,alga\ntrout,snail\n",
+        "Predator Species\tPrey_name\r\nsnail\talga\r\ntrout\tsnail\r\n",
+        "to;from\rsnail;alga\rtrout;snail",
+        "con.taxonomy,res.taxonomy,con.mass\nsnail,alga,0\ntrout,snail,2.5\n",
+        "Predator,Prey Taxon,Prey\nsnail,Plants,alga\ntrout,Molluscs,snail\n",
+        "predator,species\nsnail,alga\ntrout,snail\n",
+        "species,eats\nsnail,alga\ntrout,snail\n",
+        "species,eaten_by\nalga,snail\nsnail,trout\n",
+        "Predator (adult),Prey (any)\nsnail,alga\ntrout,snail\n",
+        "source,consumer,resource\nElton 1927,snail,alga\nElton 1927,trout,snail\n",
+        '"","consumer","resource"\n"1","snail","alga"\n"2","trout","snail"\n',
+        "A pond\n\nconsumer,resource\nsnail,alga\n,\ntrout,snail\n",
+        "# A pond, 1990, May\n# consumer,resource\nsnail,alga\ntrout,snail\n",
+        "#consumer,resource\nsnail,alga\ntrout,snail\n",
+        "source,interaction,target\nsnail,eats,alga\nsnail,eatenBy,trout\n",
+        "\ufeffconsumer , resource,\n snail, alga ,\ntrout,snail,\n",
+    ],
+)
+def test_headings_state_the_direction(reading, named, text):
+    result = reading(text)
+    assert named(result) == CHAIN
+    assert (result.readback.kind, result.readback.direction) == ("directed", "stated")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "alga,snail\nsnail,trout\n",
+        "node1,node2\nalga,snail\nsnail,trout\n",
+        "V1,V2\nalga,snail\nsnail,trout\n",
+        "a,b,weight\nalga,snail,2\nsnail,trout,1\n",
+        "alga,snail,0.5\nsnail,trout,3\n",
+    ],
+)
+def test_without_roles_links_run_first_to_second(reading, named, said, text):
+    result = reading(text)
+    assert named(result) == CHAIN
+    assert result.readback.direction == "assumed"
+    assert "alga links to snail" in said(result, "direction_assumed")
+
+
+def test_a_numbered_first_row_is_a_link_even_if_it_stands_apart(reading, named):
+    assert named(reading("8,9\n1,2\n2,3\n")) == [("1", "2"), ("2", "3"), ("8", "9")]
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "kind", "names"),
+    [
+        ("prey,predator\nz,a\ny,a\n", None, "directed", ("a", "y", "z")),
+        ("pollinator,plant\na,z\na,y\n", None, "bipartite", ("y", "z", "a")),
+        ("source,target\nz,a\nA,y\n", None, "directed", ("A", "y", "z")),
+        ("source,target\n1,1\n1,2\n", "bipartite", "bipartite", ("1", "1", "2")),
+        ("source,target\nz,a\ny,a\n", "undirected", "undirected", ("a", "y", "z")),
+    ],
+)
+def test_kind(reading, text, asked, kind, names):
+    network = reading(text, asked).network
+    assert (network.kind, network.names, len(network.links)) == (kind, names, 2)
+    assert network.first_target == {("y", "z", "a"): 2, ("1", "1", "2"): 1}.get(names, 0)
+
+
+@pytest.mark.parametrize(("kind", "links", "duplicates"), [("directed", 2, 2), ("undirected", 1, 3)])
+def test_self_loops_and_repeats_are_counted(reading, kind, links, duplicates):
+    back = reading("source,target\na,b\na,b\nb,a\nc,c\nc,c\n", kind).readback
+    assert (back.nodes, back.links, back.self_loops, back.duplicates) == (3, links, 1, duplicates)
+
+
+def test_names_are_tidied_and_merged(reading, said):
+    result = reading("prey,predator\nNA,Cafe\u0301  noir\n007,Café\u00a0noir\n7,café noir\n")
+    assert result.network.names == ("007", "7", "Café noir", "NA")
+    assert "Café noir = café noir" in said(result, "spellings_merged")
+    assert "'NA'" in said(result, "gap_as_name")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [0, 3000])
+def test_encodings(reading, encoding, rows):
+    plain = "".join(f"p{k},q{k}\n" for k in range(rows))
+    assert (
+        "Épervier" in reading(f"prey,predator\n{plain}Mulot,Épervier\n{plain}".encode(encoding)).network.names
+    )
+
+
+@pytest.mark.parametrize(("heading", "yes", "no"), [("weight", "2.5", "0.0"), ("Feeding Link?", "Yes", "no")])
+def test_a_zero_is_no_link_and_stays_a_candidate(reading, named, said, heading, yes, no):
+    result = reading(f"prey,predator,{heading}\nalga,snail,{yes}\nalga,trout,{no}\n")
+    assert named(result) == [("alga", "snail")]
+    assert result.network.candidate_count == 5
+    assert "1 row" in said(result, "not_observed")
+
+
+def test_a_row_lacking_a_name_is_reported(reading, named, said):
+    result = reading("prey,predator\nalga,snail\n,alga\nsnail,trout\n")
+    assert named(result) == CHAIN
+    assert "row 3" in said(result, "incomplete_rows")
+
+
+def test_summary(reading):
+    assert reading("consumer,resource\nsnail,alga\ntrout,snail\ntrout,trout\n").readback.summary == (
+        "3 species, 2 links from resource to consumer. For example, alga is eaten by snail. "
+        "Eating nothing: 'alga'. Eaten by nothing: 'trout'. Set aside 1 self-loop."
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("prey,predator\n", "no rows"),
+        (b"PK\x03\x04\x00\x00\x08", "not a text file"),
+        ("alga snail\nsnail trout\n", "one column"),
+        (",a,b\na,0,1\nb,1,0\n", "matrix"),
+        (",plant,herbivore\nplant,0,1\nherbivore,0,0\n", "matrix"),
+        (",bee,fly\nrose,0,1\nlily,1,0\n", "matrix"),
+        ("plant,bee,fly\nrose,0,1\nlily,1,0\n", "matrix"),
+        ("0,1,1\n0,0,1\n0,0,0\n", "matrix"),
+        ("species,mass\nalga,1\nsnail,20\n", "holds numbers"),
+        ("site,sp1,sp2\nx,alga,snail\nx,snail,trout\n", "which two"),
+        ("alga,snail,1\nalga,trout,0\n", "which two"),
+        ("plant,herbivore,parasitoid\na,b,c\n", "'herbivore', 'parasitoid' could name the target"),
+        ("herbivore,predator\nsnail,trout\n", "direction in doubt"),
+        ("species,prey of\nsnail,trout\n", "direction in doubt"),
+        ("prey,predator,seen\na,b,1\na,c,0\n", "'seen' holds only yes and no"),
+        ("prey,predator,link\na,b,1\na,c,\n", "row 3: 'link' does not say"),
+        ("prey,predator,weight\na,b,1\na,c,-2\n", "row 3: '-2'"),
+        ("prey,predator,link,count\na,b,1,0\n", "disagree"),
+        ("prey,predator,foodweb.name\na,b,x\na,c,y\n", "2 networks"),
+        ("prey,predator\na,b\nsmall, young,c\n", "row 3: 'c' lies beyond"),
+        ('prey,predator\na,"b\nb,c\n', "double quote"),
+        ("prey,predator\na,b\npredator,prey\nc,b\n", "row 3: the header appears again"),
+        ("A pond, 1990\nconsumer,resource\nb,a\n", "row 2: this looks like the header"),
+        ("moss,mite\nalga,snail\nsnail,trout\n", "header or a link"),
+        ("source,target\n1.0,2\n2.0,3\n", "'1.0' is a measurement"),
+        ("prey,predator genus,predator species\nmouse,Vulpes,vulpes\n", "Join it to the genus"),
+        ("source,verb,target\na,eats,b\nb,avoids,c\n", "'avoids' is not known"),
+        ("prey,predator\na,a\n", "no links"),
+    ],
+)
+def test_doubtful_files_are_refused_by_cause(reading, content, cause):
+    with pytest.raises(InputError, match=cause):
+        reading(content)

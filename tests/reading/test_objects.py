@@ -1,0 +1,99 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from linkcast.errors import InputError
+from linkcast.reading import Inputs, ReadingOptions, read
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_dataframes(reading, named, frame):
+    edges = frame({"consumer": [2.0, 3.0], "resource": [1, 2]})
+    traits = frame({"id": ["3", "1", "2"], "mass": [0.1, np.nan, 2.0], "in": [["x", "y"], ["x"], None]})
+    result = reading(edges, traits=traits)
+    assert named(result) == [("1", "2"), ("2", "3")]
+    assert result.network.traits[0].members.tolist() == [[1, 0], [0, 0], [1, 1]]
+    np.testing.assert_array_equal(result.network.traits[1].values, [np.nan, 2, 0.1])
+
+
+def test_a_pandas_index_can_name_the_nodes(reading):
+    edges = pd.DataFrame([("x", "y"), ("y", "z")], index=[7, 3])
+    traits = pd.DataFrame({"mass": pd.array([3, None, 1], "Int64")}, index=["z", "y", "x"])
+    np.testing.assert_array_equal(reading(edges, traits=traits).network.traits[0].values, [1, np.nan, 3])
+
+
+def test_lists(reading, named):
+    result = reading([["moss", "mite"], (1, "2"), ["1", 3]], traits=[{"id": 1, "mass": 5}, {"id": "2"}])
+    assert named(result) == [("1", "2"), ("1", "3"), ("moss", "mite")]
+    assert result.readback.traits[0].missing == 4
+
+
+def test_a_list_has_a_header_only_if_it_names_roles_that_are_not_nodes(reading, named):
+    assert named(reading([("consumer", "resource"), ("y", "x")])) == [("x", "y")]
+    assert named(reading([("plant", "herbivore"), ("herbivore", "fox")])) == [
+        ("herbivore", "fox"),
+        ("plant", "herbivore"),
+    ]
+
+
+def test_paths(tmp_path):
+    path = tmp_path / "web.dat"
+    path.write_text("prey\tpredator\nx\ty\n")
+    assert [read(Inputs(source), ReadingOptions()).network.names for source in (path, str(path))] == [
+        ("x", "y")
+    ] * 2
+    with pytest.raises(InputError, match="cannot open"):
+        read(Inputs(tmp_path / "other.csv"), ReadingOptions())
+
+
+@pytest.mark.parametrize(
+    ("graph", "kind", "links"),
+    [
+        (nx.DiGraph, "directed", [("b", "A"), ("b", "a")]),
+        (nx.MultiGraph, "undirected", [("A", "b"), ("a", "b")]),
+    ],
+)
+def test_a_graph_keeps_its_direction_nodes_and_attributes(reading, named, graph, kind, links):
+    network = graph([("b", "a"), ("b", "A")])
+    network.add_node("lone", mass=4)
+    network.add_edge("a", "A", weight=0)
+    result = reading(network)
+    assert (result.network.kind, result.network.names) == (kind, ("A", "a", "b", "lone"))
+    assert named(result) == links
+    np.testing.assert_array_equal(result.network.traits[0].values, [np.nan, np.nan, np.nan, 4])
+
+
+def with_sides(graph, **sides):
+    graph.add_nodes_from((node, {"bipartite": side}) for node, side in sides.items())
+    return graph
+
+
+def test_the_bipartite_attribute_gives_sides(reading, named):
+    result = reading(with_sides(nx.Graph([("bee", "rose")]), bee=1, rose=0, moth=1))
+    assert (result.network.names, result.network.first_target) == (("rose", "bee", "moth"), 1)
+    assert (named(result), result.network.traits) == ([("rose", "bee")], ())
+
+
+def test_direction_holds_over_the_numbering_of_sides(reading, named):
+    assert named(reading(with_sides(nx.DiGraph([("bee", "rose")]), bee=1, rose=0))) == [("bee", "rose")]
+
+
+@pytest.mark.parametrize(
+    ("edges", "kind", "cause"),
+    [
+        (nx.Graph([(1, 2)]), "directed", "Pass a DiGraph"),
+        (nx.Graph([(1, 2)]), "bipartite", "bipartite=0 or 1"),
+        (nx.Graph([(1, "1")]), None, "both written '1'"),
+        (nx.empty_graph(3), None, "no links"),
+        (with_sides(nx.Graph([("a", "b")]), a=0), None, "every node"),
+        (with_sides(nx.Graph([("a", "b")]), a=0, b=0, c=1), None, "same side"),
+        ([("a", "b"), ("c",)], None, "item 2"),
+        ([("a", "\ud800")], None, "not usable as text"),
+        (np.eye(2), None, "not a ndarray"),
+    ],
+)
+def test_refusals(reading, edges, kind, cause):
+    with pytest.raises(InputError, match=cause):
+        reading(edges, kind)
