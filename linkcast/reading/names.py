@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from linkcast.errors import InputError
-from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import Notice
 
 
@@ -41,6 +41,26 @@ class Spelling:
             rivals = self.kept_apart.filter(self.kept_apart.str.to_lowercase() == stray[0].lower())
             raise InputError(f"{quoted(stray[0])} could be any of {listed(rivals)}. Spell it as one of them.")
         return names.zip_with(exact, lower)
+
+
+def note_lookalikes(names: pl.Series, notices: list[Notice]) -> None:
+    """`Gadus_morhua` and `Gadus morhua.` may be one species, but only their owner can say."""
+    bare = pl.col("name").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\W_]", "")
+    groups = (
+        names.unique()
+        .sort()
+        .to_frame("name")
+        .group_by(bare.alias("bare"), maintain_order=True)
+        .agg("name", spellings=pl.col("name").str.to_lowercase().n_unique())
+        .filter(pl.col("spellings") > 1, pl.col("bare").str.contains(r"\D"))
+    )
+    if len(groups):
+        shown = "; ".join(listed(group) for group in groups["name"].head(5))
+        message = (
+            f"Names that look alike were kept as separate nodes ({counted(len(groups), 'set')}): {shown}. "
+            "If they are one, spell them the same."
+        )
+        notices.append(Notice("similar_names", message))
 
 
 def commonest_spellings(names: pl.Series, keys: pl.Series) -> pl.DataFrame:

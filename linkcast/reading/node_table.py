@@ -77,7 +77,8 @@ def _key_column(table: Table, nodes: pl.Series, linked: pl.Series) -> int:
         unknown = names.filter(~names.str.to_lowercase().is_in(nodes.implode())).to_list()
         raise table.fault(
             f"its names match {matches[key]} of the {counted(len(nodes), 'node')}. "
-            f"It has {listed(unknown, 3)}, where the edges have {listed(linked.sort(), 3)}."
+            f"It has {listed(unknown, 3) or 'no names'}, "
+            f"where the edges have {listed(linked.sort(), 3)}."
             f"{near_matches(unknown, linked)}"
         )
     for rival in rivals:

@@ -10,7 +10,7 @@ from linkcast.reading.describe import describe
 from linkcast.reading.edge_list import NamedPairs, read_links
 from linkcast.reading.graphs import is_graph, read_graph
 from linkcast.reading.inputs import Inputs
-from linkcast.reading.names import Spelling
+from linkcast.reading.names import Spelling, note_lookalikes
 from linkcast.reading.node_rows import columns_by_node
 from linkcast.reading.node_table import NodeTable, read_node_table
 from linkcast.reading.nodes import number_nodes
@@ -37,6 +37,7 @@ def read(inputs: Inputs, options: ReadingOptions) -> Reading:
     if kind == "bipartite":
         tables = [with_sides(table, links, spelling) for table in tables]
     nodes = number_nodes(links, tables, kind, spelling, notices)
+    note_lookalikes(nodes.names, notices)
 
     listed = nodes.pairs(links.source, links.target)
     rows = (listed.lower_first() if kind == "undirected" else listed)[links.observed.to_numpy()]

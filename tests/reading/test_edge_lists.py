@@ -106,6 +106,12 @@ def test_a_row_lacking_a_name_is_reported(reading, named, said):
     assert "row 3" in said(result, "incomplete_rows")
 
 
+def test_names_that_look_alike_are_kept_apart_and_pointed_out(reading, said):
+    result = reading("prey,predator\nalga,Gadus_morhua\nalga,Gadus morhua\n")
+    assert result.readback.nodes == 3
+    assert "'Gadus morhua', 'Gadus_morhua'" in said(result, "similar_names")
+
+
 def test_summary(reading):
     assert reading("consumer,resource\nsnail,alga\ntrout,snail\ntrout,trout\n").readback.summary == (
         "3 species, 2 links from resource to consumer. For example, alga is eaten by snail. "
