@@ -11,6 +11,10 @@ MIN_LINKS_IN_TRAINING = 8
 MIN_CANDIDATES = 10
 MAX_NODES = 3_000
 
+IDLE_MB = 450
+BYTES_PER_CELL = 400
+BYTES_PER_RANKED_PAIR = 150
+
 
 def require_learnable(network: Network, options: Options) -> None:
     links = len(network.links)
@@ -30,3 +34,10 @@ def require_learnable(network: Network, options: Options) -> None:
         )
     if network.size > MAX_NODES:
         raise InputError(f"The network has {network.size:,} nodes; the limit is {MAX_NODES:,}.")
+
+
+def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
+    """A generous estimate of a job's resident memory."""
+    per_thread = BYTES_PER_CELL * len(network.sources) * len(network.targets)
+    ranking = BYTES_PER_RANKED_PAIR * min(options.top, network.pair_count)
+    return IDLE_MB + (threads * per_thread + ranking) // 2**20
