@@ -50,16 +50,18 @@ async def _receive_form(request: Request) -> FormBody:
 def openapi_body() -> dict[str, Any]:
     options = JobOptions.model_json_schema()["properties"]
     tables = Tables.model_json_schema()["properties"]
+    file = {"type": "string", "format": "binary"}
     files = {
-        name: {"type": "string", "format": "binary", "description": table["description"]}
+        name: ({"type": "array", "items": file} if name == "layers" else file)
+        | {"description": table["description"]}
         for name, table in tables.items()
     }
     # An empty example keeps the form at /docs from filling optional boxes with values of its own.
     boxes = {
-        name: without_null(option) | ({"example": ""} if option.get("default") is None else {})
+        name: without_null(option) | ({"example": ""} if option.get("default") in (None, []) else {})
         for name, option in options.items()
     }
-    shape = {"type": "object", "required": ["edges"], "additionalProperties": False}
+    shape = {"type": "object", "additionalProperties": False}
     content = {
         FORM: {"schema": shape | {"properties": files | boxes}},
         JSON: {"schema": shape | {"properties": tables | options}},

@@ -6,6 +6,7 @@ import typer
 
 from app.cli.demo import demo
 from app.cli.example import example
+from app.cli.inspect import inspect
 from app.cli.predict import predict
 from app.cli.serve import serve
 from app.cli.terminal import complain
@@ -18,7 +19,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, serve, demo, example):
+for command in (predict, inspect, serve, demo, example):
     commands.command()(command)
 
 

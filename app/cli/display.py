@@ -15,6 +15,8 @@ SHOWN_LINKS = 10
 
 def show_readback(readback: ReadBack) -> None:
     say(readback.summary)
+    if readback.layers:
+        say("Layers: " + ", ".join(f"{layer.label} ({layer.links:,})" for layer in readback.layers) + ".")
     if readback.traits:
         say("Traits: " + ", ".join(f"{trait.name} ({trait.type})" for trait in readback.traits) + ".")
     _show_warnings(readback.warnings)

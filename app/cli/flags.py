@@ -2,16 +2,35 @@
 
 from collections.abc import Callable, Mapping
 from inspect import Parameter, signature
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import typer
 
 from app.option_types import OPTION_SCHEMAS, REPEATABLE
 from linkcast.errors import InputError
 from linkcast.options import Options
+from linkcast.reading import Inputs
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Value = TypeVar("Value")
+
+
+def _file(description: str) -> Any:
+    return typer.Option(help=description, metavar="FILE")
+
+
+Edges: TypeAlias = Annotated[Path | None, typer.Argument(help="The network, such as links.csv.")]
+Layers: TypeAlias = Annotated[list[Path] | None, _file("In place of EDGES: one per time step, oldest first.")]
+Traits: TypeAlias = Annotated[list[Path] | None, _file("A table with one row per node.")]
+Absences: TypeAlias = Annotated[list[Path] | None, _file("Pairs known not to be links.")]
+Requested: TypeAlias = Annotated[list[Path] | None, _file("Rank only these pairs.")]
+
+
+def inputs_from(edges: Edges, layers: Layers, traits: Traits, absences: Absences, pairs: Requested) -> Inputs:
+    if not (edges or layers):
+        raise InputError("Name the file that holds the network, or give --layers once for each time step.")
+    return Inputs(edges, only("traits", traits), only("absences", absences), only("pairs", pairs), layers)
 
 
 def with_option_flags(command: Command) -> Command:

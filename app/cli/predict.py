@@ -5,21 +5,28 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import only, options_from, with_option_flags
+from app.cli.flags import (
+    Absences,
+    Edges,
+    Layers,
+    Requested,
+    Traits,
+    inputs_from,
+    only,
+    options_from,
+    with_option_flags,
+)
 from app.cli.terminal import progress_bar, say
-from linkcast.reading import Inputs, read
-
-
-def _file(description: str) -> Any:
-    return typer.Option(help=description, metavar="FILE")
+from linkcast.reading import read
 
 
 @with_option_flags
 def predict(
-    edges: Annotated[Path, typer.Argument(help="The network, such as links.csv.")],
-    traits: Annotated[list[Path] | None, _file("A table with one row per node.")] = None,
-    absences: Annotated[list[Path] | None, _file("Pairs known not to be links.")] = None,
-    pairs: Annotated[list[Path] | None, _file("Rank only these pairs.")] = None,
+    edges: Edges = None,
+    layers: Layers = None,
+    traits: Traits = None,
+    absences: Absences = None,
+    pairs: Requested = None,
     out: Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")] = None,
     **flags: Any,
 ) -> None:
@@ -30,11 +37,12 @@ def predict(
     from linkcast.feasibility import require_learnable
 
     options, folder = options_from(flags), only("out", out)
-    files = (edges, only("traits", traits), only("absences", absences), only("pairs", pairs))
-    reading = read(Inputs(*files), options)
+    inputs = inputs_from(edges, layers, traits, absences, pairs)
+    reading = read(inputs, options)
     show_readback(reading.readback)
     require_learnable(reading.network, options)
     if folder:
+        files = (edges, *(layers or ()), inputs.traits, inputs.absences, inputs.pairs)
         prepare_folder(folder, [file for file in files if file])
     say()
     with progress_bar() as progress:

@@ -9,8 +9,8 @@ from linkcast.options import Options
 NAME_LENGTH = 200
 
 Node: TypeAlias = StrictStr | StrictInt
-PairList: TypeAlias = list[tuple[Node, Node]]
-TraitValue: TypeAlias = StrictStr | StrictBool | StrictInt | StrictFloat | list[StrictStr] | None
+Value: TypeAlias = StrictStr | StrictBool | StrictInt | StrictFloat | list[StrictStr] | None
+Links: TypeAlias = list[tuple[Node, Node] | dict[str, Value]]
 
 
 class JobOptions(Options):
@@ -27,13 +27,16 @@ class JobOptions(Options):
 class Tables(BaseModel):
     """The tables as JSON. None may be a string, which the library would open as a path on the server."""
 
-    edges: PairList = Field(description="The links. In a food web, the resource and then the consumer.")
-    traits: list[dict[str, TraitValue]] | None = Field(
+    edges: Links | None = Field(None, description="The links. In a food web, the resource comes first.")
+    layers: list[Links] | None = Field(
+        None, description="In place of `edges`: the links of each time step, oldest first."
+    )
+    traits: list[dict[str, Value]] | None = Field(
         None, description="One row per node. Nodes without links are kept and scored."
     )
-    absences: PairList | None = Field(None, description="Pairs known not to be links.")
-    pairs: PairList | None = Field(None, description="Rank only these pairs.")
+    absences: Links | None = Field(None, description="Pairs known not to be links.")
+    pairs: Links | None = Field(None, description="Rank only these pairs.")
 
 
 TABLE_FIELDS = tuple(Tables.model_fields)
-NO_EDGES = "The field 'edges' is required. Send the network as a file: curl -F edges=@links.csv"
+NO_EDGES = "The field 'edges' is required, or else 'layers'. With curl, write -F edges=@links.csv"

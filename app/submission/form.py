@@ -17,7 +17,7 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     uploads = tuple(replace(file, name=_label(file)) for file in body.uploads if file.name or file.content)
 
     for name, count in Counter([*(name for name, _ in fields), *(file.field for file in uploads)]).items():
-        if count > 1 and name in known and name not in REPEATABLE:
+        if count > 1 and name in known and name not in {*REPEATABLE, "layers"}:
             raise InputError(f"The field {name!r} was sent {count} times. Send it once.")
     for name, _ in fields:
         if name in TABLE_FIELDS:
@@ -32,11 +32,12 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     }
     strays = {file.field: file.name for file in uploads if file.field not in TABLE_FIELDS}
     options = JobOptions.parse(values | strays, TABLE_FIELDS)
-    files = {file.field: File(file.name, file.content) for file in uploads}
-    if "edges" not in files:
+    files = {file.field: File(file.name, file.content) for file in uploads if file.field != "layers"}
+    layers = [File(file.name, file.content) for file in uploads if file.field == "layers"]
+    if not ("edges" in files or layers):
         raise InputError(NO_EDGES)
-    options = options.model_copy(update={"name": options.name or files["edges"].name})
-    return Inputs(**files), options, uploads
+    name = options.name or (layers[0] if layers else files["edges"]).name
+    return Inputs(**files, layers=layers), options.model_copy(update={"name": name}), uploads
 
 
 def _label(file: Upload) -> str:

@@ -13,7 +13,10 @@ from linkcast.errors import InputError
 from linkcast.reading import Inputs
 
 _PAIRS = 'a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]]'
-_TRAITS = 'a list of objects, one per node, such as [{"node": "hare", "mass": 3.5}]'
+_SHAPES = {
+    "traits": 'a list of objects, one per node, such as [{"node": "hare", "mass": 3.5}]',
+    "layers": f"a list of layers, each {_PAIRS}",
+}
 
 
 def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
@@ -24,8 +27,9 @@ def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
         tables = Tables.model_validate(given)
     except ValidationError as error:
         raise InputError(_misshapen(error, given)) from None
-    inputs = Inputs(edges=tables.edges, traits=tables.traits, absences=tables.absences, pairs=tables.pairs)
-    return inputs, options, (Upload("body", "request.json", body.content),)
+    if tables.edges is None and not tables.layers:
+        raise InputError(f"The field 'edges' is required, or else 'layers'. It is {_PAIRS}.")
+    return Inputs(**dict(tables)), options, (Upload("body", "request.json", body.content),)
 
 
 def _object(content: bytes) -> dict[str, Any]:
@@ -50,8 +54,8 @@ def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _misshapen(error: ValidationError, given: dict[str, Any]) -> str:
     name, *within = error.errors()[0]["loc"]
-    rule = f"The field {name!r} must be {_TRAITS if name == 'traits' else _PAIRS}."
-    if not within:
+    rule = f"The field {name!r} must be {_SHAPES.get(str(name), _PAIRS)}."
+    item = next((step for step in within if isinstance(step, int)), None)
+    if item is None:
         return rule
-    item = int(within[0])
     return f"{rule} Item {item + 1} is {json.dumps(given[str(name)][item], ensure_ascii=False):.120}."

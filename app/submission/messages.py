@@ -25,6 +25,14 @@ class JsonBody:
 
 
 @dataclass(frozen=True)
+class Inspect:
+    """Answered with the read-back, or with the links as CSV."""
+
+    body: FormBody | JsonBody
+    as_csv: bool
+
+
+@dataclass(frozen=True)
 class ListPredictors:
     """Asked of a reader because importing the predictors would load the numeric stack into the API."""
 

@@ -8,8 +8,9 @@ from typing import TypeVar
 from app.child import Child, ChildDied
 from app.schemas import PredictorList
 from app.settings import Settings
-from app.submission.messages import FormBody, JsonBody, ListPredictors, NewJob
+from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob
 from linkcast.errors import InputError
+from linkcast.reading import ReadBack
 
 Answer = TypeVar("Answer")
 
@@ -30,6 +31,12 @@ class ReaderPool:
 
     async def read(self, body: FormBody | JsonBody) -> NewJob:
         return await asyncio.wrap_future(self._threads.submit(self._ask, body, NewJob))
+
+    async def inspect(self, body: FormBody | JsonBody) -> ReadBack:
+        return await asyncio.wrap_future(self._threads.submit(self._ask, Inspect(body, False), ReadBack))
+
+    async def links_csv(self, body: FormBody | JsonBody) -> bytes:
+        return await asyncio.wrap_future(self._threads.submit(self._ask, Inspect(body, True), bytes))
 
     async def predictors(self) -> PredictorList:
         return await asyncio.wrap_future(self._threads.submit(self._ask, ListPredictors(), PredictorList))

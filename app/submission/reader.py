@@ -5,13 +5,14 @@ from multiprocessing.connection import Connection
 
 from app.schemas import Predictor, PredictorList
 from app.submission.form import decode_form
+from app.submission.inspection import inspected, links_as_csv
 from app.submission.json_body import decode_json
-from app.submission.messages import FormBody, JsonBody, ListPredictors, NewJob
+from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob
 from app.submission.pool import UNREADABLE
 from linkcast.errors import InputError
 from linkcast.feasibility import require_learnable
 from linkcast.options import Options
-from linkcast.reading import read
+from linkcast.reading import ReadBack, read
 from linkcast.storage import dump_network
 
 log = logging.getLogger(__name__)
@@ -29,14 +30,21 @@ def _predictors() -> PredictorList:
     return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
 
 
-def _answer(body: FormBody | JsonBody) -> NewJob | InputError:
+def _answer(request: FormBody | JsonBody | Inspect) -> NewJob | ReadBack | bytes | InputError:
     try:
-        return _prepare(body)
+        return _inspect(request) if isinstance(request, Inspect) else _prepare(request)
     except InputError as error:
         return InputError(str(error))
     except Exception:
         log.exception("Reading an upload failed")
         return InputError(UNREADABLE)
+
+
+def _inspect(request: Inspect) -> ReadBack | bytes:
+    body = request.body
+    inputs, options, _ = decode_form(body) if isinstance(body, FormBody) else decode_json(body)
+    reading = read(inputs, options)
+    return links_as_csv(reading.network) if request.as_csv else inspected(reading, options)
 
 
 def _prepare(body: FormBody | JsonBody) -> NewJob:

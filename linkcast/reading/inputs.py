@@ -1,5 +1,6 @@
 """What the reader is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -21,7 +22,9 @@ Not a union, because naming the pandas type would make pandas a dependency.
 
 @dataclass(frozen=True)
 class Inputs:
-    edges: Source
+    edges: Source | None = None
     traits: Source | None = None
     absences: Source | None = None
     pairs: Source | None = None
+    layers: Sequence[Source] | None = None
+    """In place of `edges`: one network per time step, oldest first."""

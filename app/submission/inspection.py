@@ -1,0 +1,28 @@
+"""What `POST /inspect` and `linkcast inspect` say of a reading."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from app.exports import as_csv
+from linkcast.errors import InputError
+from linkcast.feasibility import require_learnable
+from linkcast.network import Network
+from linkcast.options import Options
+from linkcast.reading import ReadBack, Reading
+from linkcast.reading.readback import Notice
+
+
+def inspected(reading: Reading, options: Options) -> ReadBack:
+    """The read-back, with a warning where a job would be refused."""
+    try:
+        require_learnable(reading.network, options)
+    except InputError as error:
+        refusal = Notice("not_learnable", f"A job would be refused. {error}")
+        return replace(reading.readback, warnings=(refusal, *reading.readback.warnings))
+    return reading.readback
+
+
+def links_as_csv(network: Network) -> bytes:
+    names, links = pl.Series(network.names), network.links
+    return as_csv(pl.DataFrame({"source": names.gather(links.source), "target": names.gather(links.target)}))
