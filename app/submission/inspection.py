@@ -1,5 +1,6 @@
 """What `POST /inspect` and `linkcast inspect` say of a reading."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -25,4 +26,6 @@ def inspected(reading: Reading, options: Options) -> ReadBack:
 
 def links_as_csv(network: Network) -> bytes:
     names, links = pl.Series(network.names), network.links
-    return as_csv(pl.DataFrame({"source": names.gather(links.source), "target": names.gather(links.target)}))
+    table = pl.DataFrame({"source": names.gather(links.source), "target": names.gather(links.target)})
+    # Without quotes, such a row would be read back as a comment.
+    return re.sub(rb"(?m)^((?:[#%`]|[|+ :]*[-=]{3})[^,]*),", rb'"\1",', as_csv(table))

@@ -1,32 +1,52 @@
 """Saying back what was read."""
 
+from collections import Counter
+
 import numpy as np
 
 from linkcast.network import Network
 from linkcast.pairs import Pairs
-from linkcast.reading.edge_list import NamedPairs
+from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice, ReadBack, TraitSummary
+from linkcast.reading.readback import LayerSummary, Notice, ReadBack, TraitSummary
+from linkcast.reading.time.layers import Layering
 from linkcast.traits import NumericTrait, TaxonomyTrait, Trait
 
 GAP_MARKERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "empty", "unknown", "?", "-"})
+MOST_OF_A_CODE = 12
 
 
-def describe(network: Network, links: NamedPairs, rows: Pairs, notices: list[Notice]) -> ReadBack:
+def describe(
+    network: Network, links: NamedPairs, rows: Pairs, layering: Layering | None, notices: list[Notice]
+) -> ReadBack:
     """`rows` are the links as listed, with their self-loops and repeats."""
-    distinct = len(rows.distinct())
-    self_loops, duplicates = distinct - len(network.links), len(rows) - distinct
+    self_loops = len(rows[rows.source == rows.target].distinct())
+    distinct = (
+        sum(len(part.distinct()) for part in layering.split(rows))
+        if layering
+        else len(network.links) + self_loops
+    )
+    # A symmetric matrix has to say everything twice.
+    duplicates = 0 if links.from_matrix and network.kind == "undirected" else len(rows) - distinct
     stated = links.has_roles or network.kind == "undirected"
     sentences = [_counts(network, links), f"For example, {_example(network, links)}."]
     if network.kind == "directed" and links.feeding:
         sentences += _base_and_top(network)
+    if layering:
+        sentences.append(layering.sentence)
     counts = ((self_loops, "self-loop"), (duplicates, "repeated row"))
     if set_aside := [counted(count, noun) for count, noun in counts if count]:
         sentences.append(f"Set aside {' and '.join(set_aside)}.")
     warnings = [] if stated else [_direction_assumed(network, links)]
     if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
-        message = f"Took {listed(markers)} as the name of a node. If it marks a gap, remove those rows."
+        message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
         warnings.append(Notice("gap_as_name", message))
+    if network.kind == "directed" and network.links.reversed().within(network.links).all():
+        message = (
+            "Every link is listed in both directions, so a hidden link is given away by its reverse and the "
+            "AUCs will be too high. Set kind to undirected."
+        )
+        warnings.append(Notice("all_links_mutual", message))
     return ReadBack(
         kind=network.kind,
         nodes=network.size,
@@ -34,10 +54,10 @@ def describe(network: Network, links: NamedPairs, rows: Pairs, notices: list[Not
         self_loops=self_loops,
         duplicates=duplicates,
         direction="stated" if stated else "assumed",
-        layers=(),
+        layers=tuple(LayerSummary(layer.label, len(layer.links)) for layer in network.layers),
         traits=tuple(map(_summarise, network.traits)),
         summary=" ".join(sentences),
-        warnings=(*warnings, *notices),
+        warnings=_without_repeats([*warnings, *notices]),
     )
 
 
@@ -79,11 +99,30 @@ def _base_and_top(network: Network) -> list[str]:
 
 
 def _direction_assumed(network: Network, links: NamedPairs) -> Notice:
+    way, fix = (
+        ("the rows to the columns", "add rows=source, or rows=target to reverse it")
+        if links.from_matrix
+        else ("the first column to the second", "give source_column and target_column, by heading or number")
+    )
     return Notice(
         "direction_assumed",
-        f"Nothing says which way the links run, so they were read from the first column to the second: "
-        f"{_example(network, links)}. In a food web the first must be the one eaten. To settle it, head the "
-        "columns resource and consumer, or source and target, or set kind to undirected.",
+        f"Nothing says which way the links run, so they were read from {way}: {_example(network, links)}. "
+        f"In a food web the first must be the one eaten. To settle it, {fix}; or set kind to undirected.",
+    )
+
+
+def _without_repeats(notices: list[Notice]) -> tuple[Notice, ...]:
+    """Each of a hundred layer files may give the same warning."""
+    seen: Counter[str] = Counter()
+    kept = []
+    for notice in dict.fromkeys(notices):
+        seen[notice.code] += 1
+        if seen[notice.code] <= MOST_OF_A_CODE:
+            kept.append(notice)
+    more = {code: count - MOST_OF_A_CODE for code, count in seen.items() if count > MOST_OF_A_CODE}
+    return (
+        *kept,
+        *(Notice(code, f"{counted(count, 'more warning')} like {code}.") for code, count in more.items()),
     )
 
 

@@ -24,11 +24,13 @@ class ReadingOptions(BaseModel):
     target_column: Texts = Field(
         (), description="The heading or number of the consumer's column. Repeat it to join columns."
     )
-    weight_column: str | None = Field(None, description="The column in which zero or no means not observed.")
+    weight_column: str | None = Field(
+        None, description="The column in which zero or no means not observed, or `none`."
+    )
     node_column: Texts = Field(
         (), description="The column of the trait table that names the nodes. Repeat it to join columns."
     )
-    trait_columns: Texts = Field((), description="Use these traits and no others. Repeatable.")
+    trait_columns: Texts = Field((), description="Use these traits and no others, or `none`. Repeatable.")
     sheet: str | None = Field(None, description="The sheet of a workbook that holds the network.")
     traits_sheet: str | None = Field(None, description="The sheet of a workbook that holds the traits.")
     rows: Literal["source", "target"] | None = Field(
@@ -45,6 +47,10 @@ class ReadingOptions(BaseModel):
     layer_count: int | None = Field(
         None, ge=2, le=MOST_LAYERS, description="Make this many layers of about equal numbers of events."
     )
+    date_order: Literal["day_first", "month_first", "year_first"] | None = Field(
+        None, description="How to read a date such as 01/02/03, where the file does not show it."
+    )
+    layer_order: Texts = Field((), description="The layers' labels, oldest first. Repeat it for each.")
     predict: Literal["next", "last", "pooled"] | None = Field(
         None,
         description="`next`: the layer after the last. `last`: what is missing from the last. "

@@ -6,17 +6,24 @@ from linkcast.arrays import Flags
 from linkcast.errors import InputError
 from linkcast.network import Network
 from linkcast.pairs import Pairs
-from linkcast.reading.edge_list import NamedPairs, read_pairs
-from linkcast.reading.nodes import UNKNOWN, Nodes
+from linkcast.reading.links.edge_list import read_pairs
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
+from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table, words
 
 
 def read_absences(
-    table: Table, links: NamedPairs, nodes: Nodes, network: Network, notices: list[Notice]
+    table: Table,
+    links: NamedPairs,
+    nodes: Nodes,
+    network: Network,
+    options: ReadingOptions,
+    notices: list[Notice],
 ) -> Pairs:
-    table, pairs = _numbered(table, links, nodes, network, notices)
+    table, pairs = _numbered(table, links, nodes, network, options, notices)
     linked = np.flatnonzero(pairs.within(network.links))
     if len(linked):
         source, target = map(quoted, table.row(int(linked[0])))
@@ -32,10 +39,19 @@ def read_absences(
 
 
 def read_requested(
-    table: Table, links: NamedPairs, nodes: Nodes, network: Network, notices: list[Notice]
+    table: Table,
+    links: NamedPairs,
+    nodes: Nodes,
+    network: Network,
+    options: ReadingOptions,
+    notices: list[Notice],
 ) -> Pairs:
-    table, pairs = _numbered(table, links, nodes, network, notices)
-    settled = [("known link", pairs.within(network.links)), ("absence", pairs.within(network.absences))]
+    table, pairs = _numbered(table, links, nodes, network, options, notices)
+    # Any pair may be linked in a layer yet to come.
+    known = network.links
+    if network.layers:
+        known = network.layers[-1].links if options.predict == "last" else Pairs.of()
+    settled = [("known link", pairs.within(known)), ("absence", pairs.within(network.absences))]
     kept, dropped = _distinct_without(pairs, settled)
     if not len(kept):
         raise table.fault(f"no pair is left to rank: it holds {f'only {dropped}' if dropped else 'no rows'}.")
@@ -54,10 +70,15 @@ def _distinct_without(pairs: Pairs, unwanted: list[tuple[str, Flags]]) -> tuple[
 
 
 def _numbered(
-    table: Table, links: NamedPairs, nodes: Nodes, network: Network, notices: list[Notice]
+    table: Table,
+    links: NamedPairs,
+    nodes: Nodes,
+    network: Network,
+    options: ReadingOptions,
+    notices: list[Notice],
 ) -> tuple[Table, Pairs]:
     """The table as source and target, and the pair in each of its rows."""
-    named = read_pairs(table, nodes.names, notices)
+    named = read_pairs(table, nodes.names, options, notices)
     if named is None:
         return table, Pairs.of()
     table = named.table if network.kind == "undirected" else _oriented(named, links, nodes, network)

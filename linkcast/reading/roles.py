@@ -21,6 +21,7 @@ _NOUNS: list[tuple[Side, Relation, str]] = [
     ("target", "feeding", "consumer, predator, eater"),
     ("source", "ecological", "host, plant, flower"),
     ("target", "ecological", "parasite, parasitoid, pathogen, pollinator, visitor, herbivore, disperser"),
+    ("target", "ecological", "frugivore"),
     ("source", "plain", "source"),
     ("target", "plain", "target"),
 ]
@@ -37,6 +38,12 @@ _ALIASES = {
     "src": "source",
     "to": "target",
     "dst": "target",
+    "dest": "target",
+    "destination": "target",
+    "origin": "source",
+    "sender": "source",
+    "receiver": "target",
+    "recipient": "target",
 }
 ROLES = {noun: Role(noun, side, relation) for side, relation, nouns in _NOUNS for noun in nouns.split(", ")}
 ROLES |= {f"{noun}s": role for noun, role in ROLES.items()}

@@ -11,9 +11,10 @@ def reading():
         value = value.encode() if isinstance(value, str) else value
         return File("table.csv", value) if isinstance(value, bytes) else value
 
-    def read_sources(edges, kind=None, **tables):
-        sources = {field: as_source(value) for field, value in {"edges": edges, **tables}.items()}
-        return read(Inputs(**sources), ReadingOptions(kind=kind))
+    def read_sources(edges, kind=None, *, traits=None, absences=None, pairs=None, layers=(), **options):
+        sources = map(as_source, (edges, traits, absences, pairs))
+        assert set(options) <= set(ReadingOptions.model_fields)
+        return read(Inputs(*sources, list(map(as_source, layers))), ReadingOptions(kind=kind, **options))
 
     return read_sources
 

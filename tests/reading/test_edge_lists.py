@@ -3,6 +3,7 @@ import pytest
 from linkcast.errors import InputError
 
 CHAIN = [("alga", "snail"), ("snail", "trout")]
+LONG_CHAIN = "".join(f"Genus {'a' * k},Genus {'a' * (k + 1)}\n" for k in range(1, 15))
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,15 @@ CHAIN = [("alga", "snail"), ("snail", "trout")]
         "# A pond, 1990, May\n# consumer,resource\nsnail,alga\ntrout,snail\n",
         "#consumer,resource\nsnail,alga\ntrout,snail\n",
         "source,interaction,target\nsnail,eats,alga\nsnail,eatenBy,trout\n",
+        'consumer;resource;note\n"snail";"alga";"a, b; c"\n"trout";"snail";"1,5"\n',
+        'consumer\tresource\tnote\nsnail\talga\t"Ponds" by Elton\ntrout\tsnail\t\n',
+        "consumer resource\nsnail   alga\n trout snail \n",
+        '"consumer" "resource"\n"1" "snail" "alga"\n"2" "trout" "snail"\n',
+        "```\n| consumer | resource |\n|---|---|\n| snail | alga |\n| trout | snail |\n```\n",
+        "sep=;\nconsumer;resource\nsnail;alga\nconsumer;resource\ntrout;snail\n",
+        "A pond, 1990\nconsumer,resource\nsnail,alga\ntrout,snail\nSource: Elton, 1927\n",
+        "consumer,resource\nsnail,alga\ntrout,snail\nTotal,2\n",
+        "snail eats alga\ntrout eats snail\n",
         "\ufeffconsumer , resource,\n snail, alga ,\ntrout,snail,\n",
     ],
 )
@@ -40,6 +50,8 @@ def test_headings_state_the_direction(reading, named, text):
         "node1,node2\nalga,snail\nsnail,trout\n",
         "V1,V2\nalga,snail\nsnail,trout\n",
         "a,b,weight\nalga,snail,2\nsnail,trout,1\n",
+        "site,sp_a,sp_b\nx,alga,snail\nx,snail,trout\n",
+        "alga,snail,2020-01-01\nsnail,trout,2020-01-02\n",
         "alga,snail,0.5\nsnail,trout,3\n",
     ],
 )
@@ -112,6 +124,106 @@ def test_names_that_look_alike_are_kept_apart_and_pointed_out(reading, said):
     assert "'Gadus morhua', 'Gadus_morhua'" in said(result, "similar_names")
 
 
+@pytest.mark.parametrize(
+    ("first", "fields"),
+    [
+        (("Pitcher plant", "Wyeomyia smithii"), {}),
+        (("moss", "mite"), {"source_column": "1", "target_column": "2"}),
+    ],
+)
+def test_a_first_link_that_stands_apart_is_kept(reading, named, first, fields):
+    assert first in named(reading(",".join(first) + "\n" + LONG_CHAIN, **fields))
+
+
+@pytest.mark.parametrize("first", ["moss,mite", "plant bug,spider"])
+def test_a_doubtful_first_row_is_asked_about(reading, first):
+    with pytest.raises(InputError, match="header or a link.*source_column=1 target_column=2"):
+        reading(f"{first}\n{LONG_CHAIN}")
+
+
+def test_names_with_the_separator_inside_quotes(reading, named):
+    text = 'prey;predator\n"a; b";"c; d; e"\n"c; d; e";f\n'
+    assert named(reading(text)) == [("a; b", "c; d; e"), ("c; d; e", "f")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 1\n1 2\n0 2\n",
+        "0.000e+00 1.000e+00\n1.000e+00 2.000e+00\n0.000e+00 2.000e+00\n",
+        "0 1 0.5\n1 2 0.1\n0 2 3\n",
+        "0\t1\t1082040961\n1\t2\t1082040962\n0\t2\t1082040963\n",
+    ],
+)
+def test_numbered_pairs_with_a_numbered_node_table(reading, named, text):
+    result = reading(text, traits="id mov_flying log_mass\n0 1 2.5\n1 0 -1.5\n2 0 3.0\n3 1 0.5\n")
+    assert named(result) == [("0", "1"), ("0", "2"), ("1", "2")]
+    assert [trait.values.tolist() for trait in result.network.traits] == [[2.5, -1.5, 3, 0.5], [1, 0, 0, 1]]
+
+
+SURVEY = """site,fish,stage,item,seen
+north,trout,adult,snail,1
+north,trout,young,midge,1
+south,pike,NA,trout,1
+south,eel,NA,Empty,1
+east,pike,NA,snail,0
+"""
+
+
+@pytest.mark.parametrize(
+    ("fields", "links"),
+    [
+        ({"where": "site=NORTH"}, [("midge", "trout"), ("snail", "trout")]),
+        ({"where": ["site=north", "site=east", "item=snail"]}, [("snail", "pike"), ("snail", "trout")]),
+        (
+            {"where": ["site=south", "site=east"], "ignore": "empty", "weight_column": "seen"},
+            [("trout", "pike")],
+        ),
+        (
+            {"target_column": ["fish", "3"], "ignore": ["Empty", "snail"]},
+            [("midge", "trout young"), ("trout", "pike")],
+        ),
+    ],
+)
+def test_the_fields_choose_columns_rows_and_nodes(reading, named, fields, links):
+    result = reading(SURVEY, **{"source_column": "Item", "target_column": "fish"} | fields)
+    assert (named(result), result.readback.direction) == (links, "stated")
+    assert "Empty" not in result.network.names
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"source_column": "items"}, "Is 'items' meant to be 'item'"),
+        ({"where": "site=nrth"}, "Is 'nrth' meant to be 'north'"),
+        ({"where": "north"}, "COLUMN=VALUE"),
+        ({"target_column": "item"}, "the same column"),
+        ({"target_column": ()}, "add target_column"),
+        ({"rows": "target"}, "rows is for a matrix"),
+        ({"encoding": "klingon"}, "encoding='klingon'"),
+    ],
+)
+def test_fields_that_do_not_fit_the_file(reading, fields, cause):
+    with pytest.raises(InputError, match=cause):
+        reading(SURVEY, **{"source_column": "item", "target_column": "fish"} | fields)
+
+
+@pytest.mark.parametrize(
+    "ends", [("sourceTaxonName", "targetTaxonName"), ("targetTaxonName", "sourceTaxonName")]
+)
+def test_a_verb_holds_whichever_way_its_columns_are_named(reading, named, ends):
+    text = "sourceTaxonName,interactionTypeName,targetTaxonName\nsnail,eats,alga\ntrout,preysOn,snail\n"
+    assert named(reading(text, source_column=ends[0], target_column=ends[1])) == CHAIN
+
+
+def test_a_stated_encoding(reading):
+    assert "щука" in reading("prey,predator\nплотва,щука\n".encode("cp1251"), encoding="cp1251").network.names
+
+
+def test_links_listed_both_ways_are_pointed_out(reading, said):
+    assert "undirected" in said(reading("source,target\na,b\nb,a\n"), "all_links_mutual")
+
+
 def test_summary(reading):
     assert reading("consumer,resource\nsnail,alga\ntrout,snail\ntrout,trout\n").readback.summary == (
         "3 species, 2 links from resource to consumer. For example, alga is eaten by snail. "
@@ -124,32 +236,32 @@ def test_summary(reading):
     [
         ("", "empty"),
         ("prey,predator\n", "no rows"),
-        (b"PK\x03\x04\x00\x00\x08", "not a text file"),
-        ("alga snail\nsnail trout\n", "one column"),
-        (",a,b\na,0,1\nb,1,0\n", "matrix"),
-        (",plant,herbivore\nplant,0,1\nherbivore,0,0\n", "matrix"),
-        (",bee,fly\nrose,0,1\nlily,1,0\n", "matrix"),
-        ("plant,bee,fly\nrose,0,1\nlily,1,0\n", "matrix"),
-        ("0,1,1\n0,0,1\n0,0,0\n", "matrix"),
+        (b"\x89PNG\x00\x00\x08\x81", "not a text file"),
+        (b"PK\x03\x04\x00\x00\x08", "cannot be read as a workbook"),
+        ('[{"prey": "alga"}]', "JSON"),
+        ("<!DOCTYPE html><html></html>", "web page"),
+        ("alga\nsnail\n", "one column"),
+        ("Ulva lactuca Littorina littorea\nLittorina littorea Larus argentatus\n", "which two"),
+        ("1 1 7\n1 2 8\n1 3 9\n2 1 6\n2 3 5\n", "source_column=COLUMN"),
         ("species,mass\nalga,1\nsnail,20\n", "holds numbers"),
-        ("site,sp1,sp2\nx,alga,snail\nx,snail,trout\n", "which two"),
+        ("site,taxon,other\nx,alga,snail\nx,snail,trout\n", "which two"),
         ("alga,snail,1\nalga,trout,0\n", "which two"),
         ("plant,herbivore,parasitoid\na,b,c\n", "'herbivore', 'parasitoid' could name the target"),
         ("herbivore,predator\nsnail,trout\n", "direction in doubt"),
         ("species,prey of\nsnail,trout\n", "direction in doubt"),
-        ("prey,predator,seen\na,b,1\na,c,0\n", "'seen' holds only yes and no"),
+        ("prey,predator,seen\na,b,1\na,c,0\n", "weight_column=seen"),
         ("prey,predator,link\na,b,1\na,c,\n", "row 3: 'link' does not say"),
         ("prey,predator,weight\na,b,1\na,c,-2\n", "row 3: '-2'"),
         ("prey,predator,link,count\na,b,1,0\n", "disagree"),
-        ("prey,predator,foodweb.name\na,b,x\na,c,y\n", "2 networks"),
+        ("prey,predator,foodweb.name\na,b,x\na,c,y\n", "2 networks.*where=foodweb.name=x"),
         ("prey,predator\na,b\nsmall, young,c\n", "row 3: 'c' lies beyond"),
         ('prey,predator\na,"b\nb,c\n', "double quote"),
         ("prey,predator\na,b\npredator,prey\nc,b\n", "row 3: the header appears again"),
-        ("A pond, 1990\nconsumer,resource\nb,a\n", "row 2: this looks like the header"),
+        ("b,c\nconsumer,resource\nb,a\n", "row 2: this looks like the header"),
         ("moss,mite\nalga,snail\nsnail,trout\n", "header or a link"),
-        ("source,target\n1.0,2\n2.0,3\n", "'1.0' is a measurement"),
-        ("prey,predator genus,predator species\nmouse,Vulpes,vulpes\n", "Join it to the genus"),
-        ("source,verb,target\na,eats,b\nb,avoids,c\n", "'avoids' is not known"),
+        ("source,target\n1.5,2\n2.0,3\n", "'1.5' is a measurement.*source_column=source"),
+        ("prey,predator genus,predator species\nmouse,Vulpes,vulpes\n", "target_column=predator genus and"),
+        ("source,verb,target\na,eats,b\nb,avoids,c\n", "'avoids' is not known.*where=verb=eats"),
         ("prey,predator\na,a\n", "no links"),
     ],
 )

@@ -91,7 +91,7 @@ def test_direction_holds_over_the_numbering_of_sides(reading, named):
         (with_sides(nx.Graph([("a", "b")]), a=0, b=0, c=1), None, "same side"),
         ([("a", "b"), ("c",)], None, "item 2"),
         ([("a", "\ud800")], None, "not usable as text"),
-        (np.eye(2), None, "not a ndarray"),
+        ({1, 2}, None, "not a set"),
     ],
 )
 def test_refusals(reading, edges, kind, cause):

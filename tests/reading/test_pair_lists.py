@@ -47,3 +47,13 @@ def test_there_may_be_no_absences(reading, absences):
 def test_refusals(reading, edges, tables, cause):
     with pytest.raises(InputError, match=cause):
         reading(edges, **tables)
+
+
+@pytest.mark.parametrize(
+    ("predict", "ranked"), [(None, ["ab", "ac", "bc"]), ("last", ["ab", "ac"]), ("pooled", ["ac"])]
+)
+def test_a_link_of_an_earlier_layer_can_be_asked_for(reading, named, predict, ranked):
+    result = reading(
+        "source,target,layer\na,b,1\nb,c,2\n", pairs=[*map(list, ["ab", "ac", "bc"])], predict=predict
+    )
+    assert named(result, "requested") == list(map(tuple, ranked))

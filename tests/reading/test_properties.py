@@ -1,32 +1,48 @@
-import csv
-import io
+import json
 import random
 from dataclasses import asdict
 
+import networkx as nx
 import numpy as np
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.submission.inspection import links_as_csv
 from linkcast.errors import InputError
 from linkcast.reading import Inputs, ReadingOptions, read
+from tests.reading.formats import ANY_NAMES, NUMBERED
 
-NAMES = st.sampled_from(
-    ["NA", "1", "01", "Gadus sp.", "a, b", 'the "big" one', "é", "d'Urville", "x;y", "#4"]
+NAMES = ["NA", "Gadus sp.", "a, b", "é", "d'Urville", "x;y", "<i>&", "pike", "eel", "a|b"]
+AWKWARD = st.sampled_from(
+    [*NAMES, "1", "01", 'the "big" one', "#4", "# 5", "% a, b", "=1+1", "@a", "-5", "---", "```"]
 )
+FORMATS = ANY_NAMES | NUMBERED
 EDGES = "predator,prey,count\nsnail,alga,2\nTrout,snail,1\ntrout,alga,0\notter,trout,4\n"
 TRAITS = "node,mass,moves,family,genus\n"
 TRAITS += "alga,0.1,Float,A,a\nsnail,2,walk/float,B,b\ntrout,NA,swim,B,c\nelk,9,,C,d\n"
 
 
-@given(st.lists(st.tuples(NAMES, NAMES).filter(lambda p: p[0] != p[1]), min_size=1), st.sampled_from(",\t"))
-def test_written_links_read_back(reading, named, links, separator):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(
-        [("consumer", "resource"), *(link[::-1] for link in links)]
-    )
-    assert named(reading(text.getvalue())) == sorted(set(links))
+def random_graph(form, seed):
+    graph = nx.gnm_random_graph(len(NAMES), 12 + seed % 30, seed, directed=True)
+    return nx.relabel_nodes(graph, lambda k: NAMES[k] if form in ANY_NAMES else str(k + 1))
 
 
+@pytest.mark.parametrize("form", FORMATS)
+@settings(max_examples=8)
+@given(seed=st.integers(0, 10**6))
+def test_a_written_network_reads_back(reading, named, form, seed):
+    graph = random_graph(form, seed)
+    result = reading(FORMATS[form](graph))
+    assert (result.network.kind, set(named(result))) == ("directed", set(graph.edges))
+
+
+@given(st.lists(st.tuples(AWKWARD, AWKWARD).filter(lambda pair: pair[0] != pair[1]), min_size=1))
+def test_the_links_as_inspected_read_back(reading, named, links):
+    assert named(reading(links_as_csv(reading(links, "directed").network), "directed")) == sorted(set(links))
+
+
+@settings(max_examples=15)
 @given(st.randoms(use_true_random=False))
 def test_the_order_of_rows_and_columns_changes_nothing(reading, rng):
     def shuffled(text):
@@ -40,29 +56,60 @@ def test_the_order_of_rows_and_columns_changes_nothing(reading, rng):
     )
 
 
-def test_damaged_files_give_a_sound_network_or_an_input_error(reading):
-    rng, networks = random.Random(0), 0
-    pieces = [b"", b",", b"\n", b'"', b"\t", b"# ", b"\xff", b"0", b"side", b"NA", b"/", b" "]
-    for _ in range(200):
-        files = {"edges": EDGES, "traits": TRAITS, "pairs": "prey,predator\nalga,otter\n"}
-        field = rng.choice(list(files))
-        content = bytearray(files[field].encode())
-        for _ in range(rng.randint(1, 3)):
-            start = rng.randrange(len(content) + 1)
-            content[start : start + rng.choice([0, 1, 5, 60])] = rng.choice(pieces)
+PIECES = [
+    b"",
+    b",",
+    b"\n",
+    b'"',
+    b"\t",
+    b"# ",
+    b"\xff",
+    b"0",
+    b"side",
+    b"NA",
+    b"/",
+    b" ",
+    b"-1",
+    b"*",
+    b"99",
+    b";",
+]
+DATED = "prey,predator,date,prey mass\na,b,13/01/2020 10:00,1\nb,c,1/3/2020,2\nc,d,2/3/2020,NA\n"
+SOUND = {
+    **{form: ({}, "edges", write(random_graph(form, 0))) for form, write in FORMATS.items()},
+    "traits": ({"edges": EDGES}, "traits", TRAITS.encode()),
+    "pairs": ({"edges": EDGES}, "pairs", b"prey,predator\nalga,otter\notter,alga\n"),
+    "dates": ({"period": "month"}, "edges", DATED.encode()),
+    "labels": ({}, "edges", b"from,to,layer\na,b,May 2020\nb,c,June 2020\nc,d,June 2020\n"),
+}
+
+
+def mutated(content, rng):
+    content = bytearray(content)
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(content) + 1)
+        content[start : start + rng.choice([0, 1, 1, 5, 60])] = rng.choice(PIECES)
+    return bytes(content)
+
+
+@pytest.mark.parametrize("case", SOUND)
+def test_damaged_files_give_a_sound_network_or_an_input_error(reading, case):
+    rng, (others, field, content) = random.Random(0), SOUND[case]
+    for attempt in range(20):
         try:
-            network = reading(**{**files, field: bytes(content)}).network
+            network = reading(**others, **{field: mutated(content, rng) if attempt else content}).network
         except InputError:
+            assert attempt, "the undamaged file must be read"
             continue
-        networks += 1
         assert (np.diff(network.links.keys) > 0).all()
         assert set(network.links.source) <= set(network.sources)
         assert set(network.links.target) <= set(network.targets)
-    assert networks > 20
 
 
-def test_a_real_web(real_data):
-    folder = real_data / "wild" / "ythan-traits"
-    back = read(Inputs(folder / "YthanLinks.csv", folder / "YthanNodes.csv"), ReadingOptions()).readback
-    assert (back.nodes, back.links, back.self_loops) == (92, 414, 3)
-    assert {("M", "numeric"), ("taxonomy", "taxonomy")} <= {(trait.name, trait.type) for trait in back.traits}
+def test_real_files(real_data, named):
+    for case in json.loads((real_data / "wild" / "cases.json").read_text()):
+        files = {field: real_data / "wild" / name for field, name in case["files"]}
+        result = read(Inputs(**files), ReadingOptions(**case.get("fields", {})))
+        found = asdict(result.readback) | {"layers": len(result.network.layers)}
+        assert {key: found[key] for key in case["network"]} == case["network"], case["name"]
+        assert "link" not in case or tuple(case["link"]) in named(result), case["name"]

@@ -23,6 +23,11 @@ def column(reading):
     [
         ("mass", ["1", "NA", "-999", "", "2e3"], [1, NAN, NAN, NAN, 2000], True),
         ("mass", ["1,5", "2,250"], [1.5, 2.25], False),
+        ("mass", ["1,250.5", "2,000"], [1250.5, 2000], False),
+        ("mass", ["1.250", "2,5"], [1250, 2.5], True),
+        ("mass", ["1 250,5", "900"], [1250.5, 900], False),
+        ("mass", ["1,250,000", "900,000"], [1250000, 900000], False),
+        ("mass", ["12 g", "3.5g", "#DIV/0!"], [12, 3.5, NAN], False),
         ("mass", ["0", "5000"], [0, 5000], False),
         ("log10_mass", ["0.01", "5"], [0.01, 5], False),
         ("flies", ["0", "1"], [0, 1], False),
@@ -143,3 +148,71 @@ def test_one_name_on_both_sides_has_a_row_for_each(reading):
 def test_refusals(reading, traits, cause):
     with pytest.raises(InputError, match=cause):
         reading(FLOWERS, traits=traits)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "```csv\n{}```\n",
+        "Table 2, body sizes\n\n{}",
+        "{}\nMeasured by Elton\n",
+        "{}Source: Elton, 1927\n",
+        "{}* wet mass,,\n",
+        "{}Total,3,\n",
+    ],
+)
+def test_text_around_the_table_is_no_node(reading, form):
+    network = reading(
+        "prey,predator\nx,y\n", traits=form.format("node,mass,legs\nx,1,4\ny,2,6\nz,,\n")
+    ).network
+    assert network.names == ("x", "y", "z")
+    np.testing.assert_array_equal(network.traits[1].values, [1, 2, NAN])
+
+
+def test_a_list_of_binomials_is_one_column(reading):
+    result = reading("prey,predator\nUlva sp,Salmo trutta\n", traits="Ulva sp\nEsox lucius\nSalmo trutta\n")
+    assert result.network.names == ("Esox lucius", "Salmo trutta", "Ulva sp")
+
+
+def test_the_fields_choose_the_key_the_traits_and_the_gaps(reading, said):
+    result = reading(
+        "prey,predator\nUlva sp,Salmo trutta\n",
+        traits="first,second,mass,degree,legs\nUlva,sp,tbd,1,0\nSalmo,trutta,2,3,0\n",
+        node_column=["first", "second"],
+        trait_columns=["Mass", "degree"],
+        missing="TBD",
+    )
+    np.testing.assert_equal(
+        {t.name: t.values for t in result.network.traits}, {"degree": [3, 1], "mass": [2, NAN]}
+    )
+    assert "'degree'" in said(result, "trait_may_leak")
+
+
+ON_LINKS = """con.taxonomy,res.taxonomy,con.mass,res.mass,con.lifestage,res.count
+snail,alga,1,-999,adult,5
+trout,snail,100,2,adult,1
+trout,alga,300,NA,young,2
+otter,snail,,9,,1
+"""
+
+
+def test_traits_on_the_links_give_medians_and_every_category(reading, said):
+    result = reading(ON_LINKS)
+    stage, mass = result.network.traits
+    assert result.network.names == ("alga", "otter", "snail", "trout")
+    np.testing.assert_array_equal(mass.values, [NAN, NAN, 2, 200])
+    assert stage.members.tolist() == [[0, 0], [0, 0], [1, 0], [1, 1]]
+    assert "2 nodes" in said(result, "trait_values_differ")
+    assert "target_column=con.taxonomy and target_column=con.lifestage" in said(result, "life_stages_pooled")
+
+
+def test_a_trait_table_replaces_a_trait_on_the_links(reading):
+    mass = reading(ON_LINKS, traits="node,mass\nalga,7\n").network.traits[1]
+    np.testing.assert_array_equal(mass.values, [7, NAN, NAN, NAN])
+
+
+def test_traits_follow_their_node_when_a_verb_turns_the_row(reading):
+    (mass,) = reading(
+        "source,verb,target,source mass,target mass\nb,eats,a,2,1\nb,eatenBy,c,2,3\n"
+    ).network.traits
+    assert mass.values.tolist() == [1, 2, 3]

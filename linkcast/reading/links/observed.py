@@ -1,10 +1,14 @@
 """Rows that record a pair as not observed: a zero in a weight, count or yes/no column."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from linkcast.reading.numbers import as_numbers, without_missing
+from linkcast.reading.numbers import as_numbers, plain_numbers, without_missing
+from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import Notice
+from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import Table, words
 
 WEIGHT_WORDS = frozenset(
@@ -24,23 +28,33 @@ def heads_weights(heading: str) -> bool:
     )
 
 
-def weight_columns(table: Table, others: list[int]) -> list[int]:
+def weight_columns(table: Table, others: list[int], options: ReadingOptions) -> list[int]:
     """A column headed `interaction` may as well hold words, so the cells have a say too."""
-    header = table.header or ()
-    return [k for k in others if header and heads_weights(header[k]) and _amounts(table.columns[k]).count()]
-
-
-def observed_rows(table: Table, others: list[int], notices: list[Notice]) -> pl.Series:
-    """Which rows are links, going by the columns `others`, which do not name nodes."""
-    header, weights = table.header or (), weight_columns(table, others)
-    if not weights:
+    if options.weight_column:
+        return (
+            []
+            if options.weight_column == "none"
+            else [table.place_of(options.weight_column, "weight_column")]
+        )
+    places = [k for k in others if heads_weights(table.heading(k)) and _amounts(table.columns[k]).count()]
+    if not places:
         _refuse_unexplained_answers(table, others)
+    return places
+
+
+def observed_rows(
+    table: Table, weights: list[int], missing: Sequence[str], notices: list[Notice]
+) -> pl.Series:
+    """Which rows are links."""
+    if not weights:
         return pl.repeat(True, len(table), eager=True)
-    observed, *rest = (_above_zero(table, place, notices) for place in weights)
-    headings = listed(header[place] for place in weights)
+    observed, *rest = (_above_zero(table, place, missing, notices) for place in weights)
+    headings = listed(map(table.heading, weights))
     for other in rest:
         if (other != observed).any():
-            message = f"the columns {headings} disagree on whether this is a link. Keep only one of them."
+            message = (
+                f"the columns {headings} disagree on whether this is a link. Choose one as weight_column."
+            )
             raise table.fault(message, (other != observed).arg_true()[0])
     if zeros := int((~observed).sum()):
         message = (
@@ -52,18 +66,20 @@ def observed_rows(table: Table, others: list[int], notices: list[Notice]) -> pl.
 
 
 def _amounts(cells: pl.Series) -> pl.Series:
-    return as_numbers(without_missing(cells).str.to_lowercase().replace(ANSWERS))
+    return as_numbers(plain_numbers(without_missing(cells)).str.to_lowercase().replace(ANSWERS))
 
 
-def _above_zero(table: Table, place: int, notices: list[Notice]) -> pl.Series:
-    cells, heading = without_missing(table.columns[place]), quoted((table.header or ())[place])
+def _above_zero(table: Table, place: int, missing: Sequence[str], notices: list[Notice]) -> pl.Series:
+    # That 0 marks a missing trait must not make links of the zeros here.
+    cells = without_missing(table.columns[place], [marker for marker in missing if marker != "0"])
+    heading = quoted(table.heading(place))
     amounts = _amounts(cells)
     unusable = (amounts < 0).fill_null(cells.is_not_null())
     if unusable.any():
         index = unusable.arg_true()[0]
         raise table.fault(
             f"{quoted(cells[index])} under {heading} is neither yes, no nor an amount of zero or more. "
-            "Correct it, or remove the column if every row is a link.",
+            "Correct it, or add weight_column=none if every row is a link.",
             index,
         )
     if gaps := amounts.null_count():
@@ -78,11 +94,12 @@ def _above_zero(table: Table, place: int, notices: list[Notice]) -> pl.Series:
 def _refuse_unexplained_answers(table: Table, others: list[int]) -> None:
     """A lone extra column of zeros and ones most likely says which rows are links."""
     header = table.header or ()
-    headed = [place for place in others if header and header[place]]
+    headed = [place for place in others if header and header[place] and not role_mentioned(header[place])]
     if len(headed) == 1:
         cells = without_missing(table.columns[headed[0]]).drop_nulls().unique()
         if set(_amounts(cells)) == {0, 1}:
             raise table.fault(
                 f"the column {quoted(header[headed[0]])} holds only yes and no, or 1 and 0. "
-                "If it says which rows are links, head it 'link'; if not, remove it."
+                f"If it says which rows are links, add weight_column={header[headed[0]]:.60}; "
+                "if not, weight_column=none"
             )

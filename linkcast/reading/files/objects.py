@@ -1,32 +1,27 @@
-"""Any kind of source to a table."""
+"""Dataframes, arrays and lists to a table."""
 
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from linkcast.errors import InputError
-from linkcast.reading.delimited import read_delimited
-from linkcast.reading.inputs import File, Source
+from linkcast.reading.inputs import Source
 from linkcast.reading.table import Table
 
 
-def as_table(source: Source, field: str) -> Table:
-    if isinstance(source, str | PathLike):
-        source = _load(Path(source), field)
-    if isinstance(source, File):
-        return read_delimited(f"{field} ({source.name:.100})", source.content)
+def from_object(source: Source, field: str) -> Table:
     if isinstance(source, pl.DataFrame):
         return Table.of(field, [_polars_text(column, field) for column in source], source.columns)
     # Whoever holds a pandas dataframe has imported pandas already.
     if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
         return _from_pandas(source, field, numbered=isinstance(source.index, pandas.RangeIndex))
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        return _from_rows(source.tolist(), field)
     if isinstance(source, list | tuple):
         return _from_rows(source, field)
     raise InputError(f"{field}: expected a path, a dataframe or a list, not a {type(source).__name__}.")
@@ -48,14 +43,6 @@ def _text(value: object) -> str | None:
     if isinstance(value, list | tuple | set | frozenset):
         return "/".join(sorted(filter(None, map(_text, value))))
     return str(value)
-
-
-def _load(path: Path, field: str) -> File:
-    try:
-        return File(path.name, path.expanduser().read_bytes())
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"{field}: cannot open {str(path)!r:.200}: {cause}.") from None
 
 
 def _polars_text(column: pl.Series, field: str) -> pl.Series:

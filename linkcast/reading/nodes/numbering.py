@@ -11,9 +11,9 @@ import polars as pl
 from linkcast.arrays import Indices
 from linkcast.network import Kind
 from linkcast.pairs import Pairs
-from linkcast.reading.edge_list import NamedPairs
-from linkcast.reading.names import Spelling, commonest_spellings
-from linkcast.reading.node_table import NodeTable
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.nodes.names import Spelling, commonest_spellings
+from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.phrases import counted, listed
 from linkcast.reading.readback import Notice
 from linkcast.reading.roles import Side
@@ -59,10 +59,12 @@ def number_nodes(
     links: NamedPairs, tables: Sequence[NodeTable], kind: Kind, spelling: Spelling, notices: list[Notice]
 ) -> Nodes:
     if kind != "bipartite":
-        names = _names(pl.concat([links.source, links.target]), [t.names for t in tables], spelling, notices)
+        names = _names(
+            pl.concat([links.sources, links.targets]), [t.names for t in tables], spelling, notices
+        )
         return Nodes((NodeGroup(names, spelling),))
-    sources = _names(links.source, _listed_on("source", tables), spelling, notices)
-    targets = _names(links.target, _listed_on("target", tables), spelling, notices)
+    sources = _names(links.sources, _listed_on("source", tables), spelling, notices)
+    targets = _names(links.targets, _listed_on("target", tables), spelling, notices)
     return Nodes(
         (NodeGroup(sources, spelling, "source"), NodeGroup(targets, spelling, "target", len(sources)))
     )

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from linkcast.reading.edge_list import NamedPairs
-from linkcast.reading.names import Spelling
-from linkcast.reading.node_table import NodeTable
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.nodes.names import Spelling
+from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import quoted
 from linkcast.reading.roles import role_of
@@ -19,7 +19,9 @@ def with_sides(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeT
     place = header.index("side")
     labels = without_missing(table.columns[place]).str.to_lowercase()
     keys = spelling.keys(nodes.names)
-    is_source, is_target = (keys.is_in(spelling.keys(end.unique()).implode()) for end in links.table.columns)
+    is_source, is_target = (
+        keys.is_in(spelling.keys(end.unique()).implode()) for end in (links.sources, links.targets)
+    )
     # A name with a row for each side may be linked on only one of them, so it proves nothing.
     telling = keys.is_unique() & (is_source != is_target)
     meaning: dict[str, str] = {}

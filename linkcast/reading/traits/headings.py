@@ -19,7 +19,7 @@ def is_from_links(heading: str) -> bool:
 
 def may_be_trophic_level(heading: str) -> bool:
     """TL is also a fish's total length, so the values have to settle it."""
-    return words(heading) in (["tl"], ["tp"])
+    return words(heading) in (("tl",), ("tp",))
 
 
 def is_note(heading: str) -> bool:
@@ -30,7 +30,7 @@ def is_note(heading: str) -> bool:
 def is_code(heading: str) -> bool:
     """Its numbers are labels, not amounts."""
     found = words(heading)
-    return found in (["index"], ["row"], ["no"], ["number"]) or (
+    return found in (("index",), ("row",), ("no",), ("number",)) or (
         bool(found) and (found[-1] in ("id", "code", "tsn", "key") or found[0] in ("id", "unnamed"))
     )
 

@@ -1,0 +1,1 @@
+"""From an edge list, a matrix or a graph to pairs of names."""

@@ -1,0 +1,120 @@
+"""A table of pairs to named pairs, each from source to target."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from linkcast.reading.links.end_columns import FIX, EndColumns, find_end_columns
+from linkcast.reading.links.end_traits import end_traits, note_life_stages
+from linkcast.reading.links.filters import matching_rows, refuse_several_networks
+from linkcast.reading.links.headers import with_pair_header
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.links.observed import observed_rows, weight_columns
+from linkcast.reading.links.verbs import find_verbs
+from linkcast.reading.margins import without_margins
+from linkcast.reading.numbers import as_names
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import counted, listed
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import ROLES, role_mentioned
+from linkcast.reading.table import Table, places_named
+from linkcast.reading.time.columns import find_times
+
+
+def read_edge_list(
+    table: Table, options: ReadingOptions, notices: list[Notice], ends: EndColumns | None = None
+) -> NamedPairs:
+    """`ends` are given where the format fixes them."""
+    table, filtered = matching_rows(table, options.where)
+    if ends is None:
+        ends = find_end_columns(table, options)
+        table = _without_repeated_header(table, ends)
+    table, pairs = _complete_pairs(table, ends, notices)
+    others = [place for place in range(len(table.columns)) if place not in (*ends.source, *ends.target)]
+    refuse_several_networks(table, [place for place in others if place not in filtered])
+    times = find_times(table, others, options, notices)
+    others = [place for place in others if place not in times.places]
+    weights = weight_columns(table, others, options)
+    others = [place for place in others if place not in weights]
+    observed = observed_rows(table, weights, options.missing, notices)
+    traits, trait_places = end_traits(table, ends, others)
+    note_life_stages(table, ends, pairs, others, notices)
+    rows = pairs.rows.with_columns(observed.alias("observed"), *times.columns, *traits)
+    pairs, verb_places = _by_verbs(replace(pairs, rows=rows, time_heading=times.heading), table, ends, others)
+    used = {*filtered, *trait_places, *verb_places}
+    if unused := [table.heading(place) for place in others if place not in used]:
+        shown = listed((f"column {name}" if name.isdecimal() else name for name in unused), 12)
+        message = f"{table.label}: did not use {shown}. Rows are pooled whatever they hold there."
+        notices.append(Notice("columns_unused", message))
+    return pairs
+
+
+def read_pairs(
+    table: Table, nodes: pl.Series, options: ReadingOptions, notices: list[Notice]
+) -> NamedPairs | None:
+    """A list of pairs among known nodes, in which every row counts; None if it has no rows."""
+    table = without_margins(table, notices)
+    first = table.header or (table.row(0) if len(table) else ())
+    columns = {"source_column": options.source_column, "target_column": options.target_column}
+    shared = all(places_named(name, first) for names in columns.values() for name in names)
+    options = ReadingOptions.model_validate(columns if shared else {})
+    table = with_pair_header(table, nodes, options, notices)
+    if not len(table):
+        return None
+    ends = find_end_columns(table, options)
+    table, pairs = _complete_pairs(_without_repeated_header(table, ends), ends, notices)
+    others = [place for place in range(len(table.columns)) if place not in (*ends.source, *ends.target)]
+    return _by_verbs(pairs, table, ends, others)[0]
+
+
+def _complete_pairs(table: Table, ends: EndColumns, notices: list[Notice]) -> tuple[Table, NamedPairs]:
+    """The rows that have both names."""
+    source, target = (as_names(table.selecting(places).columns) for places in (ends.source, ends.target))
+    lacking = source.is_null() | target.is_null()
+    if count := int(lacking.sum()):
+        index = lacking.arg_true()[0]
+        if 2 * count >= len(table):
+            raise table.fault(f"a name is missing, here and in half or more of all rows. {FIX}", index)
+        message = (
+            f"{table.label}: left out {counted(count, 'row')} lacking one of the two names, "
+            f"starting with row {table.row_numbers[index]}."
+        )
+        notices.append(Notice("incomplete_rows", message))
+    return table.keeping(~lacking), NamedPairs(
+        table.label,
+        pl.DataFrame({"source": source, "target": target, "row": table.row_numbers}).filter(~lacking),
+        ends.source_role,
+        ends.target_role,
+        headings=table.selecting([ends.source[0], ends.target[0]]).header,
+        swapped=ends.source > ends.target,
+    )
+
+
+def _by_verbs(
+    pairs: NamedPairs, table: Table, ends: EndColumns, others: list[int]
+) -> tuple[NamedPairs, list[int]]:
+    """Where the headings say no more than source and target, a column of verbs sets the direction."""
+    role = role_mentioned(table.heading(ends.source[0]))
+    plain = all(
+        each is None or each.relation == "plain" for each in (role, ends.source_role, ends.target_role)
+    )
+    verbs = find_verbs(table, others) if plain and (role or not pairs.has_roles) else None
+    if verbs is None:
+        return pairs, []
+    # A user who has named the object's column as the source has turned the rows already.
+    turned = pairs.turned(~verbs.backwards if role and role.side == "target" else verbs.backwards)
+    source, target = (ROLES["resource"], ROLES["consumer"]) if verbs.feeding else (ROLES["host"], None)
+    return replace(turned, source_role=source, target_role=target), [verbs.place]
+
+
+def _without_repeated_header(table: Table, ends: EndColumns) -> Table:
+    """Files pasted together repeat their header, and may not have their columns in one order."""
+    if table.header is None or not (ends.source_role or ends.target_role):
+        return table
+    places = (ends.source[0], ends.target[0])
+    headings = [table.header[place].lower() for place in places]
+    source, target = (table.columns[place].str.to_lowercase() for place in places)
+    turned = ((source == headings[1]) & (target == headings[0])).fill_null(False)
+    if turned.any():
+        raise table.fault("the header appears again, in another order. Keep to one.", turned.arg_true()[0])
+    return table.keeping(~((source == headings[0]) & (target == headings[1])).fill_null(False))

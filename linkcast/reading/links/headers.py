@@ -1,0 +1,102 @@
+"""Whether a table of pairs has a header. In doubt, a row is never dropped as one."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from linkcast.reading.margins import MARGIN_ROWS, note_skipped
+from linkcast.reading.numbers import MISSING, NUMBER
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import listed
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import heads_names, names_both_ends, role_mentioned, role_of
+from linkcast.reading.table import Table, all_match, places_named
+from linkcast.reading.time.dates import DATE
+
+PLACEHOLDER = (
+    r"(?i)[01]|([a-z]|var|col|column|left|right|first|second|animal|insect|individual|ind|user|item|ego|alter"
+    r"|person|partner|protein|gene|head|tail)([ _.]?[\dab])?"
+)
+BINOMIAL = r"[A-Z][a-z]+[ _][a-z]+\.?"
+
+
+def with_pair_header(
+    table: Table, nodes: pl.Series | None, options: ReadingOptions, notices: list[Notice]
+) -> Table:
+    """Splits off the header, if there is one. `nodes` are the names known already."""
+    if table.header is not None or not len(table) or len(table.columns) < 2:
+        return table
+    asked = [name for name in (*options.source_column, *options.target_column) if not name.isdecimal()]
+    for index in range(1 if table.from_list else min(len(table), MARGIN_ROWS)):
+        row = table.row(index)
+        if any(places_named(name, row) for name in asked) or names_both_ends(row):
+            return _headed_at(table, index, notices)
+    if names_both_ends(table.comment_above) and len(table.comment_above) == len(table.columns):
+        return replace(table, header=table.comment_above)
+    if asked:
+        return table.headed_by_first_row()
+    if table.from_list or not _starts_with_header(table, nodes, options, notices):
+        return table
+    return _header_assumed(table, notices)
+
+
+def _headed_at(table: Table, index: int, notices: list[Notice]) -> Table:
+    # In a toy web `plant, herbivore` is a link, and those words then recur as names.
+    row, below = table.row(index), table.between(index + 1)
+    if len(row) == 2 and (below.columns[0].is_in(row) != below.columns[1].is_in(row)).any():
+        return table if index or table.from_list else _header_assumed(table, notices)
+    if index:
+        above = table.between(0, index)
+        if above.cells().drop_nulls().is_in(below.cells().implode()).any():
+            raise table.fault(
+                "this looks like the header, but links lie above it. Move it to the top.", index
+            )
+        note_skipped(above, "title", notices)
+    return table.between(index).without_empty_columns().headed_by_first_row()
+
+
+def _header_assumed(table: Table, notices: list[Notice]) -> Table:
+    message = f"{table.label}: took the first row ({listed(table.row(0))}) as the header, not as data."
+    notices.append(Notice("header_assumed", message))
+    return table.headed_by_first_row()
+
+
+def _starts_with_header(
+    table: Table, nodes: pl.Series | None, options: ReadingOptions, notices: list[Notice]
+) -> bool:
+    first, body, value = table.row(0), table.between(1), f"{NUMBER}|{DATE}"
+    over_values = [cell for cell, column in zip(first, body.columns, strict=True) if all_match(column, value)]
+    if any(re.fullmatch(value, cell) for cell in over_values):
+        return False
+    if any(cell and not re.match(MISSING, cell) for cell in over_values):
+        return True
+    cells = [cell for cell in first if cell]
+    names = (body.cells() if nodes is None else nodes).drop_nulls().unique().str.to_lowercase()
+    if _shapes(pl.Series(cells).str.to_lowercase()).is_in(_shapes(names).implode()).any():
+        return False
+    if any(role_of(cell) or heads_names(cell) for cell in cells) or all(map(role_mentioned, cells)):
+        return True
+    if nodes is not None or not len(body):
+        return False
+    if all(re.fullmatch(PLACEHOLDER, cell) for cell in cells) and names.str.len_chars().min() != 1:
+        return True
+    # What is left is a row of names seen nowhere else.
+    species = all(re.fullmatch(BINOMIAL, cell) for cell in first[:2]) and names.str.contains("[ _]").any()
+    if species or options.source_column or names.str.len_chars().max() == 1:
+        message = (
+            f"{table.label}: took the first row ({listed(first)}) as a link. If it is a header, remove it."
+        )
+        notices.append(Notice("no_header", message))
+        return False
+    one, other = (cell[:60] for cell in first) if len(first) == 2 else ("HEADING",) * 2
+    raise table.fault(
+        f"cannot tell whether {listed(first)} is a header or a link. For a header, add source_column={one} "
+        f"target_column={other}; for a link, the columns' numbers, as in source_column=1 target_column=2",
+        0,
+    )
+
+
+def _shapes(names: pl.Series) -> pl.Series:
+    """`sp12` is of a kind with `sp7`, so it is a name even if it occurs once."""
+    return names.str.replace_all(r"\d+", "0")

@@ -1,0 +1,99 @@
+"""A matrix to named pairs."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Flags
+from linkcast.reading.links.matrix_layout import Matrix, cell_values
+from linkcast.reading.links.matrix_names import name_sides, note_odd_names
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.margins import TOTAL
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import ROLES, Role, role_of
+from linkcast.reading.table import Table, folded
+
+MARGIN = (
+    r"(?i)^((num|numbers?|no|n|frequency|freq)\.? (of |flowers|hosts|visits).*|(\w+ )?abundances?\W*|biomass"
+    r"|sample size|frequency|trophic ?level|(body )?(mass|size)|degree|total (no|number|visits|links)\b.*)$"
+)
+
+
+def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
+    table = matrix.table
+    if options.where or options.weight_column:
+        raise table.fault("this is a matrix, so where and weight_column do not apply. Leave them out.")
+    rows, columns = name_sides(matrix, options.kind, notices)
+    body = table.between(matrix.top).selecting(range(matrix.left, len(table.columns)))
+    ignored = folded(options.ignore)
+    _refuse_margins(table, pl.concat([rows, columns]), ignored)
+    totals = [names.str.contains(f"^(?:{TOTAL})$").to_numpy() for names in (rows, columns)]
+    if any(flags.any() for flags in totals):
+        notices.append(Notice("totals_skipped", f"{table.label}: skipped the matrix's totals."))
+    in_rows, in_columns = (
+        ~(names.str.to_lowercase().is_in(ignored).to_numpy() | flags)
+        for names, flags in zip((rows, columns), totals, strict=True)
+    )
+    note_odd_names(table.label, rows.filter(in_rows), columns.filter(in_columns), notices)
+    row, column = np.nonzero(_linked(body, columns, np.outer(in_rows, in_columns), options))
+    ends = {"source": rows.gather(row), "target": columns.gather(column), "row": body.row_numbers.gather(row)}
+    links = NamedPairs(
+        table.label,
+        pl.DataFrame(ends).with_columns(observed=True),
+        listed=(rows.filter(~totals[0]), columns.filter(~totals[1])),
+        from_matrix=True,
+    )
+    row_role, column_role = _roles(matrix, options)
+    if row_role and row_role.side == "target":
+        links = links.turned(pl.repeat(True, len(row), eager=True))
+        return replace(links, source_role=column_role, target_role=row_role, listed=links.listed[::-1])
+    return replace(links, source_role=row_role, target_role=column_role)
+
+
+def _refuse_margins(table: Table, names: pl.Series, ignored: list[str]) -> None:
+    margins = names.filter(names.str.contains(MARGIN) & ~names.str.to_lowercase().is_in(ignored))
+    if len(margins := margins.unique(maintain_order=True)):
+        fields = " and ".join(f"ignore={name:.60}" for name in margins[:10])
+        raise table.fault(f"the matrix has margins that are not nodes ({listed(margins, 10)}). Add {fields}")
+
+
+def _linked(body: Table, columns: pl.Series, wanted: Flags, options: ReadingOptions) -> Flags:
+    cells = body.cells()
+    if options.missing:
+        cells = cells.set(cells.str.to_lowercase().is_in(folded(options.missing)).fill_null(False), None)
+    values = cell_values(cells)
+    unusable = body.grid((values < 0).fill_null(cells.is_not_null())) & wanted
+    if unusable.any():
+        row, place = map(int, np.argwhere(unusable)[0])
+        cell = body.columns[place][row]
+        raise body.fault(
+            f"column {body.column_numbers[place]} ({quoted(columns[place])}) holds {quoted(cell)}, "
+            f"not an amount of zero or more. If that means not observed, add missing={cell:.60}; "
+            "if the row or column is no node, name it in ignore.",
+            row,
+        )
+    return body.grid(values > 0) & wanted
+
+
+def _roles(matrix: Matrix, options: ReadingOptions) -> tuple[Role | None, Role | None]:
+    """Of the rows and of the columns. A corner such as `prey\\predator` names them in that order."""
+    corner = [
+        cell for index in reversed(range(matrix.top)) for cell in matrix.table.row(index)[: matrix.left]
+    ]
+    parts = [re.sub(r"(?i)genus|\W+$", "", part) for cell in corner for part in re.split(r"[\\/|]", cell)]
+    roles = list(dict.fromkeys(role for role in map(role_of, parts) if role))
+    by_side = {role.side: role for role in roles}
+    side = options.rows or (roles[0].side if len(by_side) == 2 else None)
+    if side is None:
+        if "target" in by_side:
+            raise matrix.table.fault(
+                f"its corner says {quoted(roles[0].noun)}, which could describe the rows or the columns. "
+                f"Add rows=target if each row is a {roles[0].noun}, or else rows=source"
+            )
+        return None, None
+    source, target = (by_side.get(end, ROLES[end]) for end in ("source", "target"))
+    return (source, target) if side == "source" else (target, source)

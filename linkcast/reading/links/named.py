@@ -1,0 +1,82 @@
+"""Pairs of names, as every shape of input gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from linkcast.network import Kind
+from linkcast.reading.nodes.table import NodeTable
+from linkcast.reading.roles import Role, Side
+from linkcast.reading.table import Table
+
+SIDES: tuple[Side, Side] = ("source", "target")
+
+
+def _no_names() -> tuple[pl.Series, pl.Series]:
+    return pl.Series(dtype=pl.String), pl.Series(dtype=pl.String)
+
+
+@dataclass(frozen=True, eq=False)
+class NamedPairs:
+    label: str
+    rows: pl.DataFrame
+    """`source`, `target`, `row` (its number) and `observed` (false where it records no link).
+
+    There may also be `time`, `date`, `layer`, and for each trait `source:NAME` and `target:NAME`.
+    """
+    source_role: Role | None = None
+    target_role: Role | None = None
+    headings: tuple[str, ...] | None = None
+    """Of the source's column and the target's."""
+    swapped: bool = False
+    """The file has the target's column first."""
+    kind: Kind | None = None
+    """If the input declares one."""
+    listed: tuple[pl.Series, pl.Series] = field(default_factory=_no_names)
+    """Sources and targets that are nodes whether or not they have a row, such as a matrix's labels."""
+    from_matrix: bool = False
+    nodes: NodeTable | None = None
+    """A graph's own list of its nodes."""
+    time_heading: str = ""
+
+    @property
+    def table(self) -> Table:
+        columns = (self.rows["source"], self.rows["target"])
+        return Table(self.label, columns, self.rows["row"], (1, 2), self.headings)
+
+    @property
+    def sources(self) -> pl.Series:
+        """With repeats."""
+        return pl.concat([self.rows["source"], self.listed[0]])
+
+    @property
+    def targets(self) -> pl.Series:
+        return pl.concat([self.rows["target"], self.listed[1]])
+
+    @property
+    def has_roles(self) -> bool:
+        return bool(self.source_role or self.target_role)
+
+    @property
+    def feeding(self) -> bool:
+        return any(role and role.relation == "feeding" for role in (self.source_role, self.target_role))
+
+    def traits(self) -> Iterator[tuple[str, pl.Series, pl.Series]]:
+        """Each trait's name, its values for the rows' sources, and those for their targets."""
+        for column in self.rows.columns:
+            if column.startswith("source:"):
+                name = column.removeprefix("source:")
+                yield name, self.rows[column], self.rows[f"target:{name}"]
+
+    def turned(self, backwards: pl.Series) -> NamedPairs:
+        """With the two ends of some rows exchanged."""
+        exchanged = [
+            self.rows[other + suffix].zip_with(backwards, self.rows[side + suffix]).alias(side + suffix)
+            for suffix in ("", *(f":{name}" for name, _, _ in self.traits()))
+            for side, other in (SIDES, SIDES[::-1])
+        ]
+        swapped = self.swapped or backwards.any()
+        return replace(self, rows=self.rows.with_columns(exchanged), headings=None, swapped=swapped)

@@ -1,0 +1,68 @@
+"""The titles above a table and the notes below it."""
+
+import re
+
+import numpy as np
+
+from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import names_both_ends
+from linkcast.reading.table import Table
+
+MARGIN_ROWS = 20
+TOTAL = r"(?i)(grand |row |col |column )?(total|sum)s?:?"
+FOOTNOTE = (
+    r"(?i)((data )?(source|note|reference|citation|legend|n\.?b\.?)s? ?:|(export|generat)ed (on|by) ).*"
+)
+PROSE = r"(\S+ ){4,}.*|.*: .*|[*\u2020\u00a9(].*|\d+ (rows?|records?)\b.*|(?i:end( of .*)?)"
+
+
+def without_margins(table: Table, notices: list[Notice]) -> Table:
+    if table.header is not None or table.from_list or len(table) < 2:
+        return table
+    start = _title_rows(table)
+    stop = len(table) - _footer_rows(table.between(max(start + 1, len(table) - MARGIN_ROWS)))
+    note_skipped(table.between(0, start), "title", notices)
+    note_skipped(table.between(stop), "footer", notices)
+    return table if (start, stop) == (0, len(table)) else table.between(start, stop).without_empty_columns()
+
+
+def note_skipped(rows: Table, what: str, notices: list[Notice]) -> None:
+    if len(rows):
+        opening = quoted(" ".join(filter(None, rows.row(0))))
+        message = f"{rows.label}: skipped {counted(len(rows), f'{what} row')}, from {opening}."
+        notices.append(Notice(f"{what}_skipped", message))
+
+
+def _title_rows(table: Table) -> int:
+    """A title fills one cell, or falls well short of the table's width, or a blank row sets it apart."""
+    head = table.between(0, 5 * MARGIN_ROWS)
+    filled = head.filled()
+    reach = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
+    usual = int(np.median(reach[len(reach) // 2 :]))
+    if reach.max() < 2:
+        return 0
+    gaps = np.diff(head.row_numbers.to_numpy()) > 1
+    unlike = reach != usual if table.spaced else reach < usual
+    count = 0
+    while count < min(MARGIN_ROWS, len(head) - 1):
+        alone = filled[count].sum() == 1 and (reach[count] == 1 or reach[count] < usual)
+        block = count + int(np.argmin(unlike[count:]))
+        apart = 2 * reach[count] < usual or gaps[count:block].any()
+        if not alone and (not apart or names_both_ends(head.row(count))):
+            break
+        count += 1
+    return count
+
+
+def _footer_rows(tail: Table) -> int:
+    gaps = np.diff(tail.row_numbers.to_numpy(), prepend=tail.row_numbers[:1].to_numpy()) > 1
+    for index in reversed(range(len(tail))):
+        first, *rest = filter(None, tail.row(index))
+        alone = not rest and len(tail.columns) > 1
+        # Two names are a link, even if the first is Total.
+        total = re.fullmatch(TOTAL, first) and not any(cell[0].isalpha() for cell in rest)
+        prose = alone and (re.fullmatch(PROSE, first) or (gaps[index] and gaps.sum() < 3))
+        if not (total or prose or re.fullmatch(FOOTNOTE, first)):
+            return len(tail) - 1 - index
+    return len(tail)

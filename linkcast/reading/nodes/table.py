@@ -1,0 +1,120 @@
+"""A table with one row per node: its header, and the column that names the nodes."""
+
+import re
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from linkcast.reading.margins import without_margins
+from linkcast.reading.numbers import INTEGER, NUMBER, as_names
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import heads_names, role_of
+from linkcast.reading.table import Table, folded
+
+LEAST_SHARE_MATCHED = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class NodeTable:
+    table: Table
+    """Every column but the names."""
+    names: pl.Series
+    sides: pl.Series | None = None
+    """`source`, `target` or null for each row, once known."""
+
+    def without(self, ignore: tuple[str, ...]) -> "NodeTable":
+        kept = ~self.names.str.to_lowercase().is_in(folded(ignore))
+        sides = None if self.sides is None else self.sides.filter(kept)
+        return NodeTable(self.table.keeping(kept), self.names.filter(kept), sides)
+
+
+def read_node_table(
+    table: Table, linked: pl.Series, options: ReadingOptions, notices: list[Notice]
+) -> NodeTable:
+    """`linked` holds the distinct names in the edges."""
+    nodes = linked.str.to_lowercase().unique()
+    table = without_margins(_unsplit(table, nodes), notices)
+    if len(table) and table.header is None:
+        table = table.headed_by_first_row() if options.node_column else _with_header(table, nodes)
+    if not len(table):
+        raise table.fault("it is empty, or has no rows below its header. Give one row per node.")
+    keys = [table.place_of(name, "node_column") for name in options.node_column] or [
+        _key_column(table, nodes)
+    ]
+    names = as_names(table.selecting(keys).columns)
+    _require_matches(table, names, nodes, linked)
+    if count := names.null_count():
+        first = table.row_numbers.filter(names.is_null())[0]
+        message = f"{table.label}: left out {counted(count, 'row')} with no name, starting with row {first}."
+        notices.append(Notice("incomplete_rows", message))
+    # Files pasted together repeat their header.
+    again = (names == table.heading(keys[0])) & (table.heading(keys[0]).lower() not in nodes)
+    kept = ~again.fill_null(True) if table.header and table.header[keys[0]] else names.is_not_null()
+    # Genus and species, joined into the name, are still ranks.
+    traits = [place for place in range(len(table.columns)) if [place] != keys]
+    return NodeTable(table.keeping(kept).selecting(traits), names.filter(kept))
+
+
+def _unsplit(table: Table, nodes: pl.Series) -> Table:
+    """A list of names such as `Gadus morhua` looks like two columns separated by a space."""
+    if not table.spaced or not len(table):
+        return table
+    lines = pl.DataFrame({str(k): column for k, column in enumerate(table.columns)})
+    whole = lines.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series()
+    if _matches(whole, nodes) < max(_matches(column, nodes) for column in table.columns):
+        return table
+    return replace(table.selecting([0]), columns=(whole,))
+
+
+def _with_header(table: Table, nodes: pl.Series) -> Table:
+    first = table.row(0)
+    if len(first) == 1:
+        headed = _heads_key(first[0]) or role_of(first[0])
+        return table.between(1) if headed and first[0].lower() not in nodes else replace(table, header=("",))
+    key = max(range(len(first)), key=lambda place: _matches(table.columns[place], nodes))
+    measured = any(re.fullmatch(NUMBER, cell) and not re.fullmatch(INTEGER, cell) for cell in first)
+    if measured or (first[key].lower() in nodes and not _heads_key(first[key])):
+        raise table.fault(f"{listed(first)} is data, not a header. Add a row that names the columns.", 0)
+    return table.headed_by_first_row()
+
+
+def _heads_key(heading: str) -> bool:
+    return heads_names(heading) and not re.search(r"\d", heading)
+
+
+def _matches(column: pl.Series, nodes: pl.Series) -> int:
+    return int(as_names([column]).str.to_lowercase().unique().is_in(nodes.implode()).sum())
+
+
+def _key_column(table: Table, nodes: pl.Series) -> int:
+    header = table.header or ("",) * len(table.columns)
+    matches = [_matches(column, nodes) for column in table.columns]
+    # Where nodes are numbered, row numbers and counts match them too, so a heading such as `id` comes first.
+    merits = [
+        (_heads_key(heading) and 2 * count >= max(matches) and count > 0, count)
+        for heading, count in zip(header, matches, strict=True)
+    ]
+    key, *rivals = [place for place, merit in enumerate(merits) if merit == max(merits)]
+    if not matches[key]:
+        return next((place for place, heading in enumerate(header) if _heads_key(heading)), key)
+    for rival in rivals:
+        if not table.columns[rival].str.to_lowercase().equals(table.columns[key].str.to_lowercase()):
+            raise table.fault(
+                f"either {quoted(header[key])} or {quoted(header[rival])} could name the nodes. "
+                f"Choose one, as in node_column={table.heading(key):.60}"
+            )
+    return min([key, *rivals], key=lambda place: header[place])
+
+
+def _require_matches(table: Table, names: pl.Series, nodes: pl.Series, linked: pl.Series) -> None:
+    matches = _matches(names, nodes)
+    if matches < LEAST_SHARE_MATCHED * min(len(nodes), len(table)):
+        distinct = names.drop_nulls().unique().sort()
+        unknown = distinct.filter(~distinct.str.to_lowercase().is_in(nodes.implode())).to_list()
+        raise table.fault(
+            f"its names match {matches} of the {counted(len(nodes), 'node')}. "
+            f"It has {listed(unknown, 3) or 'no names'}, where the edges have {listed(linked.sort(), 3)}."
+            f"{near_matches(unknown, linked)} If the names are spread over columns, give each as node_column."
+        )

@@ -1,0 +1,86 @@
+"""Which columns of an edge list say when each row happened."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from linkcast.reading.numbers import as_names, without_missing
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.table import Table, words
+
+UNITS = ("year", "season", "quarter", "month", "week", "date", "day", "datetime", "timestamp", "time", "hour")
+TIME_WORDS = frozenset({*UNITS, "layer", "period", "step", "timestep", "ts"})
+QUALIFIERS = frozenset(
+    {"observation", "sampling", "sample", "event", "collection", "survey", "unix", "utc", "id", "stamp", "of"}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    places: tuple[int, ...] = ()
+    columns: tuple[pl.Series, ...] = ()
+    """`time`, and `date` if other columns give dates by which its labels can be ordered."""
+    heading: str = ""
+
+
+def heads_times(heading: str) -> bool:
+    found = set(words(heading)) - QUALIFIERS
+    return bool(found) and found <= TIME_WORDS
+
+
+def asks_for_time(options: ReadingOptions) -> bool:
+    asked = options.time_column or options.period or options.layer_count or options.layer_order
+    return options.predict != "pooled" and bool(asked or options.predict)
+
+
+def find_times(table: Table, others: list[int], options: ReadingOptions, notices: list[Notice]) -> Times:
+    timed = [place for place in others if heads_times(table.heading(place)) and table.columns[place].count()]
+    layer = [place for place in timed if _unit(table, place) == "layer"][:1]
+    named = [table.place_of(name, "time_column") for name in options.time_column]
+    if options.predict == "pooled" or not (layer or asks_for_time(options)):
+        if timed and options.predict is None:
+            message = (
+                f"{table.label}: pooled the rows over {listed(map(table.heading, timed))}. "
+                "To forecast instead, add predict=next, or time_column and period."
+            )
+            notices.append(Notice("time_pooled", message))
+        return Times((*timed, *named))
+    dated = _dated(table, [place for place in timed if place not in layer])
+    regrouped = dated if options.period or options.layer_count else []
+    places = named or regrouped or layer or dated or timed
+    if not places or (len(places) > 1 and places not in (named, dated)):
+        choices = listed(map(table.heading, places or others), 30) or "it has only the two names"
+        raise table.fault(f"cannot tell which column holds the times ({choices}). Name it as time_column.")
+    times, heading = _joined(table, places), " and ".join(quoted(table.heading(place)) for place in places)
+    if times.has_nulls():
+        message = f"there is no time under {heading}. Fill it in, remove the row, or add predict=pooled"
+        raise table.fault(message, times.is_null().arg_true()[0])
+    dates = [_joined(table, dated).alias("date")] if dated and {*dated} != {*places} else []
+    return Times((*places, *dated), (times.alias("time"), *dates), heading)
+
+
+def _unit(table: Table, place: int) -> str:
+    return "".join(word for word in words(table.heading(place)) if word not in QUALIFIERS)
+
+
+def _dated(table: Table, timed: list[int]) -> list[int]:
+    """The columns that together give a date."""
+    units = [_unit(table, place) for place in timed]
+    for wanted in ("datetime", "timestamp", "date time", "date", "year month day", "year month"):
+        if all(units.count(unit) == 1 for unit in wanted.split()):
+            return [timed[units.index(unit)] for unit in wanted.split()]
+    return timed if units == ["time"] else []
+
+
+def _joined(table: Table, places: list[int]) -> pl.Series:
+    """The larger unit first. Null if any part is missing, unless it is the time of day."""
+    units = {place: _unit(table, place) for place in places}
+    if all(unit in UNITS for unit in units.values()):
+        places = sorted(places, key=lambda place: UNITS.index(units[place]))
+    calendar = [units[place] for place in places] in (["year", "month"], ["year", "month", "day"])
+    joined, *parts = (as_names([without_missing(table.columns[place])]) for place in places)
+    for place, part in zip(places[1:], parts, strict=True):
+        joined += ("-" if calendar else " ") + (part.fill_null("0:00") if units[place] == "time" else part)
+    return joined

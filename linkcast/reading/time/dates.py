@@ -1,0 +1,115 @@
+"""Dates, clock times and Unix times as seconds since 1970."""
+
+import re
+import warnings
+from datetime import UTC, datetime
+
+import polars as pl
+from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
+
+from linkcast.errors import InputError
+from linkcast.reading.numbers import as_numbers
+from linkcast.reading.phrases import quoted
+from linkcast.reading.table import all_match
+
+DAY = 86_400
+DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?:[ T].*)?"
+CLOCK = (
+    r"(?i)(?:^|[ T,]+)(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:[.,][0-9]+)?))?"
+    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)? ?(?:(?<east>[-+][0-9]{2}):?(?<east_minutes>[0-9]{2})?)?"
+)
+ORDERS = {"day_first": "%d-%m-%Y", "month_first": "%m-%d-%Y", "year_first": "%Y-%m-%d"}
+COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+UNIX_SECONDS = (1e8, 1e10)
+MOST_SPELLED_OUT = 50_000
+
+
+def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series | None:
+    """None if the times are not all dates. `heading` is for messages."""
+    numbers = as_numbers(times)
+    if not numbers.has_nulls():
+        return _from_numbers(times, numbers)
+    days = times.str.replace(CLOCK, " ").str.strip_chars()
+    distinct = days.unique().sort()
+    dates = _in_figures(distinct, heading, order) if all_match(distinct, DATE) else _spelled_out(distinct)
+    if dates is None:
+        return None
+    return days.replace_strict(distinct, dates.cast(pl.Int64) * DAY, return_dtype=pl.Float64) + clock_seconds(
+        times
+    )
+
+
+def clock_seconds(times: pl.Series) -> pl.Series:
+    """Since midnight: local time, unless the offsets from UTC differ."""
+    clock = times.str.extract_groups(CLOCK).struct.unnest()
+    hour, minute, second, east, east_minutes = (
+        as_numbers(clock[part]).fill_null(0) for part in ("hour", "minute", "second", "east", "east_minutes")
+    )
+    half = clock["half"].str.to_lowercase()
+    hour = hour.zip_with(half.is_null(), hour % 12 + 12 * (half == "pm").cast(pl.Float64))
+    offset = 60 * east + east_minutes * (1 - 2 * (east < 0).cast(pl.Float64))
+    return 3600 * hour + 60 * (minute - offset if offset.n_unique() > 1 else minute) + second
+
+
+def _from_numbers(times: pl.Series, numbers: pl.Series) -> pl.Series | None:
+    for length, form in COMPACT.items():
+        if all_match(times, f"(?:1[89]|20)[0-9]{{{length - 2}}}"):
+            moments = times.str.to_datetime(form, strict=False)
+            if not moments.has_nulls():
+                return moments.dt.epoch("s").cast(pl.Float64)
+    for unit in (1, 1e3, 1e6, 1e9):
+        if (numbers / unit).is_between(*UNIX_SECONDS).all():
+            return numbers / unit
+    return None
+
+
+def _in_figures(days: pl.Series, heading: str, asked: str | None) -> pl.Series:
+    dashed = days.str.replace_all("[/.]", "-")
+    short = not dashed.str.contains("[0-9]{3}").any()
+    if all_match(dashed, "[0-9]{4}-.*"):
+        orders = ["year_first"]
+    else:
+        # 06-07-25 may be in 2006, but nobody writes that date 06/07/25.
+        orders = [asked] if asked else list(ORDERS)[: 3 if short and dashed.equals(days) else 2]
+    readings = {
+        order: dashed.str.to_date(ORDERS[order].replace("%Y", "%y" if short else "%Y"), strict=False)
+        for order in orders
+    }
+    # Read as a full year, the 06 of a column that mixes forms would be in antiquity.
+    faults = {order: (dates.dt.year() < 1000).fill_null(True) for order, dates in readings.items()}
+    fitting = {order: dates for order, dates in readings.items() if not faults[order].any()}
+    if not fitting:
+        order = min(faults, key=lambda order: faults[order].sum())
+        stray = days.filter(faults[order])[0]
+        raise InputError(
+            f"Under {heading}, {quoted(stray)} is not a date with the {order.replace('_', ' ')}. "
+            "Write every date in one way, best as 2024-01-31."
+        )
+    (one, dates), *rivals = fitting.items()
+    for other, rival in rivals:
+        if not rival.equals(dates):
+            index = (rival != dates).arg_true()[0]
+            raise InputError(
+                f"Under {heading}, {quoted(days[index])} could be {dates[index]} or {rival[index]}, and no "
+                f"date in the file settles it. Add date_order={one} or date_order={other}"
+            )
+    return dates
+
+
+def _spelled_out(days: pl.Series) -> pl.Series | None:
+    """Such as `3 May 2021`, `May 2021` or `2021-05`. A year and a month have to be there."""
+    dates = []
+    for text in days[:MOST_SPELLED_OUT]:
+        if len(text) > 40 or not re.search(r"[^\W\d]{3}|^\d{4}[-/]\d\d?$|^\d\d?[-/]\d{4}$", text):
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                one, other = (
+                    parser.parse(text, default=datetime(2000 + k, k, 1, tzinfo=UTC)) for k in (1, 3)
+                )
+        except (ValueError, ArithmeticError):
+            return None
+        if one != other:
+            return None
+        dates.append(one.date())
+    return pl.Series(dates, dtype=pl.Date) if len(dates) == len(days) else None

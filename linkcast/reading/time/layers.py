@@ -1,0 +1,146 @@
+"""Which layer each row belongs to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Floats, Indices
+from linkcast.errors import InputError
+from linkcast.pairs import Pairs
+from linkcast.reading.limits import MOST_LAYERS
+from linkcast.reading.numbers import as_numbers
+from linkcast.reading.options import Period, ReadingOptions
+from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.table import all_match
+from linkcast.reading.time.dates import CLOCK, as_seconds, clock_seconds
+from linkcast.reading.time.labels import as_listed, order_labels
+from linkcast.reading.time.periods import moment_label, period_label, period_numbers, period_starts
+
+MOST_AS_THEY_STAND = 16
+DEFAULT_LAYERS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Layering:
+    labels: list[str]
+    layer_of: Indices
+    """For each row that is a link."""
+    how: str
+    cut_short: bool = False
+    """The last period's events stop well before those of the others do."""
+
+    @property
+    def sentence(self) -> str:
+        return f"{counted(len(self.labels), 'layer')}, {self.how}."
+
+    def split(self, rows: Pairs) -> list[Pairs]:
+        order = np.argsort(self.layer_of, kind="stable")
+        cuts = np.searchsorted(self.layer_of[order], np.arange(1, len(self.labels)))
+        return [rows[part] for part in np.split(order, cuts)]
+
+
+def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notices: list[Notice]) -> Layering:
+    """`rows` has `time` and `observed`. A time at which nothing was observed is still a layer."""
+    if options.period and options.layer_count:
+        raise InputError("Give either period or layer_count.")
+    times = rows["time"].unique().sort()
+    of_row = rows["time"].cast(pl.Enum(times)).to_physical().to_numpy()[rows["observed"].to_numpy()]
+    if options.period:
+        return _by_period(_dates(times, heading, options), of_row, options.period, heading)
+    values, dated = _positions(times, rows, heading, options, notices)
+    steps, first, step_of = np.unique(values, return_index=True, return_inverse=True)
+
+    def label(step: int) -> str:
+        return moment_label(steps[step]) if dated else str(times[int(first[step])])[:100]
+
+    count = options.layer_count or (len(steps) if len(steps) <= MOST_AS_THEY_STAND else DEFAULT_LAYERS)
+    if count > len(steps):
+        raise InputError(
+            f"layer_count={count} is more than the {counted(len(steps), 'time')} under {heading}."
+        )
+    if count == len(steps):
+        return Layering(
+            [label(step) for step in range(count)], step_of[of_row], f"one for each value of {heading}"
+        )
+    how = f"of about equal numbers of rows, from the {len(steps):,} values of {heading}"
+    if not options.layer_count:
+        how += " (period or layer_count changes that)"
+    return _equal(step_of[of_row], len(steps), count, label, how)
+
+
+def note_thin_layers(layering: Layering, options: ReadingOptions, notices: list[Notice]) -> None:
+    *earlier, last = np.bincount(layering.layer_of, minlength=len(layering.labels))
+    usual = np.median([count for count in earlier if count] or [0])
+    if options.predict != "last" and (layering.cut_short or last < usual / 2):
+        sign = "stops early" if layering.cut_short else f"has {last:,} rows against a usual {usual:,.0f}"
+        message = (
+            f"The last layer ({layering.labels[-1]}) looks incomplete: it {sign}. A forecast leans on it "
+            "most. Remove its rows, or add predict=last to complete it."
+        )
+        notices.append(Notice("last_layer_incomplete", message))
+    if empty := [*earlier, last].count(0):
+        message = f"No link falls in {empty:,} of the {len(layering.labels):,} layers. They are kept, empty."
+        notices.append(Notice("empty_layers", message))
+
+
+def _positions(
+    times: pl.Series, rows: pl.DataFrame, heading: str, options: ReadingOptions, notices: list[Notice]
+) -> tuple[Floats, bool]:
+    """A number for each time that sorts it, and whether those are seconds since 1970."""
+    if options.layer_order:
+        return np.array(as_listed(times.to_list(), options.layer_order, heading)), False
+    if (seconds := as_seconds(times, heading, options.date_order)) is not None:
+        # A month is better shown as it was written than by its first day.
+        return seconds.to_numpy(), all_match(times, r"[0-9.]+|.*\d\D+\d+\D+\d.*")
+    numbers = clock_seconds(times) if all_match(times, CLOCK) else as_numbers(times)
+    if not numbers.has_nulls():
+        return numbers.to_numpy(), False
+    return np.array(order_labels(times.to_list(), rows, heading, options.date_order, notices)), False
+
+
+def _dates(times: pl.Series, heading: str, options: ReadingOptions) -> Floats:
+    years = options.period == "year" and all_match(times, "[12][0-9]{3}")
+    seconds = as_seconds(times + "-01-01" if years else times, heading, options.date_order)
+    if seconds is None:
+        raise InputError(
+            f"period={options.period} needs dates or Unix times, but the values under {heading} run from "
+            f"{quoted(times[0])} to {quoted(times[-1])}. Use layer_count, or another time_column."
+        )
+    return seconds.to_numpy()
+
+
+def _by_period(seconds: Floats, of_row: Indices, period: Period, heading: str) -> Layering:
+    numbers = period_numbers(seconds, period)
+    span = np.arange(numbers.min(), min(numbers.max(), numbers.min() + MOST_LAYERS) + 1)
+    if len(span) > MOST_LAYERS:
+        raise InputError(
+            f"From {moment_label(seconds.min())} to {moment_label(seconds.max())}, period={period} makes "
+            f"more than {MOST_LAYERS:,} layers, which is the limit. Choose a longer period, or layer_count."
+        )
+    reached = np.zeros(len(span))
+    np.maximum.at(reached, numbers - span[0], seconds - period_starts(numbers, period))
+    earlier = reached[:-1][reached[:-1] > 0]
+    cut_short = len(earlier) > 0 and reached[-1] < 0.75 * earlier.min()
+    labels = [period_label(int(number), period) for number in span]
+    return Layering(
+        labels, (numbers - span[0])[of_row], f"one for each {period} of {heading}", bool(cut_short)
+    )
+
+
+def _equal(step_of: Indices, steps: int, count: int, label: Callable[[int], str], how: str) -> Layering:
+    """Cuts fall between times, never within one, and each shares out evenly the rows that are left."""
+    before = np.concatenate([[0], np.cumsum(np.bincount(step_of, minlength=steps))])
+    cuts = [0]
+    for left in range(count, 1, -1):
+        aim = before[cuts[-1]] + (before[-1] - before[cuts[-1]]) / left
+        above = int(np.searchsorted(before, aim))
+        nearest = above - 1 if above and aim - before[above - 1] < before[above] - aim else above
+        cuts.append(min(max(nearest, cuts[-1] + 1), steps - left + 1))
+    ends = zip(cuts, [*cuts[1:], steps], strict=True)
+    labels = [
+        label(start) if stop == start + 1 else f"{label(start)} to {label(stop - 1)}" for start, stop in ends
+    ]
+    return Layering(labels, np.searchsorted(cuts, step_of, side="right") - 1, how)

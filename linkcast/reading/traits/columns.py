@@ -1,0 +1,150 @@
+"""What kind of trait each column is, or why it is none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from linkcast.errors import InputError
+from linkcast.reading.nodes.names import commonest_spellings
+from linkcast.reading.numbers import as_numbers, doubtful_comma, plain_numbers, without_missing
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import listed, near_matches, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.table import all_match, places_named
+from linkcast.reading.time.dates import DATE
+from linkcast.reading.traits import headings
+from linkcast.reading.traits.taxonomy import rank_columns, read_taxonomy
+from linkcast.traits import CategoricalTrait, NumericTrait, Trait
+
+LOG_SCALE_SPAN = 100
+MOST_CATEGORIES = 500
+FREE_TEXT_WORDS = 6
+LEAKS = "it is computed from the links, and would give the answer away"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+
+
+def read_traits(
+    columns: Sequence[pl.Series], options: ReadingOptions, notices: list[Notice]
+) -> tuple[Trait, ...]:
+    """Each column is named by its heading and has one cell per node."""
+    asked = bool(options.trait_columns)
+    columns = sorted(_asked_for(columns, options) if asked else columns, key=lambda column: column.name)
+    columns = [without_missing(column, options.missing) for column in columns]
+    names = Counter(column.name for column in columns)
+    if twice := [name for name, count in names.items() if name and count > 1]:
+        raise InputError(f"traits: there are two traits called {quoted(twice[0])}. Rename or remove one.")
+    traits: list[Trait] = []
+    if ranks := rank_columns(columns):
+        traits.append(read_taxonomy("taxonomic ranks" if "taxonomy" in names else "taxonomy", ranks))
+    taken = {cells.name for cells in ranks.values()}
+    left_out = defaultdict(list)
+    for column in (column for column in columns if column.name not in taken):
+        trait = _read_column(column.name, column, asked)
+        if not isinstance(trait, LeftOut):
+            traits.append(trait)
+        elif asked:
+            raise InputError(f"trait_columns names {quoted(column.name)}, but {trait.reason}.")
+        else:
+            left_out[trait.reason].append(column.name)
+        if asked and headings.is_from_links(column.name):
+            message = (
+                f"Used {quoted(column.name)} as asked. If it comes from the links, the AUCs are too high."
+            )
+            notices.append(Notice("trait_may_leak", message))
+    for reason, found in left_out.items():
+        shown = (
+            f"{'each of' if len(found) > 1 else 'the column'} {listed(found, 12)}"
+            if any(found)
+            else "a column"
+        )
+        notices.append(Notice("trait_left_out", f"Left {shown} out of the traits: {reason}."))
+    return tuple(sorted(traits, key=lambda trait: trait.name))
+
+
+def _asked_for(columns: Sequence[pl.Series], options: ReadingOptions) -> list[pl.Series]:
+    names = [column.name for column in columns]
+    places: set[int] = set()
+    for name in () if options.trait_columns == ("none",) else options.trait_columns:
+        if not (found := places_named(name, names)):
+            known = f"the traits are {listed(names, 30)}" if names else "there are no traits"
+            raise InputError(f"trait_columns names {quoted(name)}, but {known}.{near_matches([name], names)}")
+        places.update(found)
+    return [columns[place] for place in places]
+
+
+def _read_column(name: str, cells: pl.Series, asked: bool) -> Trait | LeftOut:
+    if not name:
+        return LeftOut("it has no heading")
+    if not cells.count():
+        return LeftOut("it is empty")
+    if not asked and (reason := _unwanted(name, cells)):
+        return LeftOut(reason)
+    plain = plain_numbers(cells)
+    numbers = as_numbers(plain)
+    if not headings.is_code(name) and 2 * numbers.count() >= cells.count():
+        return _numeric(name, plain, numbers)
+    return _categories(name, cells, asked)
+
+
+def _unwanted(name: str, cells: pl.Series) -> str | None:
+    if headings.is_from_links(name):
+        return LEAKS
+    if headings.may_be_trophic_level(name) and as_numbers(cells).is_between(0, 7).all():
+        return LEAKS
+    if headings.is_note(name):
+        return "it is free text"
+    if all_match(cells, DATE):
+        return "it holds dates"
+    if headings.is_code(name) and cells.drop_nulls().is_unique().all():
+        return "it is an identifier"
+    return None
+
+
+def _numeric(name: str, cells: pl.Series, numbers: pl.Series) -> NumericTrait | LeftOut:
+    # Among categories `none` is an answer, so it is a gap only here.
+    gaps = cells.is_null() | cells.str.to_lowercase().is_in(["none", "nd"])
+    strays = cells.filter(numbers.is_null() & ~gaps)
+    if len(strays):
+        stray = str(strays.min())
+        return LeftOut(
+            f"it mixes numbers with text such as {quoted(stray)}; correct that, or add missing={stray:.60}"
+        )
+    if doubtful := doubtful_comma(cells):
+        return LeftOut(
+            f"the comma in {quoted(doubtful)} could mark thousands or decimals; write it without one"
+        )
+    values = numbers.to_numpy()
+    least, greatest = float(np.nanmin(values)), float(np.nanmax(values))
+    spans_orders = least > 0 and greatest >= LOG_SCALE_SPAN * least
+    return NumericTrait(name, values.copy(), log_scale=spans_orders and not headings.is_logarithm(name))
+
+
+def _categories(name: str, cells: pl.Series, asked: bool) -> CategoricalTrait | LeftOut:
+    parts = (
+        pl.DataFrame({"part": cells.str.extract_all(r"[^/;|,]+")})
+        .with_row_index("node")
+        .explode("part")
+        .with_columns(pl.col("part").str.strip_chars())
+        .filter(pl.col("part") != "")
+        .with_columns(key=pl.col("part").str.to_lowercase())
+    )
+    if parts.is_empty():
+        return LeftOut("it is empty")
+    if not asked and np.median(parts["part"].str.count_matches(r"\S+").to_numpy()) >= FREE_TEXT_WORDS:
+        return LeftOut("it is free text")
+    if not asked and cells.count() > 5 and parts["key"].is_duplicated().sum() < 0.2 * len(parts):
+        return LeftOut("nearly every node has its own value, as with an identifier or free text")
+    found = commonest_spellings(parts["part"], parts["key"])
+    if len(found) > MOST_CATEGORIES:
+        return LeftOut(f"it has {len(found):,} categories, and at most {MOST_CATEGORIES} can be used")
+    members = np.zeros((len(cells), len(found)), bool)
+    category = parts["key"].cast(pl.Enum(found["key"])).to_physical()
+    members[parts["node"].to_numpy(), category.to_numpy()] = True
+    return CategoricalTrait(name, tuple(found["name"]), members)
