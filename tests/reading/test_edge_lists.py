@@ -137,7 +137,7 @@ def test_a_first_link_that_stands_apart_is_kept(reading, named, first, fields):
 
 @pytest.mark.parametrize("first", ["moss,mite", "plant bug,spider"])
 def test_a_doubtful_first_row_is_asked_about(reading, first):
-    with pytest.raises(InputError, match="header or a link.*source_column=1 target_column=2"):
+    with pytest.raises(InputError, match=r"header or a link.*source_column=1 target_column=2"):
         reading(f"{first}\n{LONG_CHAIN}")
 
 
@@ -217,7 +217,7 @@ def test_a_verb_holds_whichever_way_its_columns_are_named(reading, named, ends):
 
 
 def test_a_stated_encoding(reading):
-    assert "щука" in reading("prey,predator\nплотва,щука\n".encode("cp1251"), encoding="cp1251").network.names
+    assert "щука" in reading("prey,predator\nёж,щука\n".encode("cp1251"), encoding="cp1251").network.names
 
 
 def test_links_listed_both_ways_are_pointed_out(reading, said):
