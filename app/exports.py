@@ -1,7 +1,7 @@
 """Results as the files that the service sends and the command line writes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict
 
 import polars as pl
 from pydantic import TypeAdapter
@@ -33,19 +33,30 @@ def links_csv(chunks: Iterable[pl.DataFrame]) -> Iterator[bytes]:
 def evaluation_csv(evaluation: Evaluation) -> bytes:
     """One row for each fold of each model and baseline."""
     rows = [
-        {"model": name, "role": role, "label": score.label}
-        | asdict(fold)
-        | {f"precision_at_{top}": share for top, share in fold.precision_at.items()}
+        {"model": name, "role": role, "label": score.label} | _flat(fold)
         for role, scores in (("model", evaluation.models), ("baseline", evaluation.baselines))
         for name, score in scores.items()
         for fold in score.folds
     ]
-    declared = ["model", "role", "label", *(field.name for field in fields(FoldScore))]
-    columns = list(dict.fromkeys([*declared, *(name for row in rows for name in row)]))
-    return as_csv(pl.DataFrame(rows, schema=columns, infer_schema_length=None).drop("precision_at"))
+    return _rows_csv(rows, ["model", "role", "label", "repeat", "fold"])
 
 
 def importances_csv(importances: Importances) -> bytes:
-    rows = [asdict(item) for item in importances.items]
-    columns = [field.name for field in fields(PredictorImportance)]
+    rows = [_flat(item) for item in importances.items]
+    return _rows_csv(rows, ["predictor", "label", "family", "importance", "permutation"])
+
+
+def _flat(record: FoldScore | PredictorImportance) -> dict[str, object]:
+    """A nested field becomes a column for each of its parts, such as `precision_at_10`."""
+    flat: dict[str, object] = {}
+    for name, value in asdict(record).items():
+        if isinstance(value, dict):
+            flat |= {f"{name}_{part}": inner for part, inner in value.items()}
+        elif value is not None:
+            flat[name] = value
+    return flat
+
+
+def _rows_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
+    columns = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
     return as_csv(pl.DataFrame(rows, schema=columns, infer_schema_length=None))

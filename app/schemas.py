@@ -30,6 +30,11 @@ class RankedLink(BaseModel):
     source: str
     target: str
     score: float
+    seen_before: bool | None = Field(
+        None,
+        description="With layers: whether the pair was linked in an earlier one.",
+        exclude_if=lambda seen: seen is None,
+    )
 
 
 class ResultSummary(BaseModel):
@@ -88,6 +93,8 @@ class Predictor(BaseModel):
     source: str
     kinds: tuple[Kind, ...]
     methods: tuple[Method, ...]
+    temporal_methods: tuple[Method, ...]
+    sizes: tuple[Literal["small", "large"], ...]
 
 
 class PredictorList(BaseModel):

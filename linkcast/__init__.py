@@ -1,5 +1,6 @@
 """Finds the missing links in a network, and says how far to trust them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from linkcast.errors import InputError
@@ -12,9 +13,10 @@ __all__ = ["InputError", "Options", "Result", "predict"]
 
 
 def predict(
-    edges: Source,
+    edges: Source | None = None,
     traits: Source | None = None,
     *,
+    layers: Sequence[Source] | None = None,
     absences: Source | None = None,
     pairs: Source | None = None,
     progress: ProgressCallback | None = None,
@@ -23,12 +25,13 @@ def predict(
 ) -> Result:
     """Rank the pairs of a network that are most likely to be missing links.
 
-    `edges` is a path, a dataframe or a NetworkX graph. `options` are the fields of `Options`.
+    `edges` is a path, a dataframe or a NetworkX graph; `layers`, in its place, is one for each time step.
+    `options` are the fields of `Options`.
     `progress` is called with the fraction done and the stage. Unusable input raises `InputError`.
     """
     # The learners take seconds to import, and a process that only reads files has no use for them.
     from linkcast.analysis import analyse
 
-    chosen = Options.parse(options, other_fields=["traits", "absences", "pairs", "progress", "threads"])
-    reading = read(Inputs(edges, traits, absences, pairs), chosen)
+    chosen = Options.parse(options, ["traits", "layers", "absences", "pairs", "progress", "threads"])
+    reading = read(Inputs(edges, traits, absences, pairs, layers), chosen)
     return analyse(reading, chosen, progress, threads)

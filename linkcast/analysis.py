@@ -4,11 +4,12 @@ from functools import partial
 
 import polars as pl
 
-from linkcast.evaluation.folds import folds, protocol
+from linkcast.evaluation.folds import cross_validation
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.summary import summarise
-from linkcast.evaluation.trial import Outcome, run_trial
+from linkcast.evaluation.trial import Outcome, Plan, run_trial
 from linkcast.feasibility import require_learnable
+from linkcast.network import Network
 from linkcast.options import Options
 from linkcast.predictors import Model
 from linkcast.predictors.trait_space import TraitSpace
@@ -16,9 +17,12 @@ from linkcast.progress import Progress, ProgressCallback
 from linkcast.reading import Inputs, Reading, read
 from linkcast.result import Result
 from linkcast.stacking.fitting import Fit, fit
+from linkcast.stacking.question import Question
 from linkcast.stacking.ranking import rank
 from linkcast.stacking.static import MissingLinks
 from linkcast.stacking.stored import dump_learner
+from linkcast.temporal.backtest import backtest
+from linkcast.temporal.sequential import TargetLayer
 from linkcast.workers import start_workers
 
 
@@ -27,22 +31,22 @@ def analyse(
 ) -> Result:
     network = reading.network
     require_learnable(network, options)
-    question = MissingLinks(network, options, TraitSpace(network))
+    question = question_of(network, options)
     models: list[Model] = (
         ["full", "structure", "traits"] if question.traits and options.ablation else ["full"]
     )
-    trials = folds(question)
-    share = Progress(progress).part(1 / (1 + len(trials)))
+    plan = _plan(question)
+    share = Progress(progress).part(1 / (1 + len(plan.trials)))
 
     with start_workers(threads) as workers:
 
         def answer() -> tuple[Fit, pl.DataFrame]:
             fitted = fit(question, ["full"], [options.seed], workers, share.part(0.85))
-            return fitted, rank(question, fitted, options.top, share.part(0.15))
+            return fitted, rank(question, fitted, workers, share.part(0.15))
 
         def evaluate() -> list[Outcome]:
-            run = partial(run_trial, models=models, seed=options.seed, workers=workers, progress=share)
-            return workers.map(run, trials)
+            run = partial(run_trial, models=models, workers=workers, progress=share)
+            return workers.map(run, plan.trials)
 
         answered, outcomes = workers.both(answer, evaluate)
     fitted, links = answered
@@ -51,10 +55,22 @@ def analyse(
         network=reading.readback,
         links=links,
         candidates=len(question.candidates()),
-        evaluation=summarise(outcomes, protocol(options)),
+        evaluation=summarise(plan, outcomes),
         importances=importances(fitted, [outcome.losses for outcome in outcomes]),
         learner=dump_learner(fitted.learners["full"]),
     )
+
+
+def question_of(network: Network, options: Options) -> Question:
+    return (TargetLayer if network.layers else MissingLinks)(network, options, TraitSpace(network))
+
+
+def _plan(question: Question) -> Plan:
+    if not question.options.folds:
+        return Plan([], "Not evaluated, because folds=0.")
+    if isinstance(question, MissingLinks):
+        return cross_validation(question)
+    return backtest(question.network, question.options)
 
 
 def warm_up() -> None:

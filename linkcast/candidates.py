@@ -1,41 +1,58 @@
 """The pairs that could be links, addressed by position so that they are never all in memory."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np
 
-from linkcast.arrays import Indices
+from linkcast.arrays import Flags, Indices
 from linkcast.network import Network
 from linkcast.pairs import Pairs
 
 
 class Candidates:
-    """Every pair that the kind of network allows, less its links and absences, by source then target."""
+    """Every pair that the kind of network allows, less some, in order of source and then target."""
 
-    def __init__(self, network: Network) -> None:
-        sources = np.arange(len(network.sources))
-        undirected = network.kind == "undirected"
-        self._first_target = sources + 1 if undirected else np.full_like(sources, network.first_target)
-        self._row_start = np.concatenate([[0], np.cumsum(network.size - self._first_target)])
+    def __init__(self, network: Network, taken: Pairs | None = None, nodes: Flags | None = None) -> None:
+        """`taken` is left out besides the absences, and is the links by default. `nodes` keeps only some."""
+        self._network = network
+        self._kept = np.ones(network.size, bool) if nodes is None else nodes
+        self._nodes = np.flatnonzero(self._kept)
+        self._taken = Pairs.join(network.links if taken is None else taken, network.absences).distinct()
+
+        first_target = int(self._kept[: network.first_target].sum())
+        sources = np.arange(first_target if network.kind == "bipartite" else len(self._nodes))
+        self._first_target = (
+            sources + 1 if network.kind == "undirected" else np.full_like(sources, first_target)
+        )
+        self._row_start = np.concatenate([[0], np.cumsum(len(self._nodes) - self._first_target)])
         loops = Pairs(sources, sources) if network.kind == "directed" else Pairs.of()
-        taken = Pairs.join(network.links, network.absences, loops)
-        cells = np.sort(self._row_start[taken.source] + taken.target - self._first_target[taken.source])
-        self._free_before_taken = cells - np.arange(len(cells))
+        gaps = Pairs.join(self._taken.among(self._kept), loops)
+        cells = np.sort(self._row_start[gaps.source] + gaps.target - self._first_target[gaps.source])
+        self._free_before_gap = cells - np.arange(len(cells))
 
     def __len__(self) -> int:
-        return int(self._row_start[-1]) - len(self._free_before_taken)
+        return int(self._row_start[-1]) - len(self._free_before_gap)
 
-    def at(self, positions: Indices) -> Pairs:
-        cells = positions + np.searchsorted(self._free_before_taken, positions, side="right")
-        source = np.searchsorted(self._row_start, cells, side="right") - 1
-        return Pairs(source, cells - self._row_start[source] + self._first_target[source])
+    def __getitem__(self, positions: Indices) -> Pairs:
+        cells = positions + np.searchsorted(self._free_before_gap, positions, side="right")
+        row = np.searchsorted(self._row_start, cells, side="right") - 1
+        return Pairs(self._nodes[row], self._nodes[cells - self._row_start[row] + self._first_target[row]])
+
+    def contains(self, pairs: Pairs) -> Flags:
+        """For pairs that the kind of network allows."""
+        return self._kept[pairs.source] & self._kept[pairs.target] & ~pairs.within(self._taken)
+
+    def without(self, pairs: Pairs) -> Candidates:
+        return Candidates(self._network, Pairs.join(self._taken, pairs), self._kept) if len(pairs) else self
 
     def blocks(self, size: int) -> Iterator[Pairs]:
         for start in range(0, len(self), size):
-            yield self.at(np.arange(start, min(start + size, len(self))))
+            yield self[np.arange(start, min(start + size, len(self)))]
 
     def sample(self, count: int, rng: np.random.Generator) -> Pairs:
         """Distinct pairs, drawn uniformly; all of them if there are no more than `count`."""
         if count >= len(self):
-            return self.at(np.arange(len(self)))
-        return self.at(np.sort(rng.choice(len(self), count, replace=False, shuffle=False)))
+            return self[np.arange(len(self))]
+        return self[np.sort(rng.choice(len(self), count, replace=False, shuffle=False))]

@@ -1,15 +1,17 @@
 """Refuses, before any work is done, a network that a method cannot learn from."""
 
+from importlib.util import find_spec
 from math import ceil
 
 from linkcast.errors import InputError
-from linkcast.network import Network
+from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.options import Options
+from linkcast.temporal.windows import MIN_EXAMPLES, can_learn, completes_last
 
 MIN_LINKS = 10
 MIN_LINKS_IN_TRAINING = 8
 MIN_CANDIDATES = 10
-MAX_NODES = 3_000
+MAX_NODES = 100_000
 
 IDLE_MB = 450
 BYTES_PER_CELL = 400
@@ -17,6 +19,56 @@ BYTES_PER_RANKED_PAIR = 150
 
 
 def require_learnable(network: Network, options: Options) -> None:
+    if network.size > MAX_NODES:
+        raise InputError(f"The network has {network.size:,} nodes; the limit is {MAX_NODES:,}.")
+    if network.is_large and (options.method == "paper" or options.ensemble):
+        field = "method=paper" if options.method == "paper" else "ensemble"
+        raise InputError(
+            f"The network has {network.size:,} nodes, and {field} takes up to {MAX_DENSE_NODES:,}. "
+            f"Leave {field} out."
+        )
+    if network.layers:
+        _require_transitions(network, options)
+    else:
+        _require_links(network, options)
+
+
+def _require_transitions(network: Network, options: Options) -> None:
+    completing, needed = completes_last(options), 3 if options.ensemble else 2
+    if len(network.layers) < needed:
+        raise InputError(
+            f"Learning how layers follow each other takes at least {needed} of them"
+            f"{' with ensemble' if options.ensemble else ''}, and there are {len(network.layers)}. "
+            "Use a shorter period, or predict=pooled to ignore time."
+        )
+    if options.flow >= options.search:
+        raise InputError(f"flow={options.flow} must be less than search={options.search}.")
+    if "tensorial_sbm" in options.ensemble and not completing:
+        raise InputError(
+            "ensemble=tensorial_sbm needs a partly observed layer. Add predict=last, or leave it out."
+        )
+    if "e_lstm_d" in options.ensemble and not (find_spec("jax") and find_spec("optax")):
+        raise InputError(
+            "ensemble=e_lstm_d needs JAX, which is not installed. "
+            'In a clone of linkcast, run: pip install ".[neural]"'
+        )
+    last = network.layers[-1]
+    if completing and not 0 < len(last.links) < network.pair_count - len(network.absences):
+        raise InputError(
+            f"The last layer, {last.label}, has {'every possible link' if len(last.links) else 'no links'}, "
+            "so there is nothing to complete. Use predict=next."
+        )
+    if not can_learn(network, options):
+        raise InputError(
+            f"Learning takes at least {MIN_EXAMPLES} links and {MIN_EXAMPLES} non-links in later layers, "
+            "among nodes known from earlier ones, and these layers have fewer. "
+            "Use a longer period, or predict=pooled."
+        )
+
+
+def _require_links(network: Network, options: Options) -> None:
+    if options.ensemble:
+        raise InputError("ensemble is for networks with time layers, and this job has none.")
     links = len(network.links)
     if links < MIN_LINKS:
         raise InputError(f"The network has {links} links; learning from it takes at least {MIN_LINKS}.")
@@ -32,8 +84,6 @@ def require_learnable(network: Network, options: Options) -> None:
             f"With folds={options.folds}, only {left} of the {links} links are left to learn from in a "
             f"fold, and the minimum is {MIN_LINKS_IN_TRAINING}. Use more folds, or folds=0."
         )
-    if network.size > MAX_NODES:
-        raise InputError(f"The network has {network.size:,} nodes; the limit is {MAX_NODES:,}.")
 
 
 def memory_needed_mb(network: Network, options: Options, threads: int) -> int:

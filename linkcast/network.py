@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Literal, TypeAlias
 
+from linkcast.arrays import Flags
 from linkcast.pairs import Pairs
-from linkcast.traits import Trait
+from linkcast.traits import Trait, of_nodes
 
 Kind: TypeAlias = Literal["directed", "undirected", "bipartite"]
+
+MAX_DENSE_NODES = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,11 @@ class Network:
         return len(self.names)
 
     @property
+    def is_large(self) -> bool:
+        """Too large for a matrix of all pairs, or for scoring every one."""
+        return self.size > MAX_DENSE_NODES
+
+    @property
     def sources(self) -> range:
         """The nodes that a link can start from."""
         return range(self.first_target if self.kind == "bipartite" else self.size)
@@ -70,3 +79,15 @@ class Network:
     def hiding(self, links: Pairs) -> Network:
         """The network as it would look had these links not been observed."""
         return replace(self, links=self.links.without(links))
+
+    def restricted_to(self, kept: Flags) -> Network:
+        """The network of these nodes alone, numbered afresh."""
+        return Network(
+            kind=self.kind,
+            names=tuple(compress(self.names, kept)),
+            links=self.links.among(kept),
+            first_target=int(kept[: self.first_target].sum()),
+            traits=tuple(of_nodes(trait, kept) for trait in self.traits),
+            absences=self.absences.among(kept),
+            layers=tuple(Layer(layer.label, layer.links.among(kept)) for layer in self.layers),
+        )

@@ -10,6 +10,7 @@ from linkcast.errors import InputError
 from linkcast.reading.options import ReadingOptions
 
 Method: TypeAlias = Literal["stack", "paper"]
+Member: TypeAlias = Literal["tensorial_sbm", "time_series", "e_lstm_d"]
 
 
 class Options(ReadingOptions):
@@ -22,6 +23,18 @@ class Options(ReadingOptions):
     missing_fraction: float = Field(
         0.2, ge=0.001, le=0.99, description="Share of real links assumed unobserved. Scales scores only."
     )
+    search: int = Field(
+        6, ge=2, le=24, description="With layers and `method=paper`: how many to train on (u)."
+    )
+    flow: int = Field(3, ge=1, le=8, description="With layers and `method=paper`: how many to stack (q).")
+    ensemble: tuple[Member, ...] = Field(
+        (), description="With layers: further models to stack as predictors."
+    )
+
+    @field_validator("ensemble", mode="before")
+    @classmethod
+    def _one_or_several(cls, members: Any) -> Any:
+        return (members,) if isinstance(members, str) else members
 
     @field_validator("folds")
     @classmethod

@@ -61,5 +61,10 @@ class Pairs:
     def without(self, others: Pairs) -> Pairs:
         return self[~self.within(others)]
 
+    def among(self, kept: Flags) -> Pairs:
+        """The pairs of kept nodes, with those nodes numbered afresh."""
+        number, pairs = np.cumsum(kept) - 1, self[kept[self.source] & kept[self.target]]
+        return Pairs(number[pairs.source], number[pairs.target])
+
     def blocks(self, size: int) -> Iterator[Pairs]:
         return (self[start : start + size] for start in range(0, len(self), size))

@@ -1,6 +1,6 @@
 """What is known about the nodes apart from their links. Every array has one row per node."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from linkcast.arrays import Flags, Floats, Indices
@@ -33,3 +33,13 @@ class TaxonomyTrait:
 
 
 Trait: TypeAlias = NumericTrait | CategoricalTrait | TaxonomyTrait
+
+
+def of_nodes(trait: Trait, nodes: Flags | Indices) -> Trait:
+    match trait:
+        case NumericTrait():
+            return replace(trait, values=trait.values[nodes])
+        case CategoricalTrait():
+            return replace(trait, members=trait.members[nodes])
+        case TaxonomyTrait():
+            return replace(trait, taxa=trait.taxa[nodes])

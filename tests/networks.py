@@ -5,10 +5,12 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
-from linkcast.network import Network
+from linkcast.network import Layer, Network
 from linkcast.pairs import Pairs
 from linkcast.predictors import PREDICTORS
-from linkcast.predictors.columns import Columns
+from linkcast.predictors.history import History
+from linkcast.predictors.table import Table
+from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 
@@ -77,9 +79,41 @@ def as_graph(net):
     return graph
 
 
+class Large(Network):
+    """Takes the sparse path at any size."""
+
+    is_large = True
+
+
+def as_large(net):
+    return Large(**vars(net))
+
+
+def in_layers(layers, **fields):
+    """A series whose layers are the links of these networks."""
+    return replace(
+        layers[0],
+        links=Pairs.join(*(layer.links for layer in layers)).distinct(),
+        layers=tuple(Layer(str(number), layer.links) for number, layer in enumerate(layers, 1)),
+        **fields,
+    )
+
+
+def fitting_predictors(net):
+    size = "large" if net.is_large else "small"
+    return [p for p in PREDICTORS if net.kind in p.kinds and size in p.sizes]
+
+
+def predictor_table(net, *names):
+    """The named predictors, or all that fit. A network without layers has a history of three made up."""
+    chosen, traits = [p for p in fitting_predictors(net) if not names or p.name in names], TraitSpace(net)
+    layers = [layer.links for layer in net.layers] or [net.links, Pairs.of(), net.links]
+    views = {"network": View(net, traits), "history": History(net, traits, layers)}
+    return Table.join([Table.of(views[p.reads], [p]) for p in chosen])
+
+
 def predictor_values(net, pairs, *names):
-    """Each column of the named predictors, or of all that fit, by its name."""
-    chosen = [p for p in PREDICTORS if net.kind in p.kinds and (not names or p.name in names)]
-    table = Columns(View(net), chosen)
+    """Each column by its name."""
+    table = predictor_table(net, *names)
     values = table.values(Pairs.of(*zip(*pairs, strict=True)))
     return {column.name: row for column, row in zip(table.columns, values, strict=True)}

@@ -27,4 +27,11 @@ def test_candidates_are_the_pairs_that_are_neither_links_nor_absences(size, dens
 
 def test_the_last_of_ten_billion_pairs_is_found_without_listing_them():
     candidates = Candidates(network(100_000, [(0, 1), (99_999, 99_998)]))
-    assert listed(candidates.at(np.array([0, len(candidates) - 1]))) == [(0, 2), (99_999, 99_997)]
+    assert listed(candidates[np.array([0, len(candidates) - 1])]) == [(0, 2), (99_999, 99_997)]
+
+
+@given(st.integers(3, 12), st.sampled_from(["directed", "undirected", "bipartite"]), st.integers(0, 99))
+def test_candidates_can_be_held_to_some_nodes(size, kind, seed):
+    net, kept = random_network(size, 0.3, kind), np.random.default_rng(seed).random(size) < 0.7
+    expected = [pair for pair in allowed_pairs(net) if kept[[*pair]].all() and pair not in listed(net.links)]
+    assert listed(Pairs.join(Pairs.of(), *Candidates(net, nodes=kept).blocks(5))) == expected

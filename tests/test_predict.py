@@ -1,6 +1,7 @@
 """The library as a scientist calls it."""
 
 from dataclasses import replace
+from math import ceil
 
 import networkx as nx
 import numpy as np
@@ -9,19 +10,17 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import linkcast
-from linkcast.analysis import analyse
+from linkcast.analysis import analyse, question_of
 from linkcast.candidates import Candidates
 from linkcast.options import Options
 from linkcast.pairs import Pairs
-from linkcast.predictors import select
-from linkcast.predictors.columns import Columns
-from linkcast.predictors.view import View
 from linkcast.reading import Inputs, Reading, read
+from linkcast.stacking import shortlist
 from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.stored import load_learner
 from linkcast.synthetic.example import example_web
 from linkcast.traits import NumericTrait
-from tests.networks import grouped_network, random_network
+from tests.networks import as_large, grouped_network, network, random_network
 
 LINKS, SPECIES = example_web()
 
@@ -85,7 +84,8 @@ def test_paths_dataframes_and_graphs_give_one_ranking(tmp_path):
 def test_the_stored_learner_gives_the_scores_again(result):
     net, learner = read(Inputs(LINKS, SPECIES), Options()).network, load_learner(result.learner)
     pairs = Pairs.of(*([net.names.index(name) for name in result.links[end]] for end in ("source", "target")))
-    values = Columns(View(net), select("stack", "directed", "full")).values(pairs)
+    question = question_of(net, Options())
+    values = question.table(question.predictors("full")).values(pairs)
     np.testing.assert_allclose(
         missing_link_chance(learner.output(values), 0.2), result.links["score"], rtol=1e-4
     )
@@ -114,9 +114,9 @@ def test_absences_are_left_out_of_ranking_and_metrics():
 
 
 @pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
-@pytest.mark.parametrize("method", ["stack", "paper"])
-def test_hidden_links_are_found(kind, method):
-    net = grouped_network(40, kind)
+@pytest.mark.parametrize(("method", "large"), [("stack", False), ("stack", True), ("paper", False)])
+def test_hidden_links_are_found(kind, method, large):
+    net = as_large(grouped_network(40, kind)) if large else grouped_network(40, kind)
     hidden = net.links[::6]
     top = run(net.hiding(hidden), method=method, folds=0).links[: 3 * len(hidden)]
     wanted = {(net.names[i], net.names[j]) for i, j in zip(hidden.source, hidden.target, strict=True)}
@@ -130,6 +130,23 @@ def test_a_random_network_is_reported_at_chance(kind):
     assert "near_chance" in [warning.code for warning in evaluation.warnings]
 
 
+def test_links_off_a_large_networks_shortlist_count_as_missed(monkeypatch):
+    monkeypatch.setattr(shortlist, "NEARBY_PAIRS", 200)
+    monkeypatch.setattr(shortlist, "ALIKE_PAIRS", 200)
+    net = as_large(random_network(80, 0.2, "undirected"))
+    result = run(net, folds=2)
+    fold = result.evaluation.models["full"].folds[0]
+    assert len(result.links) < result.candidates / 4
+    assert (fold.hidden_links, fold.candidates) == (ceil(len(net.links) / 2), 3160 - len(net.links) // 2)
+    assert 0.45 < fold.roc_auc < 0.55
+    assert "shortlist" in result.evaluation.protocol
+
+
+def test_a_large_network_of_isolated_couples_is_at_chance():
+    net = as_large(network(60, [(k, k + 1) for k in range(0, 60, 2)], "undirected"))
+    assert "near_chance" in [warning.code for warning in run(net, folds=2).evaluation.warnings]
+
+
 def test_importances_find_the_trait_that_makes_the_links():
     rng = np.random.default_rng(0)
     net, depth = random_network(90, 0.3), rng.random(90)
@@ -139,7 +156,7 @@ def test_importances_find_the_trait_that_makes_the_links():
         links=net.links[near],
         traits=(NumericTrait("depth", depth), NumericTrait("noise", rng.random(90))),
     )
-    importances = run(net, ablation=False).importances
+    importances = run(net, method="paper", folds=2, ablation=False).importances
     assert sum(item.importance for item in importances.items) == pytest.approx(1)
     assert sum(family.importance for family in importances.families) == pytest.approx(1)
     items = pl.DataFrame(importances.items)

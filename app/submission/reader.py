@@ -25,7 +25,7 @@ def serve(api: Connection) -> None:
 
 
 def _predictors() -> PredictorList:
-    from linkcast.predictors import catalogue
+    from linkcast.catalogue import catalogue
 
     return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
 

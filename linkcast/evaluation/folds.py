@@ -1,30 +1,30 @@
-"""Cross-validation over the links of a static network."""
+"""Cross-validation over links."""
 
 import numpy as np
 
-from linkcast.evaluation.trial import Trial
+from linkcast.evaluation.trial import Plan, Trial
 from linkcast.options import Options
+from linkcast.pairs import Pairs
 from linkcast.stacking.static import MissingLinks, split
 
 
-def folds(question: MissingLinks) -> list[Trial]:
+def cross_validation(question: MissingLinks) -> Plan:
     options = question.options
-    if not options.folds:
-        return []
-    rngs = np.random.default_rng((options.seed, 0, 1)).spawn(options.repeats)
-    return [
-        Trial(question.hiding(hidden), hidden, repeat, fold)
-        for repeat, rng in enumerate(rngs, 1)
-        for fold, hidden in enumerate(split(question.network.links, options.folds, rng), 1)
-    ]
-
-
-def protocol(options: Options) -> str:
-    if not options.folds:
-        return "Not evaluated, because folds=0."
+    parts = fold_parts(question.network.links, options)
     repeated = f", repeated {options.repeats} times" if options.repeats > 1 else ""
-    return (
+    return Plan(
+        [Trial(question.hiding(hidden), hidden, repeat, fold) for hidden, repeat, fold in parts],
         f"{options.folds}-fold cross-validation{repeated}. Each fold of the links was hidden, the whole "
         "method was run on the rest, and every candidate pair was ranked. "
-        "Unobserved pairs count as non-links."
+        "Unobserved pairs count as non-links.",
     )
+
+
+def fold_parts(links: Pairs, options: Options) -> list[tuple[Pairs, int, int]]:
+    """The links to hide, with the number of their repeat and of their fold."""
+    rngs = np.random.default_rng((options.seed, 0, 1)).spawn(options.repeats)
+    return [
+        (hidden, repeat, fold)
+        for repeat, rng in enumerate(rngs, 1)
+        for fold, hidden in enumerate(split(links, options.folds, rng), 1)
+    ]

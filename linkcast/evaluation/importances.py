@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from linkcast.evaluation.metrics import mean_of_known
 from linkcast.evaluation.permutation import Losses
-from linkcast.evaluation.report import FamilyImportance, Importances, PredictorImportance
+from linkcast.evaluation.report import FamilyImportance, Importances, LagImportance, PredictorImportance
 from linkcast.stacking.fitting import Fit
 
 MEASURES = {
@@ -17,31 +16,38 @@ MEASURES = {
 
 def importances(fitted: Fit, losses: Sequence[Losses]) -> Importances:
     learner = fitted.learners["full"]
+    columns = fitted.columns("full")
+    weighed = list(zip(columns, learner.importance.tolist(), strict=True))
     items = [
         PredictorImportance(
-            predictor=column.name,
+            predictor=title,
             label=column.label,
             family=column.predictor.family,
-            importance=float(importance),
-            permutation=_mean([fold.predictors.get(column.name) for fold in losses]),
+            importance=sum(weight for other, weight in weighed if other.title == title),
+            permutation=mean_of_known([fold.predictors.get(title) for fold in losses]),
+            by_lag={other.lag: weight for other, weight in weighed if other.title == title and other.lag},
         )
-        for column, importance in zip(fitted.columns("full"), learner.importance, strict=True)
+        for title, column in {column.title: column for column in columns}.items()
     ]
     families = [
         FamilyImportance(
             family=family,
             importance=sum(item.importance for item in items if item.family == family),
-            permutation=_mean([fold.families.get(family) for fold in losses]),
+            permutation=mean_of_known([fold.families.get(family) for fold in losses]),
         )
         for family in dict.fromkeys(item.family for item in items)
+    ]
+    lags = [
+        LagImportance(
+            lag=lag,
+            importance=sum(item.by_lag.get(lag, 0) for item in items),
+            permutation=mean_of_known([fold.lags.get(lag) for fold in losses]),
+        )
+        for lag in dict.fromkeys(column.lag for column in columns if column.lag)
     ]
     return Importances(
         measure=MEASURES[learner.method],
         items=tuple(sorted(items, key=lambda item: -item.importance)),
         families=tuple(sorted(families, key=lambda family: -family.importance)),
+        lags=tuple(lags),
     )
-
-
-def _mean(losses: Sequence[float | None]) -> float | None:
-    measured = [loss for loss in losses if loss is not None]
-    return float(np.mean(measured)) if measured else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
@@ -11,19 +13,31 @@ RECALLS = np.linspace(0.01, 1, 100).round(2)
 
 
 class Separation:
-    def __init__(self, links: Floats, others: Floats, weights: Floats | None = None) -> None:
-        """`weights` says how many pairs each of `others` stands for, where they are a sample."""
+    def __init__(self, links: Floats, others: Floats, weights: Floats | None = None, last: int = 0) -> None:
+        """`weights` says how many pairs each of `others` stands for, where they are a sample. `last` more
+        non-links have a score of minus infinity."""
         self._links = np.sort(links)
         if weights is None:
             self._others, self._weight_below = np.sort(others), np.arange(len(others) + 1.0)
         else:
             order = np.argsort(others)
             self._others, self._weight_below = others[order], np.append(0, np.cumsum(weights[order]))
+        if last:
+            self._others = np.append(-np.inf, self._others)
+            self._weight_below = np.append(0, self._weight_below + last)
         self._other_count = float(self._weight_below[-1])
 
     @classmethod
     def of(cls, scores: Floats, is_link: Flags) -> Separation:
         return cls(scores[is_link], scores[~is_link])
+
+    def counts(self) -> tuple[int, int]:
+        return len(self._links), round(self._other_count)
+
+    def resampled(self, count: int, rng: np.random.Generator) -> Separation:
+        """As many links as non-links, each drawn with replacement."""
+        drawn = np.searchsorted(self._weight_below, rng.random(count) * self._other_count, side="right") - 1
+        return Separation(rng.choice(self._links, count), self._others[drawn])
 
     def chance(self) -> float:
         """The precision of a random ranking."""
@@ -68,3 +82,8 @@ class Separation:
         below = np.searchsorted(self._others, cuts, side="left" if ties else "right")
         above: Floats = self._other_count - self._weight_below[below]
         return above
+
+
+def mean_of_known(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return float(np.mean(known)) if known else None

@@ -1,4 +1,4 @@
-"""The PR-AUC lost on held-out pairs when a predictor, or a whole family, is shuffled."""
+"""The PR-AUC lost on held-out pairs when a predictor, a family or a lag is shuffled."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.candidates import Candidates
 from linkcast.evaluation.metrics import Separation
+from linkcast.pairs import Pairs
 from linkcast.stacking.fitting import Fit
 
 SAMPLE = 500
@@ -17,13 +18,16 @@ SAMPLE = 500
 class Losses:
     predictors: Mapping[str, float]
     families: Mapping[str, float]
+    lags: Mapping[str, float]
 
 
 def permutation_losses(
-    fitted: Fit, candidates: Candidates, output: Floats, is_link: Flags, rng: np.random.Generator
+    fitted: Fit, candidates: Candidates | Pairs, output: Floats, is_link: Flags, rng: np.random.Generator
 ) -> Losses:
     """Measured on a weighted sample: links, the non-links that rank highest, and other non-links."""
     links, others = np.flatnonzero(is_link), np.flatnonzero(~is_link)
+    if not len(links) or not len(others):
+        return Losses({}, {}, {})
     others = others[np.argsort(-output[others])]
     close = max(SAMPLE, 2 * len(links))
     strata = [stratum for stratum in (links, others[:close], others[close:]) if len(stratum)]
@@ -32,9 +36,9 @@ def permutation_losses(
     sample, cut = np.concatenate(drawn), len(drawn[0])
 
     learner, rows = fitted.learners["full"], fitted.rows("full")
-    values = fitted.table.values(candidates.at(sample))[rows]
+    values = fitted.table.values(candidates[sample])[rows]
     # Shuffling over all candidates gives each sampled pair the values of a random one.
-    donors = fitted.table.values(candidates.at(rng.integers(len(candidates), size=len(sample))))[rows]
+    donors = fitted.table.values(candidates[rng.integers(len(candidates), size=len(sample))])[rows]
     intact = output[sample]
 
     def pr_auc(scores: Floats) -> float:
@@ -47,9 +51,14 @@ def permutation_losses(
         values[columns] = own
         return unshuffled - pr_auc(intact + change)
 
-    unshuffled = pr_auc(intact)
-    families = np.array([column.predictor.family for column in fitted.columns("full")])
+    def losses(groups: list[str | None]) -> dict[str, float]:
+        return {
+            group: loss(np.flatnonzero(np.array(groups) == group)) for group in dict.fromkeys(groups) if group
+        }
+
+    unshuffled, columns = pr_auc(intact), fitted.columns("full")
     return Losses(
-        predictors={name: loss(np.array([row])) for row, name in enumerate(learner.columns)},
-        families={str(family): loss(np.flatnonzero(families == family)) for family in np.unique(families)},
+        predictors=losses([column.title for column in columns]),
+        families=losses([column.predictor.family for column in columns]),
+        lags=losses([column.lag for column in columns]),
     )

@@ -1,8 +1,19 @@
 """The AUC report and the importances, as users receive them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from linkcast.reading.readback import Notice
+
+
+@dataclass(frozen=True)
+class SubsetScore:
+    """Among some of the candidates. There is no AUC if all of them, or none, are links."""
+
+    links: int
+    candidates: int
+    roc_auc: float | None
+    pr_auc: float | None
+    pr_auc_chance: float | None
 
 
 @dataclass(frozen=True)
@@ -15,9 +26,15 @@ class FoldScore:
     pr_auc: float
     pr_auc_chance: float
     precision_at: dict[str, float]
-    """Share of hidden links among the top 10, 50 and 100, where there are that many candidates."""
+    """Share of hidden links among the top 10, 20, 50 and 100, where there are that many candidates."""
     predictor: str | None = None
     """For the best single predictor: which one it was in this fold."""
+    balanced_roc_auc: float | None = None
+    """With layers: on 10,000 links and 10,000 non-links drawn with replacement, as He et al. report it."""
+    recurring_links: SubsetScore | None = None
+    """With layers: among the pairs that were linked before."""
+    new_links: SubsetScore | None = None
+    """With layers: among the pairs that never were."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +62,9 @@ class ModelScore:
     pr_curve: Curve
     """Precision (y) against recall (x)."""
     folds: tuple[FoldScore, ...]
+    balanced_roc_auc: float | None = None
+    recurring_links: SubsetScore | None = None
+    new_links: SubsetScore | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +75,8 @@ class Evaluation:
     """`full` made the ranking; `structure` and `traits` are its ablations. Empty with `folds=0`."""
     baselines: dict[str, ModelScore]
     warnings: tuple[Notice, ...]
+    newcomer_links: int | None = None
+    """With layers: links of the last layer that could not be tested, since a node of theirs was new."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +88,8 @@ class PredictorImportance:
     """The learner's own measure. It adds up to 1 over the predictors."""
     permutation: float | None
     """PR-AUC lost on held-out pairs when the predictor is shuffled. None with `folds=0`."""
+    by_lag: dict[str, float] = field(default_factory=dict)
+    """With layers: how `importance` divides between the layers that the predictor was computed on."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +101,16 @@ class FamilyImportance:
 
 
 @dataclass(frozen=True)
+class LagImportance:
+    lag: str
+    importance: float
+    permutation: float | None
+
+
+@dataclass(frozen=True)
 class Importances:
     measure: str
     """What `importance` is for this learner, in words."""
     items: tuple[PredictorImportance, ...]
     families: tuple[FamilyImportance, ...]
+    lags: tuple[LagImportance, ...] = ()

@@ -5,22 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
-from linkcast.evaluation.metrics import FALSE_POSITIVE_RATES, RECALLS
-from linkcast.evaluation.report import Curve, Evaluation, ModelScore
-from linkcast.evaluation.trial import Measured, Outcome
+from linkcast.evaluation.marking import Measured
+from linkcast.evaluation.metrics import FALSE_POSITIVE_RATES, RECALLS, mean_of_known
+from linkcast.evaluation.report import Curve, Evaluation, ModelScore, SubsetScore
+from linkcast.evaluation.trial import Outcome, Plan
 from linkcast.reading.readback import Notice
 
 FEW_LINKS = 100
 
 
-def summarise(outcomes: Sequence[Outcome], protocol: str) -> Evaluation:
+def summarise(plan: Plan, outcomes: Sequence[Outcome]) -> Evaluation:
     if not outcomes:
-        return Evaluation(protocol, {}, {}, ())
+        return Evaluation(plan.protocol, {}, {}, plan.warnings)
     models = {
         name: _over_folds([outcome.models[name] for outcome in outcomes]) for name in outcomes[0].models
     }
     baselines = {name: _over_folds([o.baselines[name] for o in outcomes]) for name in outcomes[0].baselines}
-    return Evaluation(protocol, models, baselines, tuple(_warnings(models["full"])))
+    protocol = plan.protocol
+    if shortlisted := [outcome.shortlisted for outcome in outcomes if outcome.shortlisted is not None]:
+        protocol += (
+            " The network is large, so models and baselines scored only a shortlist of pairs, which held "
+            f"{np.mean(shortlisted):.0%} of the hidden links. All other candidates tied for last place."
+        )
+    warnings = (*plan.warnings, *_warnings(models["full"], baselines))
+    return Evaluation(protocol, models, baselines, warnings, plan.newcomer_links)
 
 
 def _over_folds(measured: Sequence[Measured]) -> ModelScore:
@@ -50,6 +58,21 @@ def _over_folds(measured: Sequence[Measured]) -> ModelScore:
             tuple(RECALLS.tolist()), tuple(np.mean([m.pr_curve for m in measured], axis=0).tolist())
         ),
         folds=folds,
+        balanced_roc_auc=mean_of_known([fold.balanced_roc_auc for fold in folds]),
+        recurring_links=_subset([fold.recurring_links for fold in folds]),
+        new_links=_subset([fold.new_links for fold in folds]),
+    )
+
+
+def _subset(folds: Sequence[SubsetScore | None]) -> SubsetScore | None:
+    if not (scores := [fold for fold in folds if fold]):
+        return None
+    return SubsetScore(
+        links=round(np.mean([score.links for score in scores])),
+        candidates=round(np.mean([score.candidates for score in scores])),
+        roc_auc=mean_of_known([score.roc_auc for score in scores]),
+        pr_auc=mean_of_known([score.pr_auc for score in scores]),
+        pr_auc_chance=mean_of_known([score.pr_auc_chance for score in scores]),
     )
 
 
@@ -65,7 +88,7 @@ def _interval(values: Sequence[float], independent: int) -> tuple[float, float] 
     return max(0.0, mean - margin), min(1.0, mean + margin)
 
 
-def _warnings(full: ModelScore) -> list[Notice]:
+def _warnings(full: ModelScore, baselines: dict[str, ModelScore]) -> list[Notice]:
     warnings = []
     tested = sum(fold.hidden_links for fold in full.folds if fold.repeat == full.folds[0].repeat)
     if tested < FEW_LINKS:
@@ -78,4 +101,10 @@ def _warnings(full: ModelScore) -> list[Notice]:
     if (full.roc_auc_interval or (full.roc_auc,))[0] <= 0.55:
         message = "The ranking was not clearly better than chance on the tested links. Do not rely on it."
         warnings.append(Notice("near_chance", message))
+    best = max(baselines.values(), key=lambda baseline: baseline.pr_auc)
+    if best.pr_auc > full.pr_auc + max(0.02, full.pr_auc_sd or 0):
+        message = (
+            f"A baseline, {best.label!r}, had a higher PR-AUC: {best.pr_auc:.2f} against {full.pr_auc:.2f}."
+        )
+        warnings.append(Notice("baseline_ahead", message))
     return warnings

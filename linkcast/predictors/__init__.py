@@ -1,49 +1,48 @@
 """Every predictor, by family."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from linkcast.network import Kind
+from linkcast.network import Network
 from linkcast.options import Method
 from linkcast.predictors import (
     centrality,
+    history,
     low_rank,
     nearest,
     neighbourhood,
     niche,
     paths,
-    ridge,
-    soft_neighbours,
+    regression,
     trait_distance,
+    whole_network,
 )
 from linkcast.predictors.declaration import Predictor
 
 Model: TypeAlias = Literal["full", "structure", "traits"]
+USES = {"full": ("links", "traits", "both"), "structure": ("links",), "traits": ("traits",)}
 
-MODULES = (neighbourhood, paths, low_rank, centrality, nearest, trait_distance, ridge, soft_neighbours, niche)
+MODULES = (
+    regression,
+    nearest,
+    neighbourhood,
+    paths,
+    low_rank,
+    centrality,
+    trait_distance,
+    niche,
+    history,
+    whole_network,
+)
 PREDICTORS: tuple[Predictor, ...] = tuple(p for module in MODULES for p in module.family.predictors)
 
 
-@dataclass(frozen=True)
-class PredictorEntry:
-    name: str
-    label: str
-    family: str
-    formula: str
-    source: str
-    kinds: tuple[Kind, ...]
-    methods: tuple[Method, ...]
-
-
-def catalogue() -> list[PredictorEntry]:
+def select(method: Method, network: Network, model: Model) -> list[Predictor]:
+    """The predictors of one model."""
     return [
-        PredictorEntry(p.name, p.label, p.family, p.formula, p.source, p.kinds, p.methods) for p in PREDICTORS
+        p
+        for p in PREDICTORS
+        if method in (p.temporal if network.layers else p.methods)
+        and network.kind in p.kinds
+        and ("large" if network.is_large else "small") in p.sizes
+        and p.uses in USES[model]
     ]
-
-
-def select(method: Method, kind: Kind, model: Model) -> list[Predictor]:
-    """The predictors of one model. Without traits, the model is `structure`."""
-    fitting = [p for p in PREDICTORS if method in p.methods and kind in p.kinds]
-    if model == "full":
-        return [p for p in fitting if not p.without_traits_only]
-    return [p for p in fitting if p.uses == ("links" if model == "structure" else "traits")]

@@ -1,4 +1,4 @@
-"""Turns matrices into the values of a block of pairs."""
+"""Turns matrices, dense or sparse, into the values of a block of pairs."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -6,8 +6,10 @@ from operator import matmul
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy.sparse import issparse
 
 from linkcast.arrays import Floats, Indices
+from linkcast.predictors.sparse import sparse_entries, sparse_product
 
 Matrix: TypeAlias = Any
 """A NumPy array, or a SciPy sparse array where the network is too large for one."""
@@ -15,19 +17,42 @@ Matrix: TypeAlias = Any
 PairValues: TypeAlias = Callable[[Indices, Indices], Floats]
 """Gives a predictor's value at the given rows and columns of a link matrix."""
 
+CHUNK_VALUES = 2**18
+
 
 def entries(matrix: Matrix) -> PairValues:
-    return lambda rows, columns: matrix[rows, columns]
+    return sparse_entries(matrix) if issparse(matrix) else lambda rows, columns: matrix[rows, columns]
 
 
 def product(*factors: Matrix) -> PairValues:
-    return entries(reduce(matmul, factors))
+    """Of two or three matrices. A sparse product is never formed whole."""
+    return sparse_product(*factors) if issparse(factors[0]) else entries(reduce(matmul, factors))
+
+
+def rowwise(measure: Callable[[Floats, Floats], Floats], sources: Floats, targets: Floats) -> PairValues:
+    """A measure between the vectors of a pair's two nodes."""
+    step = max(1, CHUNK_VALUES // max(1, sources[0].size))
+
+    def values(i: Indices, j: Indices) -> Floats:
+        chunks = (slice(start, start + step) for start in range(0, max(1, len(i)), step))
+        return np.concatenate([measure(sources[i[chunk]], targets[j[chunk]]) for chunk in chunks])
+
+    return values
+
+
+def dot(one: Floats, other: Floats) -> Floats:
+    dots: Floats = np.einsum("...k,...k->...", one, other)
+    return dots
 
 
 def ratio(numerator: Floats, denominator: Floats | np.floating[Any]) -> Floats:
     """Elementwise, and 0 where the denominator is."""
     quotient: Floats = numerator / np.where(denominator == 0, np.inf, denominator)
     return quotient
+
+
+def inverse(values: Floats) -> Floats:
+    return ratio(np.ones_like(values), values)
 
 
 def shares(similarity: Floats) -> Floats:

@@ -6,24 +6,24 @@ from scipy.linalg import solve
 from linkcast.arrays import Floats
 from linkcast.predictors.algebra import Matrix, ratio
 from linkcast.predictors.breadth_first import shortest_paths
-from linkcast.predictors.declaration import DIRECTED, ONE_MODE, PAPER, VAN_KLEUNEN, Family
+from linkcast.predictors.declaration import ANY_SIZE, BOTH, DIRECTED, ONE_MODE, PAPER, VAN_KLEUNEN, Family
 from linkcast.predictors.memo import once
 from linkcast.predictors.paths import restarting_walk
 from linkcast.predictors.view import View
 
-family = Family("centrality", source=VAN_KLEUNEN, methods=PAPER)
+family = Family("centrality", source=VAN_KLEUNEN, methods=PAPER, temporal=PAPER)
 
 KATZ_DECAY = 0.1
 ITERATIONS = 100
 
 
-@family.node("Degree centrality")
+@family.node("Degree centrality", methods=BOTH, sizes=ANY_SIZE)
 def degree(view: View) -> dict[str, Floats]:
     """Neighbours / (n - 1)."""
     return {way: links.sum(axis=1) / (view.size - 1) for way, links in view.directions().items()}
 
 
-@family.node("Mean neighbour degree")
+@family.node("Mean neighbour degree", methods=BOTH, sizes=ANY_SIZE)
 def neighbour_degree(view: View) -> dict[str, Floats]:
     """The mean out-degree of the in-neighbours, and of the out-neighbours."""
     degrees = view.adjacency().sum(axis=1)
@@ -42,12 +42,7 @@ def triangles(view: View) -> Floats:
 @family.node("Clustering coefficient", kinds=ONE_MODE)
 def clustering(view: View) -> Floats:
     """Triangles as a share of those that the node's links could form."""
-    links = view.adjacency()
-    if view.kind == "undirected":
-        degrees = links.sum(axis=1)
-        return ratio(2 * triangles(view), degrees * (degrees - 1))
-    degrees, mutual = links.sum(axis=0) + links.sum(axis=1), (links * links.T).sum(axis=1)
-    return ratio(triangles(view), 2 * (degrees * (degrees - 1) - 2 * mutual))
+    return ratio(triangles(view), possible_triangles(view))
 
 
 @family.node("PageRank")
@@ -93,7 +88,7 @@ def load(view: View) -> Floats:
     return shortest_paths(view).load / ((view.size - 1) * (view.size - 2))
 
 
-@family.node("Trophic level", kinds=DIRECTED)
+@family.node("Trophic level", kinds=DIRECTED, temporal=())
 def trophic_level(view: View) -> Floats:
     """1 + the mean level of the node's resources. A node that no basal node feeds is at level 1."""
     resources = view.target.degree
@@ -101,6 +96,16 @@ def trophic_level(view: View) -> Floats:
     diet = ratio(view.target.links.astype(float), resources[:, None]) * fed[:, None]
     levels: Floats = solve(np.eye(view.size) - diet, np.ones(view.size))
     return levels
+
+
+def possible_triangles(view: View) -> Floats:
+    links = view.adjacency()
+    degrees: Floats = links.sum(axis=1)
+    if view.kind == "undirected":
+        return degrees * (degrees - 1) / 2
+    degrees = degrees + links.sum(axis=0)
+    possible: Floats = 2 * (degrees * (degrees - 1) - 2 * (links * links.T).sum(axis=1))
+    return possible
 
 
 def _iterate(links: Matrix, decay: float, keep: float, inflow: float) -> Floats:

@@ -21,17 +21,24 @@ PAPER: tuple[Method, ...] = ("paper",)
 STACK: tuple[Method, ...] = ("stack",)
 BOTH: tuple[Method, ...] = ("stack", "paper")
 
+Size: TypeAlias = Literal["small", "large"]
+SMALL: tuple[Size, ...] = ("small",)
+LARGE: tuple[Size, ...] = ("large",)
+ANY_SIZE: tuple[Size, ...] = ("small", "large")
+
 VAN_KLEUNEN = "Van Kleunen et al. 2026"
+HE = "He et al. 2024"
 
 Level: TypeAlias = Literal["pair", "side", "node"]
 Uses: TypeAlias = Literal["links", "traits", "both"]
+Reads: TypeAlias = Literal["network", "history", "window"]
 
 Variants: TypeAlias = PairValues | Mapping[str, PairValues]
 """One predictor, or several under the names of their settings or traits."""
 NodeVariants: TypeAlias = Floats | Mapping[str, Floats]
 
-OfPairs = TypeVar("OfPairs", bound=Callable[[View], Variants])
-OfSide = TypeVar("OfSide", bound=Callable[[View, Side], Variants])
+OfPairs = TypeVar("OfPairs", bound=Callable[[Any], Variants])
+OfSide = TypeVar("OfSide", bound=Callable[[Any, Side], Variants])
 OfNodes = TypeVar("OfNodes", bound=Callable[[View], NodeVariants])
 
 
@@ -49,8 +56,14 @@ class Predictor:
     uses: Uses = "links"
     score_like: bool = False
     """More of it can only make a link likelier, and the default learner is held to that."""
-    without_traits_only: bool = False
-    """Another predictor takes its place in a model that has traits."""
+    is_chance: bool = False
+    """It estimates the chance of a link by itself, and the default learner starts from it."""
+    temporal: tuple[Method, ...] = ()
+    """The temporal methods that use it, as `methods` are the static ones."""
+    sizes: tuple[Size, ...] = SMALL
+    """On a large network, the link matrix that it is given is sparse."""
+    reads: Reads = "network"
+    """What `prepare` is given. The variants of a predictor that reads history are its lags."""
 
 
 class Details(TypedDict, total=False):
@@ -59,7 +72,10 @@ class Details(TypedDict, total=False):
     kinds: tuple[Kind, ...]
     uses: Uses
     score_like: bool
-    without_traits_only: bool
+    is_chance: bool
+    temporal: tuple[Method, ...]
+    sizes: tuple[Size, ...]
+    reads: Reads
 
 
 class Family:

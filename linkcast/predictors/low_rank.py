@@ -5,15 +5,18 @@ from math import ceil, sqrt
 import numpy as np
 
 from linkcast.arrays import Floats
-from linkcast.predictors.algebra import PairValues, entries, ratio
-from linkcast.predictors.declaration import ONE_MODE, PAPER, STACK, VAN_KLEUNEN, Family
+from linkcast.predictors.algebra import PairValues, dot, entries, ratio, rowwise
+from linkcast.predictors.declaration import LARGE, ONE_MODE, PAPER, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.memo import once
 from linkcast.predictors.view import View
 
-family = Family("low rank", source=VAN_KLEUNEN, methods=PAPER)
+family = Family("low rank", source=VAN_KLEUNEN, methods=PAPER, temporal=PAPER)
 
 TIE = 1e-8
 DECIMALS = 9
+SPARSE_RANK = 48
+SPARSE_ITERATIONS = 5
+MAZUMDER = "after Mazumder et al. 2010"
 
 
 @family.pair("Low-rank entry")
@@ -35,44 +38,69 @@ def low_rank_mean(view: View) -> dict[str, PairValues]:
     return {name: entries(m if view.kind == "directed" else (m + m.T) / 2) for name, m in means.items()}
 
 
-@family.pair("Truncated SVD", methods=STACK, source="linkcast")
+@family.pair("Truncated SVD", methods=STACK, temporal=(), source="linkcast", sizes=LARGE)
 def truncated_svd(view: View) -> dict[str, PairValues]:
     """A cut to its r largest singular values."""
-    return {f"rank {rank}": entries(_truncated(view, rank)) for rank in (1, 2, 4, 8)}
+    return {f"rank {rank}": _values(view, _largest(view, rank)) for rank in (2, 8)}
 
 
-@family.pair("Soft-thresholded SVD", methods=STACK, source="after Mazumder et al. 2010", score_like=True)
-def soft_svd(view: View) -> dict[str, PairValues]:
-    """A with t taken off each singular value, down to 0."""
+@family.pair("Soft SVD", methods=STACK, temporal=STACK, source=MAZUMDER, score_like=True, sizes=LARGE)
+def soft_svd(view: View) -> PairValues:
+    """A with its 48th singular value, or 2 if that is more, taken off each one, down to 0."""
+    return _values(view, soft_threshold(view))
+
+
+def soft_threshold(view: View) -> Floats:
     values = _spectrum(view)[0]
-    return {f"t={t}": entries(_filtered(view, ratio((values - t).clip(min=0), values))) for t in (1, 2)}
+    threshold = max(2, values[-1])
+    return ratio((values - threshold).clip(min=0), values)
+
+
+def factors(view: View, kept: Floats) -> tuple[Floats, Floats]:
+    """Vectors for the sources and the targets, whose dot products are A with this much of each pattern."""
+    _, left, right = _spectrum(view)
+    used = np.count_nonzero(kept)
+    return left[:, :used] * kept[:used], right[:, :used]
 
 
 @once
 def _spectrum(view: View) -> tuple[Floats, Floats, Floats]:
-    """Singular values, largest first, with U and U'A."""
-    squares, left = np.linalg.eigh(view.source.shared_partners().astype(float))
+    """Singular values, largest first, with U and A'U."""
+    links = view.links.astype(float)
+    if view.network.is_large:
+        basis = np.random.default_rng(0).normal(size=(links.shape[0], min(SPARSE_RANK, links.shape[0])))
+        for _ in range(SPARSE_ITERATIONS):
+            basis = np.linalg.qr(links @ (links.T @ basis))[0]
+        image = links.T @ basis
+        squares, rotation = np.linalg.eigh(image.T @ image)
+        left = basis @ rotation
+    else:
+        squares, left = np.linalg.eigh(links @ links.T)
     left = np.ascontiguousarray(left[:, ::-1])
-    return np.sqrt(squares[::-1].clip(min=0)), left, left.T @ view.links
+    return np.sqrt(squares[::-1].clip(min=0)), left, links.T @ left
 
 
-def _filtered(view: View, kept: Floats) -> Floats:
-    _, left, right = _spectrum(view)
-    used = np.count_nonzero(kept)
+def _values(view: View, kept: Floats) -> PairValues:
+    return rowwise(dot, *(factor.astype(np.float32) for factor in factors(view, kept)))
+
+
+def _matrix(view: View, kept: Floats) -> Floats:
+    sources, targets = factors(view, kept)
     # Rounding makes true zeros equal, so that no learner can read the order of the nodes in the noise.
-    rebuilt: Floats = ((left[:, :used] * kept[:used]) @ right[:used]).round(DECIMALS)
+    rebuilt: Floats = (sources @ targets.T).round(DECIMALS)
     return rebuilt
 
 
-def _truncated(view: View, rank: int) -> Floats:
+def _largest(view: View, rank: int) -> Floats:
     # Tied singular values share the last places, since any choice among them depends on node order.
     squares = _spectrum(view)[0] ** 2
     rank = min(rank, len(squares))
     tied = np.abs(squares - squares[rank - 1]) < TIE
     above = (squares > squares[rank - 1]) & ~tied
-    return _filtered(view, above + tied * (rank - above.sum()) / tied.sum())
+    kept: Floats = above + tied * (rank - above.sum()) / tied.sum()
+    return kept
 
 
 @once
 def _rebuilt(view: View) -> dict[str, Floats]:
-    return {"full": view.links, "approx": _truncated(view, ceil(sqrt(view.size)) + 1)}
+    return {"full": view.links, "approx": _matrix(view, _largest(view, ceil(sqrt(view.size)) + 1))}

@@ -9,7 +9,8 @@ Value = TypeVar("Value")
 
 
 class Remembers(Protocol):
-    memo: dict[Any, Any]
+    @property
+    def memo(self) -> dict[Any, Any]: ...
 
 
 Owner = TypeVar("Owner", bound=Remembers)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from linkcast.arrays import Floats
-from linkcast.predictors.algebra import PairValues, product
-from linkcast.predictors.declaration import BOTH, VAN_KLEUNEN, Family
+from linkcast.predictors.algebra import PairValues, product, shares
+from linkcast.predictors.declaration import BOTH, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.memo import once
 from linkcast.predictors.trait_distance import binary_vectors, full_vectors
 from linkcast.predictors.trait_space import TraitSpace
@@ -41,6 +41,13 @@ def nearest_by_traits(view: View, side: Side) -> dict[str, PairValues]:
         for name, (vectors, _) in TRAIT_DISTANCES.items()
         if vectors(view.traits).size
     }
+
+
+@family.side("Similar nodes' links", methods=STACK, source="linkcast", score_like=True)
+def similar_nodes(view: View, side: Side) -> PairValues:
+    """The same share among all other nodes, each weighed by the 8th power of the cosine of their partners."""
+    squared = side.similarity() ** 2
+    return product(shares((squared**2) ** 2), side.links)
 
 
 @once

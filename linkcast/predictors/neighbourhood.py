@@ -3,37 +3,49 @@
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
-from linkcast.predictors.algebra import PairValues, entries, product, ratio
-from linkcast.predictors.declaration import BOTH, DIRECTED, EVERY_KIND, ONE_MODE, STACK, VAN_KLEUNEN, Family
+from linkcast.predictors.algebra import PairValues, entries, inverse, product, ratio
+from linkcast.predictors.declaration import (
+    ANY_SIZE,
+    BOTH,
+    DIRECTED,
+    EVERY_KIND,
+    ONE_MODE,
+    PAPER,
+    STACK,
+    VAN_KLEUNEN,
+    Family,
+)
 from linkcast.predictors.memo import once
 from linkcast.predictors.view import View
 
-family = Family("neighbourhood", source=VAN_KLEUNEN, methods=BOTH, kinds=ONE_MODE)
+family = Family(
+    "neighbourhood", source=VAN_KLEUNEN, methods=BOTH, kinds=ONE_MODE, temporal=PAPER, sizes=ANY_SIZE
+)
 
 
-@family.pair("Degree product", kinds=EVERY_KIND)
+@family.pair("Degree product", kinds=EVERY_KIND, temporal=BOTH, score_like=True)
 def degree_product(view: View) -> PairValues:
     """out(i) in(j): ecological preferential attachment."""
     sources, targets = view.source.degree, view.target.degree
     return lambda i, j: sources[i] * targets[j]
 
 
-@family.pair("Common neighbours")
+@family.pair("Common neighbours", temporal=BOTH)
 @once
 def common_neighbours(view: View) -> PairValues:
     """The number of nodes k on a path i -> k -> j."""
     return product(view.links, view.links)
 
 
-@family.pair("Common-neighbour score", kinds=DIRECTED)
+@family.pair("Common-neighbour score", kinds=DIRECTED, methods=PAPER, temporal=())
 def common_neighbour_score(view: View) -> PairValues:
     """AA - (AA)' - AA' - A'A: common neighbours along the flow, less the other three arrangements."""
     along = common_neighbours(view)
-    across = entries(view.source.shared_partners() + view.target.shared_partners())
-    return lambda i, j: along(i, j) - along(j, i) - across(i, j)
+    consumers, resources = (product(side.links, side.links.T) for side in (view.source, view.target))
+    return lambda i, j: along(i, j) - along(j, i) - consumers(i, j) - resources(i, j)
 
 
-@family.pair("Jaccard coefficient")
+@family.pair("Jaccard coefficient", temporal=BOTH)
 def jaccard(view: View) -> PairValues:
     """Common neighbours over the union of i's out-neighbours and j's in-neighbours."""
     common, sources, targets = common_neighbours(view), view.source.degree, view.target.degree
@@ -45,26 +57,26 @@ def jaccard(view: View) -> PairValues:
     return values
 
 
-@family.pair("Leicht-Holme-Newman index")
+@family.pair("Leicht-Holme-Newman index", methods=PAPER)
 def leicht_holme_newman(view: View) -> PairValues:
     """Common neighbours / (out(i) in(j))."""
     common, expected = common_neighbours(view), degree_product(view)
     return lambda i, j: ratio(common(i, j), expected(i, j))
 
 
-@family.pair("Adamic/Adar index")
+@family.pair("Adamic/Adar index", methods=PAPER)
 def adamic_adar(view: View) -> PairValues:
     """The sum of 1 / ln degree(k) over common neighbours k."""
     return _weighted_common_neighbours(view, np.log(_total_degree(view).clip(min=1)))
 
 
-@family.pair("Resource allocation")
+@family.pair("Resource allocation", temporal=BOTH)
 def resource_allocation(view: View) -> PairValues:
     """The sum of 1 / degree(k) over common neighbours k."""
     return _weighted_common_neighbours(view, _total_degree(view))
 
 
-@family.pair("Reverse link", kinds=DIRECTED, methods=STACK, source="linkcast")
+@family.pair("Reverse link", kinds=DIRECTED, methods=STACK, temporal=(), source="linkcast")
 def reverse_link(view: View) -> PairValues:
     """1 if j -> i is a link."""
     return entries(view.links.T)
@@ -75,4 +87,4 @@ def _total_degree(view: View) -> Floats:
 
 
 def _weighted_common_neighbours(view: View, cost: Floats) -> PairValues:
-    return product(view.links * ratio(np.ones_like(cost), cost), view.links)
+    return product(view.links * inverse(cost), view.links)

@@ -1,30 +1,39 @@
 """Whether one node has the traits of the other's known partners."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from linkcast.arrays import Floats, Indices
-from linkcast.predictors.algebra import PairValues, ratio
-from linkcast.predictors.declaration import STACK, Family
+from linkcast.arrays import Floats
+from linkcast.predictors.algebra import PairValues, dot, ratio, rowwise
+from linkcast.predictors.declaration import ANY_SIZE, STACK, Family
 from linkcast.predictors.trait_space import MAX_CATEGORIES, commonest
 from linkcast.predictors.view import Side, View
 
-family = Family("niche", source="after Williams and Martinez 2000", methods=STACK, uses="both")
+family = Family(
+    "niche",
+    source="after Williams and Martinez 2000",
+    methods=STACK,
+    uses="both",
+    temporal=STACK,
+    sizes=ANY_SIZE,
+)
 
 
 @family.side("Partner against the node's niche")
 def niche(view: View, side: Side) -> dict[str, PairValues]:
     """The other node's value less the least, the greatest and the mean among this node's partners, for
     each numeric trait, in standard deviations. 0 for a node without partners."""
-    nodes, partners = side.links.nonzero()
-    linked = side.degree > 0
-    starts = np.searchsorted(nodes, np.flatnonzero(linked))
+    links = csr_array(side.links)
+    counts, partners = np.diff(links.indptr), links.indices
+    linked = counts > 0
+    starts = links.indptr[:-1][linked]
     columns = {}
     for name, values in view.traits.standardised().items():
         values = values[view.opposite(side).nodes]
         bounds = np.zeros((3, len(linked)))
         bounds[0, linked] = np.minimum.reduceat(values[partners], starts)
         bounds[1, linked] = np.maximum.reduceat(values[partners], starts)
-        bounds[2, linked] = np.add.reduceat(values[partners], starts) / side.degree[linked]
+        bounds[2, linked] = np.add.reduceat(values[partners], starts) / counts[linked]
         for bound_name, bound in zip(("least", "greatest", "mean"), bounds, strict=True):
             columns[f"{name}, {bound_name}"] = _beyond(values, bound, linked.astype(float))
     return columns
@@ -40,17 +49,9 @@ def category_rate(view: View) -> dict[str, PairValues]:
         groups /= groups.sum(axis=1, keepdims=True)
         sources, targets = groups[view.source.nodes], groups[view.target.nodes]
         rate = ratio(sources.T @ (view.links @ targets), np.outer(sources.sum(axis=0), targets.sum(axis=0)))
-        rates[trait.name] = _row_products(sources @ rate, targets)
+        rates[trait.name] = rowwise(dot, sources @ rate, targets)
     return rates
 
 
 def _beyond(values: Floats, bound: Floats, linked: Floats) -> PairValues:
     return lambda own, other: (values[other] - bound[own]) * linked[own]
-
-
-def _row_products(left: Floats, right: Floats) -> PairValues:
-    def values(i: Indices, j: Indices) -> Floats:
-        dots: Floats = np.einsum("pk,pk->p", left[i], right[j])
-        return dots
-
-    return values

@@ -3,26 +3,25 @@
 import numpy as np
 
 from linkcast.arrays import Floats
-from linkcast.predictors.algebra import Matrix, PairValues, entries, product, ratio
-from linkcast.predictors.breadth_first import shortest_paths
-from linkcast.predictors.declaration import BOTH, STACK, VAN_KLEUNEN, Family
+from linkcast.predictors.algebra import Matrix, PairValues, entries, inverse, product, ratio
+from linkcast.predictors.declaration import ANY_SIZE, BOTH, LARGE, PAPER, SMALL, STACK, VAN_KLEUNEN, Family
+from linkcast.predictors.distances import distances
 from linkcast.predictors.memo import once
 from linkcast.predictors.view import Side, View
+from linkcast.predictors.walks import DAMPING, nearby_visits
 
-family = Family("paths", source=VAN_KLEUNEN, methods=BOTH)
+family = Family("paths", source=VAN_KLEUNEN, methods=STACK, sizes=ANY_SIZE)
 
-NO_PATH = 10_000
-DAMPING = 0.85
+KOVACS = "after Kovács et al. 2019"
 
 
-@family.pair("Shortest path")
+@family.pair("Shortest path", methods=BOTH, temporal=PAPER)
 def shortest_path(view: View) -> PairValues:
-    """The fewest steps from i to j; 10,000 when there is no path."""
-    distance = view.between_sides(shortest_paths(view).distance.astype(np.float32))
-    return entries(np.where(distance < 0, NO_PATH, distance))
+    """The fewest steps from i to j; 10,000 when there is no path of up to 60."""
+    return distances(view)
 
 
-@family.pair("Personalised PageRank")
+@family.pair("Personalised PageRank", methods=PAPER, sizes=SMALL)
 def personalised_pagerank(view: View) -> PairValues:
     """The share of time spent at j by a walk that restarts at i. Without direction, the mean of both ways."""
     visits = restarting_walk(view)
@@ -30,31 +29,39 @@ def personalised_pagerank(view: View) -> PairValues:
     return entries(view.between_sides(visits if view.kind == "directed" else (visits + visits.T) / 2))
 
 
-@family.pair("Paths of length 3", methods=STACK, source="after Kovács et al. 2019", score_like=True)
+@family.side("Random walk", source="linkcast", score_like=True, sizes=LARGE, temporal=STACK)
+def random_walk(view: View, side: Side) -> PairValues:
+    """Visits to the other node by a walk from this one that ignores direction and stops with chance 0.15
+    a step. Small flows are dropped."""
+    visits = nearby_visits(view)
+    return entries(view.between_sides(visits) if side is view.source else view.between_sides(visits.T).T)
+
+
+@family.pair("Paths of length 3", source=KOVACS, score_like=True, temporal=STACK)
 def three_steps(view: View) -> PairValues:
     """N N' N, where N = A / sqrt(out in')."""
-    return product(_two_steps(view.source), _normalised(view.source))
+    return product(*_two_steps(view, view.source), _normalised(view.source))
 
 
-@family.side("Paths of length 3 by a link", methods=STACK, source="after Kovács et al. 2019", score_like=True)
+@family.side("Paths of length 3 by a link", source=KOVACS, score_like=True)
 def three_steps_by_link(view: View, side: Side) -> PairValues:
     """N N' A."""
-    return product(_two_steps(side), side.links)
+    return product(*_two_steps(view, side), side.links)
 
 
 @once
 def restarting_walk(view: View) -> Floats:
-    """Expected visits to each column by a walk from each row that stops with chance 0.15 a step."""
+    """Expected visits to each column by a walk from each row."""
     links = view.adjacency().toarray()
-    return np.linalg.inv(np.eye(view.size) - DAMPING * ratio(links, links.sum(axis=1, keepdims=True)))
+    return np.linalg.inv(np.eye(len(links)) - DAMPING * ratio(links, links.sum(axis=1, keepdims=True)))
 
 
 @once
 def _normalised(side: Side) -> Matrix:
-    rows, columns = (1 / np.sqrt(degree.clip(min=1)) for degree in (side.degree, side.partner_degree))
-    return side.links * rows[:, None] * columns
+    return side.links * inverse(np.sqrt(side.degree))[:, None] * inverse(np.sqrt(side.partner_degree))
 
 
 @once
-def _two_steps(side: Side) -> Matrix:
-    return _normalised(side) @ _normalised(side).T
+def _two_steps(view: View, side: Side) -> tuple[Matrix, ...]:
+    step = _normalised(side)
+    return (step, step.T) if view.network.is_large else (step @ step.T,)

@@ -4,18 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
-from linkcast.predictors.algebra import PairValues, ratio
-from linkcast.predictors.declaration import BOTH, STACK, VAN_KLEUNEN, Family
+from linkcast.arrays import Floats
+from linkcast.predictors.algebra import PairValues, dot, ratio, rowwise
+from linkcast.predictors.declaration import ANY_SIZE, BOTH, PAPER, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.memo import once
 from linkcast.predictors.trait_space import TraitSpace, unit_range
 from linkcast.predictors.view import View
 
-family = Family("traits", source=VAN_KLEUNEN, methods=BOTH, uses="traits")
+family = Family("traits", source=VAN_KLEUNEN, methods=BOTH, uses="traits", temporal=BOTH, sizes=ANY_SIZE)
 
 COLUMNS_PER_TRAIT = 16
 RATIO_OVER_ZERO = 1000
-CHUNK_VALUES = 2**18
 
 
 @family.node("Trait")
@@ -31,7 +30,7 @@ def trait(view: View) -> dict[str, Floats]:
     )
 
 
-@family.pair("Trait ratio")
+@family.pair("Trait ratio", methods=PAPER, temporal=PAPER)
 def trait_ratio(view: View) -> dict[str, PairValues]:
     """i's value / j's, or 1,000 over zero. Without direction, the lower over the higher."""
 
@@ -43,7 +42,7 @@ def trait_ratio(view: View) -> dict[str, PairValues]:
     return {name: _compare(view, _filled(values), divide) for name, values in view.traits.given.items()}
 
 
-@family.pair("Trait difference", methods=STACK, source="linkcast")
+@family.pair("Trait difference", methods=STACK, temporal=STACK, source="linkcast")
 def trait_difference(view: View) -> dict[str, PairValues]:
     """j's value less i's, in standard deviations. Without direction, its size."""
 
@@ -65,21 +64,21 @@ def manhattan(view: View) -> dict[str, PairValues]:
     return _on_vectors(view, lambda one, other: np.abs(one - other).sum(axis=-1))
 
 
-@family.pair("Cosine trait distance")
+@family.pair("Cosine trait distance", methods=PAPER, temporal=PAPER)
 def cosine(view: View) -> dict[str, PairValues]:
     """1 - the cosine of the same vectors; 0 if either is all zeros."""
 
     def distance(one: Floats, other: Floats) -> Floats:
-        lengths = np.sqrt(_dot(one, one) * _dot(other, other))
-        return ratio(lengths - _dot(one, other), lengths).round(9)
+        lengths = np.sqrt(dot(one, one) * dot(other, other))
+        return ratio(lengths - dot(one, other), lengths).round(9)
 
     return _on_vectors(view, distance)
 
 
-@family.pair("Trait dot product")
+@family.pair("Trait dot product", methods=PAPER, temporal=PAPER)
 def dot_product(view: View) -> dict[str, PairValues]:
     """The dot product of the same vectors."""
-    return _on_vectors(view, _dot)
+    return _on_vectors(view, dot)
 
 
 @family.pair("Distance between categories")
@@ -118,11 +117,6 @@ def _filled(values: Floats) -> Floats:
     return np.where(missing, np.median(values[~missing]), values) if missing.any() else values
 
 
-def _dot(one: Floats, other: Floats) -> Floats:
-    dots: Floats = np.einsum("...k,...k->...", one, other)
-    return dots
-
-
 def _on_vectors(view: View, measure: Callable[[Floats, Floats], Floats]) -> dict[str, PairValues]:
     parts = {"numeric": numeric_vectors(view.traits)} if view.traits.numeric else {}
     if parts and binary_vectors(view.traits).size:
@@ -131,11 +125,4 @@ def _on_vectors(view: View, measure: Callable[[Floats, Floats], Floats]) -> dict
 
 
 def _compare(view: View, nodes: Floats, measure: Callable[[Floats, Floats], Floats]) -> PairValues:
-    sources, targets = nodes[view.source.nodes], nodes[view.target.nodes]
-    step = max(1, CHUNK_VALUES // nodes[0].size)
-
-    def values(i: Indices, j: Indices) -> Floats:
-        chunks = (slice(start, start + step) for start in range(0, max(1, len(i)), step))
-        return np.concatenate([measure(sources[i[chunk]], targets[j[chunk]]) for chunk in chunks])
-
-    return values
+    return rowwise(measure, nodes[view.source.nodes], nodes[view.target.nodes])

@@ -93,14 +93,12 @@ class TraitSpace:
 
     @once
     def likeness(self, width: float, start: int, stop: int) -> Floats:
-        """From 0 to 1, between all nodes in a range. `width` is in standard deviations."""
-        nodes = slice(start, stop)
-        distance = self.numeric_points().distances(nodes, nodes) / width**2
-        distance += self.categorical_points().distances(nodes, nodes)
-        np.fill_diagonal(distance, 0)
-        # The floor keeps later products clear of subnormal numbers, which are very slow.
-        likeness: Floats = np.exp(-distance.clip(max=30)).astype(np.float32)
-        return likeness
+        """From 0 to 1, by numeric traits, between all nodes in a range. `width` is in standard deviations."""
+        return self.numeric_points().closeness(slice(start, stop), width)
+
+    @once
+    def category_likeness(self, start: int, stop: int) -> Floats:
+        return self.categorical_points().closeness(slice(start, stop), 1)
 
     def stack(self, columns: dict[str, Floats]) -> Floats:
         return np.column_stack([np.zeros((self.size, 0)), *columns.values()])
@@ -113,11 +111,14 @@ class Points:
         self.position = position
         self.norm = (position**2).sum(axis=1) + spread
 
-    def distances(self, rows: slice, columns: slice) -> Floats:
-        """Expected squared distances."""
-        overlap = self.position[rows] @ self.position[columns].T
-        distances: Floats = (self.norm[rows, None] + self.norm[columns] - 2 * overlap).clip(min=0)
-        return distances
+    def closeness(self, nodes: slice, width: float) -> Floats:
+        """exp(-expected squared distance / width²)."""
+        position, norm = self.position[nodes], self.norm[nodes]
+        distance = (norm[:, None] + norm - 2 * position @ position.T) / width**2
+        np.fill_diagonal(distance, 0)
+        # The floor keeps later products clear of subnormal numbers, which are very slow.
+        closeness: Floats = np.exp(-distance.clip(0, 20)).astype(np.float32)
+        return closeness
 
 
 YES_OR_NO = ("0", "1")

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from linkcast.arrays import Floats
 from linkcast.network import Network
 from linkcast.pairs import Pairs
-from linkcast.predictors.algebra import Matrix, ratio
+from linkcast.predictors.algebra import Matrix, inverse
 from linkcast.predictors.memo import once
 from linkcast.predictors.trait_space import TraitSpace
 
@@ -27,44 +27,49 @@ class Side:
         self.partner_degree: Floats = links.sum(axis=0)
 
     @once
-    def shared_partners(self) -> Matrix:
-        return self.links @ self.links.T
+    def shared_partners(self) -> Floats:
+        shared: Floats = self.links @ self.links.T
+        return shared
 
     @once
-    def similarity(self) -> Matrix:
+    def similarity(self) -> Floats:
         """The cosine of two nodes' sets of partners."""
-        scale = ratio(np.ones_like(self.degree), np.sqrt(self.degree))
-        return self.shared_partners() * scale[:, None] * scale
+        return _cosines(self.shared_partners())
 
 
 class View:
-    def __init__(self, network: Network, traits: TraitSpace | None = None) -> None:
-        """`traits` lets views of the same nodes share what does not depend on links."""
+    """The link matrix is dense unless the network is large. Then it is sparse."""
+
+    def __init__(self, network: Network, traits: TraitSpace, weights: Floats | None = None) -> None:
+        """`weights` gives each link a strength from 0 to 1."""
         self.memo: dict[Any, Any] = {}
         self.network = network
         self.kind = network.kind
         self.size = network.size
-        self.traits = TraitSpace(network) if traits is None else traits
-
-        links = network.links
-        if self.kind == "undirected":
-            links = Pairs.join(links, links.reversed())
-        self.links: Matrix = np.zeros((len(network.sources), len(network.targets)), np.float32)
-        """Sources in rows, targets in columns; symmetric when undirected."""
-        self.links[links.source, links.target - network.first_target] = 1
-
+        self.traits = traits
+        self._weights = np.ones(len(network.links)) if weights is None else weights
+        self.links: Matrix = self.matrix(network.links, self._weights)
         self.source = Side(network.sources, self.links)
-        self.target = self.source
-        if self.kind != "undirected":
-            self.target = Side(network.targets, self.links.T)
+        self.target = self.source if self.kind == "undirected" else Side(network.targets, self.links.T)
+
+    def matrix(self, pairs: Pairs, values: Floats) -> Matrix:
+        """Sources in rows and targets in columns; symmetric when undirected."""
+        if self.kind == "undirected":
+            pairs, values = Pairs.join(pairs, pairs.reversed()), np.tile(values, 2)
+        shape = (len(self.network.sources), len(self.network.targets))
+        cells = (pairs.source, pairs.target - self.network.first_target)
+        if self.network.is_large:
+            return csr_array((values.astype(np.float32), cells), shape=shape)
+        matrix = np.zeros(shape, np.float32)
+        matrix[cells] = values
+        return matrix
 
     @once
     def adjacency(self) -> Matrix:
         """The steps that a walk can take, between all nodes: both ways unless directed."""
-        steps = self.network.links
-        if self.kind != "directed":
-            steps = Pairs.join(steps, steps.reversed())
-        return csr_array((np.ones(len(steps)), (steps.source, steps.target)), shape=(self.size, self.size))
+        links = self.network.links
+        forward = csr_array((self._weights, (links.source, links.target)), shape=(self.size, self.size))
+        return forward if self.kind == "directed" else forward + forward.T
 
     @once
     def directions(self) -> dict[str, Matrix]:
@@ -73,18 +78,22 @@ class View:
             return {"in": self.adjacency().T.tocsr(), "out": self.adjacency()}
         return {"": self.adjacency()}
 
-    @once
-    def similarity(self, side: Side) -> Matrix:
+    def similarity(self, side: Side) -> Floats:
         """The cosine of two nodes' links, in both directions where there are two."""
-        if self.kind != "directed":
-            return side.similarity()
-        degree = self.source.degree + self.target.degree
-        scale = ratio(np.ones_like(degree), np.sqrt(degree))
-        return (self.source.shared_partners() + self.target.shared_partners()) * scale[:, None] * scale
+        return self._joint_similarity() if self.kind == "directed" else side.similarity()
 
     def opposite(self, side: Side) -> Side:
         return self.target if side is self.source else self.source
 
-    def between_sides(self, matrix: Floats) -> Floats:
+    def between_sides(self, matrix: Matrix) -> Matrix:
         """The part of a matrix over all nodes that has sources in rows and targets in columns."""
-        return matrix[self.source.nodes, self.target.nodes]
+        return matrix[self.source.nodes, self.target.nodes] if self.kind == "bipartite" else matrix
+
+    @once
+    def _joint_similarity(self) -> Floats:
+        return _cosines(self.source.shared_partners() + self.target.shared_partners())
+
+
+def _cosines(dots: Floats) -> Floats:
+    scale = inverse(np.sqrt(dots.diagonal()))
+    return dots * scale[:, None] * scale

@@ -1,105 +1,103 @@
-"""The default learner: a logistic regression and boosted trees, both too stiff to memorise nodes."""
+"""The default learner: a blend of a logistic regression and boosted trees.
 
-from typing import Any
+On a small network the examples are few and some of their labels are wrong, so whatever is learnt from them
+alone does worse than the kernel regressions that it starts from. Every part is therefore drawn towards
+that start, and moves away only as far as the examples justify.
+"""
 
-import lightgbm
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.special import expit
 
-from linkcast.arrays import Flags, Floats
+from linkcast.arrays import Floats
 from linkcast.predictors.algebra import ratio
+from linkcast.stacking import boosting
 from linkcast.stacking.examples import Examples
-from linkcast.stacking.learner import Learner, signed_root
-from linkcast.stacking.trees import LEAF, Tree, Trees
+from linkcast.stacking.learner import Learner, straightened
+from linkcast.stacking.logistic import Line, fit_line
+from linkcast.stacking.trees import Tree, Trees
 
-PENALTY = 100.0
-ROUNDS = 150
-BOOSTING = {
-    "objective": "binary",
-    "num_leaves": 6,
-    "learning_rate": 0.05,
-    "min_data_in_leaf": 40,
-    "feature_fraction": 0.3,
-    "lambda_l2": 20,
-    "max_bin": 63,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbosity": -1,
-}
+PENALTY = 30.0
+PENALTY_BESIDE_A_CHANCE = 1000.0
+TREE_SHARE = 0.6
+LINKS_FOR_HALF_THAT_SHARE = 200
+SHARE_PENALTY = 50.0
 
 
-def fit_blend(examples: Examples, rng: np.random.Generator) -> Learner:
-    is_link = examples.is_link
-    score_like = np.array([column.predictor.score_like for column in examples.columns])
-    # Within each class the weights average 1, and the intercept restores the odds among all pairs.
-    link_weight, other_weight = examples.weight[is_link].mean(), examples.weight[~is_link].mean()
-    weight = examples.weight / np.where(is_link, link_weight, other_weight)
+@dataclass(frozen=True, eq=False)
+class _Boosted:
+    trees: Trees
+    gain: Floats
+    intercept: float
+    unseen: Floats
+    """For each example, the output of the trees that did not see its pair."""
 
-    linear_share = 0.5 if score_like.any() else 0.0
-    trees, gain = _boost(examples, weight, score_like, rng)
-    slopes, effect = np.zeros((2, len(score_like)))
-    roots = signed_root(examples.values[score_like]).astype(float)
-    slopes[score_like], effect[score_like], intercept = _logistic(roots, is_link, weight)
-    importance = linear_share * ratio(effect, effect.sum()) + (1 - linear_share) * ratio(gain, gain.sum())
+
+def fit_blend(examples: Examples, rng: np.random.Generator, *, weigh_by_holdout: bool = True) -> Learner:
+    """`weigh_by_holdout` needs examples that are like the pairs to rank, which earlier layers are not."""
+    is_chance = np.array([column.predictor.is_chance for column in examples.columns])
+    line, fitted = _line(examples)
+    links = int(examples.is_link.sum())
+    share = TREE_SHARE * links / (links + LINKS_FOR_HALF_THAT_SHARE)
+    if not any(column.predictor.score_like for column in examples.columns):
+        boosted = _boost(examples, boosting.ALONE, 1, rng)
+        weights, intercept = np.array([0.0, 1.0]), boosted.intercept
+    elif weigh_by_holdout:
+        boosted = _boost(examples, boosting.IN_A_BLEND, 2, rng)
+        outputs, prior = np.array([fitted, boosted.unseen]), np.array([1 - share, share])
+        weights = fit_line(outputs, examples, prior, np.full(2, SHARE_PENALTY)).slopes.clip(min=0.01)
+        intercept = _intercept(examples, weights @ outputs)
+    else:
+        boosted = _boost(examples, boosting.IN_A_BLEND, 1, rng)
+        weights = np.array([1 - share, share])
+        intercept = share * boosted.intercept
+    importance = weights @ [ratio(part, part.sum()) for part in (line.effects, boosted.gain)]
     return Learner(
         method="stack",
         columns=examples.names,
-        trees=Trees.join(trees, 1 - linear_share),
-        slopes=linear_share * slopes,
-        intercept=float(linear_share * intercept + np.log(link_weight / other_weight)),
+        trees=boosted.trees.times(weights[1]),
+        slopes=weights[0] * line.slopes,
+        is_chance=is_chance,
+        intercept=float(intercept + weights[0] * line.intercept),
         importance=ratio(importance, importance.sum()),
     )
 
 
-def _logistic(values: Floats, is_link: Flags, weight: Floats) -> tuple[Floats, Floats, float]:
-    """Slopes, the size of each per standard deviation, and the intercept."""
-    mean, spread = values.mean(axis=1), values.std(axis=1)
-    spread[spread < 1e-6] = 0
-    design = np.vstack([ratio(values - mean[:, None], spread[:, None]), np.ones(len(is_link))])
-    penalty = np.append(np.full(len(values), PENALTY), 0)
-    fitted = np.zeros(len(design))
-    fitted[-1] = np.log(weight[is_link].sum() / weight[~is_link].sum())
-
-    def loss(fitted: Floats) -> float:
-        logits = fitted @ design
-        return float(weight @ (np.logaddexp(0, logits) - logits * is_link) + penalty @ fitted**2 / 2)
-
-    current = loss(fitted)
-    for _ in range(50):
-        chance = expit(fitted @ design)
-        gradient = design @ (weight * (chance - is_link)) + penalty * fitted
-        curved = design * np.sqrt(weight * chance * (1 - chance))
-        step = np.linalg.solve(curved @ curved.T + np.diag(penalty + 1e-9), gradient)
-        if gradient @ step < 1e-4:
-            break
-        while (following := loss(fitted - step)) > current:
-            step /= 2
-        fitted, current = fitted - step, following
-    slopes = ratio(fitted[:-1], spread)
-    return slopes, np.abs(fitted[:-1]), float(fitted[-1] - slopes @ mean)
+def _line(examples: Examples) -> tuple[Line, Floats]:
+    """A regression on the score-like columns, spread over all columns, and its log odds for the examples."""
+    rows = np.flatnonzero([column.predictor.score_like for column in examples.columns])
+    predictors = [examples.columns[row].predictor for row in rows]
+    is_chance = np.array([p.is_chance for p in predictors], bool)
+    with_traits = is_chance & np.array([p.uses == "both" for p in predictors], bool)
+    start = (with_traits if with_traits.any() else is_chance) * 1.0
+    penalty = np.where(is_chance | ~is_chance.any(), PENALTY, PENALTY_BESIDE_A_CHANCE)
+    values = np.empty((len(rows), len(examples.is_link)))
+    for place, row in enumerate(rows):
+        values[place] = straightened(examples.values[row], is_chance[place])
+    line = fit_line(values, examples, ratio(start, start.sum()), penalty)
+    slopes, effects = np.zeros((2, len(examples.columns)))
+    slopes[rows], effects[rows] = line.slopes, line.effects
+    return Line(slopes, line.intercept, effects), line.slopes @ values + line.intercept
 
 
-def _boost(
-    examples: Examples, weight: Floats, rising: Flags, rng: np.random.Generator
-) -> tuple[list[Tree], Floats]:
-    settings = BOOSTING | {
-        "seed": int(rng.integers(2**31)),
-        "monotone_constraints": rising.astype(int).tolist(),
-    }
-    data = lightgbm.Dataset(examples.values.T, examples.is_link.astype(np.float32), weight=weight)
-    booster = lightgbm.train(settings, data, ROUNDS, keep_training_booster=True)
-    trees = [_flatten(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
-    return trees, booster.feature_importance("gain")
+def _boost(examples: Examples, settings: boosting.Settings, parts: int, rng: np.random.Generator) -> _Boosted:
+    """The mean of one set of trees for each part of the pairs."""
+    intercept = _intercept(examples, np.zeros(len(examples.is_link)))
+    # A pair is a non-link in many masks, and all its examples must fall in one part.
+    pairs, pair_of = np.unique(examples.keys, return_inverse=True)
+    part_of = (rng.permutation(len(pairs)) % parts)[pair_of]
+    trees: list[Tree] = []
+    gain, unseen = np.zeros(len(examples.columns)), np.zeros(len(part_of))
+    for part in range(parts):
+        own = part_of == part
+        grown, own_gain = boosting.boost(examples.rows(own), intercept, settings, rng)
+        unseen[~own] = Trees.join(grown).total(examples.values[:, ~own])
+        trees += grown
+        gain += own_gain
+    return _Boosted(Trees.join(trees).times(1 / parts), gain, intercept, unseen)
 
 
-def _flatten(root: dict[str, Any]) -> Tree:
-    forks, rows = [root], []
-    for fork in forks:
-        if "leaf_value" in fork:
-            rows.append((LEAF, 0.0, LEAF, LEAF, fork["leaf_value"]))
-        else:
-            left = len(forks)
-            rows.append((fork["split_feature"], fork["threshold"], left, left + 1, fork["internal_value"]))
-            forks += [fork["left_child"], fork["right_child"]]
-    return Tree(*map(np.array, zip(*rows, strict=True)))
+def _intercept(examples: Examples, log_odds: Floats) -> float:
+    nothing = np.zeros(0)
+    shifted = examples.shifted(log_odds)
+    return fit_line(np.zeros((0, len(log_odds))), shifted, nothing, nothing).intercept

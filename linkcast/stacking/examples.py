@@ -7,9 +7,47 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcast.arrays import Flags, Floats
-from linkcast.predictors.columns import Column
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.candidates import Candidates
+from linkcast.pairs import Pairs
 from linkcast.predictors.declaration import Predictor
+from linkcast.predictors.table import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    pairs: Pairs
+    is_link: Flags
+    offset: Floats
+    """What sampling added to each pair's log odds of being a link."""
+
+
+def draw(
+    links: Pairs, others: Candidates, likely: Pairs | None, counts: tuple[int, int], rng: np.random.Generator
+) -> Sample:
+    """Up to `counts` links and non-links.
+
+    In a sparse network a uniform draw holds almost no non-link that is hard to tell from a link, so half
+    are drawn from `likely`. It must have been chosen without knowing which pairs are `links`.
+    """
+    chosen = _some(links, counts[0], rng)
+    near = Pairs.of() if likely is None else likely[others.contains(likely)]
+    near_drawn = _some(near, counts[1] // 2, rng)
+    far = others.without(near)
+    far_drawn = far.sample(counts[1] - len(near_drawn), rng)
+
+    pairs = Pairs.join(chosen, near_drawn, far_drawn)
+    is_near = np.zeros(len(pairs), bool) if likely is None else pairs.within(likely)
+    rate = np.where(is_near, _rate(len(near_drawn), len(near)), _rate(len(far_drawn), len(far)))
+    return Sample(pairs, np.arange(len(pairs)) < len(chosen), np.log(_rate(len(chosen), len(links)) / rate))
+
+
+def _some(pairs: Pairs, count: int, rng: np.random.Generator) -> Pairs:
+    return pairs if len(pairs) <= count else pairs[np.sort(rng.choice(len(pairs), count, replace=False))]
+
+
+def _rate(drawn: int, available: int) -> float:
+    return drawn / available if available else 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +56,23 @@ class Examples:
     values: Floats
     """One row for each column, and one column for each example."""
     is_link: Flags
+    offset: Floats
     weight: Floats
-    """How many pairs each example stands for, since most are left out by sampling."""
+    keys: Indices
+    """The same for all examples of one pair."""
+
+    @classmethod
+    def drawn(
+        cls, columns: tuple[Column, ...], values: Floats, sample: Sample, weight: float = 1
+    ) -> Examples:
+        return cls(
+            columns,
+            values,
+            sample.is_link,
+            sample.offset,
+            np.full(len(sample.pairs), float(weight)),
+            sample.pairs.keys,
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Examples]) -> Examples:
@@ -27,12 +80,27 @@ class Examples:
             parts[0].columns,
             np.hstack([part.values for part in parts]),
             np.concatenate([part.is_link for part in parts]),
+            np.concatenate([part.offset for part in parts]),
             np.concatenate([part.weight for part in parts]),
+            np.concatenate([part.keys for part in parts]),
         )
 
     def of(self, predictors: Collection[Predictor]) -> Examples:
         rows = [row for row, column in enumerate(self.columns) if column.predictor in predictors]
         return replace(self, columns=tuple(self.columns[row] for row in rows), values=self.values[rows])
+
+    def rows(self, which: Flags) -> Examples:
+        return Examples(
+            self.columns,
+            self.values[:, which],
+            self.is_link[which],
+            self.offset[which],
+            self.weight[which],
+            self.keys[which],
+        )
+
+    def shifted(self, log_odds: Floats | float) -> Examples:
+        return replace(self, offset=self.offset + log_odds)
 
     @property
     def names(self) -> tuple[str, ...]:

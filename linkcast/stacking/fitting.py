@@ -7,11 +7,11 @@ import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.predictors import Model
-from linkcast.predictors.columns import Column
+from linkcast.predictors.table import Column, Table
 from linkcast.progress import Progress
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.learner import Learner
-from linkcast.stacking.question import Question, Table
+from linkcast.stacking.question import Question
 from linkcast.workers import Workers
 
 BLOCK = 32_768
@@ -43,7 +43,16 @@ def fit(
     own = {model: question.predictors(model) for model in models}
     predictors = list(dict.fromkeys(predictor for model in models for predictor in own[model]))
     sampling, *learning = np.random.default_rng(seed).spawn(1 + len(models))
-    examples = question.examples(predictors, sampling, workers, progress.part(0.55))
+
+    def prepare() -> Table:
+        table = question.table(predictors)
+        question.scored()
+        progress.advance(0.1, "computing predictors")
+        return table
+
+    examples, table = workers.both(
+        lambda: question.examples(predictors, sampling, workers, progress.part(0.5)), prepare
+    )
 
     def learn(number: int) -> Learner:
         learner = question.learn(examples.of(set(own[models[number]])), learning[number], workers)
@@ -51,6 +60,4 @@ def fit(
         return learner
 
     learners = dict(zip(models, workers.map(learn, range(len(models))), strict=True))
-    table = question.table(predictors)
-    progress.advance(0.05, "scoring pairs")
     return Fit(learners, table, examples)

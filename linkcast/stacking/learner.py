@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Flags, Floats, Indices
 from linkcast.options import Method
 from linkcast.stacking.trees import Trees
+
+SMALLEST_CHANCE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +19,8 @@ class Learner:
     columns: tuple[str, ...]
     trees: Trees
     slopes: Floats
-    """On the signed square root of each column; 0 for columns that only the trees use."""
+    """On each column once `straightened`; 0 for columns that only the trees use."""
+    is_chance: Flags
     intercept: float
     importance: Floats
 
@@ -34,10 +37,15 @@ class Learner:
         # Not a BLAS product, whose rounding depends on a pair's place in its block and would split ties.
         total = np.zeros(values.shape[1])
         for column in columns:
-            total += self.slopes[column] * signed_root(values[column])
+            total += self.slopes[column] * straightened(values[column], self.is_chance[column])
         return total
 
 
-def signed_root(values: Floats) -> Floats:
-    roots: Floats = np.copysign(np.sqrt(np.abs(values)), values)
-    return roots
+def straightened(values: Floats, is_chance: bool) -> Floats:
+    """The scale on which log odds are about linear: the logarithm of a chance, else a signed square root."""
+    straight: Floats = (
+        np.log(values.clip(min=SMALLEST_CHANCE))
+        if is_chance
+        else np.copysign(np.sqrt(np.abs(values)), values)
+    )
+    return straight

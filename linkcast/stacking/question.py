@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.candidates import Candidates
 from linkcast.network import Network
+from linkcast.options import Options
 from linkcast.pairs import Pairs
-from linkcast.predictors import Model
-from linkcast.predictors.columns import Column
+from linkcast.predictors import Model, select
 from linkcast.predictors.declaration import Predictor
+from linkcast.predictors.memo import once
+from linkcast.predictors.table import Table
+from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import Progress
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.learner import Learner
 from linkcast.workers import Workers
-
-
-class Table(Protocol):
-    """Predictor values for any block of pairs."""
-
-    @property
-    def columns(self) -> tuple[Column, ...]: ...
-
-    def values(self, pairs: Pairs) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -36,24 +31,61 @@ class Baseline:
     score: Callable[[Pairs], Floats]
 
 
-class Question(Protocol):
-    @property
-    def network(self) -> Network:
-        """All that may be used to answer it."""
+@dataclass(frozen=True, eq=False)
+class Question(ABC):
+    network: Network
+    """All that may be used to answer it."""
+    options: Options
+    traits: TraitSpace
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
+    def predictors(self, model: Model) -> Sequence[Predictor]:
+        return select(self.options.method, self.network, model if self.traits else "structure")
+
+    @once
+    def scored(self) -> Candidates | Pairs:
+        """The candidates that get a score. In a large network, the rest tie for last place."""
+        candidates = self.candidates()
+        if not self.network.is_large:
+            return candidates
+        likely = self.shortlist()
+        likely = likely[candidates.contains(likely)]
+        # Where all pairs are alike, as among isolated couples, none stands out and any will do.
+        return likely or candidates.sample(1000, np.random.default_rng(self.options.seed))
+
+    def seen_before(self) -> Pairs | None:
+        """The pairs that were linked in an earlier layer, if there are layers."""
+        return None
+
+    @abstractmethod
     def candidates(self) -> Candidates: ...
 
-    def predictors(self, model: Model) -> Sequence[Predictor]: ...
+    @abstractmethod
+    def shortlist(self) -> Pairs: ...
 
+    @abstractmethod
     def examples(
         self, predictors: Sequence[Predictor], rng: np.random.Generator, workers: Workers, progress: Progress
     ) -> Examples: ...
 
+    @abstractmethod
     def learn(self, examples: Examples, rng: np.random.Generator, workers: Workers) -> Learner: ...
 
+    @abstractmethod
     def table(self, predictors: Sequence[Predictor]) -> Table: ...
 
+    @abstractmethod
     def score(self, output: Floats) -> Floats:
         """The learner's output on the scale from 0 to 1."""
 
+    @abstractmethod
     def baselines(self) -> Mapping[str, Baseline]: ...
+
+
+def degree_product(network: Network, links: Pairs) -> Baseline:
+    outward, inward = (
+        np.bincount(ends, minlength=network.size) * 1.0 for ends in (links.source, links.target)
+    )
+    if network.kind == "undirected":
+        outward = inward = outward + inward
+    return Baseline("Degree product", lambda pairs: outward[pairs.source] * inward[pairs.target])

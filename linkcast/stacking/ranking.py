@@ -8,29 +8,34 @@ from linkcast.pairs import Pairs
 from linkcast.progress import Progress
 from linkcast.stacking.fitting import BLOCK, Fit
 from linkcast.stacking.question import Question
+from linkcast.workers import Workers
 
 
-def rank(question: Question, fitted: Fit, top: int, progress: Progress) -> pl.DataFrame:
+def rank(question: Question, fitted: Fit, workers: Workers, progress: Progress) -> pl.DataFrame:
     """Tied pairs come in the order of their names."""
     requested = question.network.requested
-    asked = question.candidates() if requested is None else requested
-    pairs = [Pairs.of()]
-    outputs: list[Floats] = [np.empty(0)]
-    for block in asked.blocks(BLOCK):
-        pairs.append(block)
-        outputs.append(fitted.output("full", fitted.table.values(block)))
+    asked = question.scored() if requested is None else requested
+
+    def output(start: int) -> Floats:
+        block = asked[np.arange(start, min(start + BLOCK, len(asked)))]
+        outputs = fitted.output("full", fitted.table.values(block))
         progress.advance(len(block) / len(asked), "scoring pairs")
-        if sum(map(len, pairs)) > 2 * top + BLOCK:
-            best = np.argsort(-np.concatenate(outputs), kind="stable")[:top]
-            pairs, outputs = [Pairs.join(*pairs)[best]], [np.concatenate(outputs)[best]]
-    best = np.argsort(-np.concatenate(outputs), kind="stable")[:top]
-    kept, names = Pairs.join(*pairs)[best], pl.Series(question.network.names, dtype=pl.String)
-    return pl.DataFrame(
+        return outputs
+
+    outputs = np.concatenate([np.empty(0), *workers.map(output, range(0, len(asked), BLOCK))])
+    best = np.argsort(-outputs, kind="stable")[: question.options.top]
+    return _as_table(question, asked[best], question.score(outputs[best]))
+
+
+def _as_table(question: Question, pairs: Pairs, scores: Floats) -> pl.DataFrame:
+    names, seen = pl.Series(question.network.names, dtype=pl.String), question.seen_before()
+    table = pl.DataFrame(
         {
-            "rank": np.arange(1, len(kept) + 1),
-            "source": names.gather(kept.source),
-            "target": names.gather(kept.target),
+            "rank": np.arange(1, len(pairs) + 1),
+            "source": names.gather(pairs.source),
+            "target": names.gather(pairs.target),
             # Rounding in the last place must not let a score rise with rank.
-            "score": np.minimum.accumulate(question.score(np.concatenate(outputs)[best])),
+            "score": np.minimum.accumulate(scores),
         }
     )
+    return table if seen is None else table.with_columns(seen_before=pairs.within(seen))

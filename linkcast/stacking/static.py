@@ -4,97 +4,98 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.candidates import Candidates
-from linkcast.network import Network
-from linkcast.options import Options
 from linkcast.pairs import Pairs
-from linkcast.predictors import Model, select
-from linkcast.predictors.columns import Columns
 from linkcast.predictors.declaration import Predictor
-from linkcast.predictors.trait_space import TraitSpace
+from linkcast.predictors.memo import once
+from linkcast.predictors.table import Table
 from linkcast.predictors.view import View
 from linkcast.progress import Progress
 from linkcast.stacking.blend import fit_blend
-from linkcast.stacking.examples import Examples
+from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.forest import FOOD_WEB_GRID, fit_forest
 from linkcast.stacking.learner import Learner
-from linkcast.stacking.question import Baseline
+from linkcast.stacking.question import Baseline, Question, degree_product
 from linkcast.stacking.scores import missing_link_chance
+from linkcast.stacking.shortlist import shortlist
 from linkcast.workers import Workers
 
 
 @dataclass(frozen=True)
 class Masking:
     parts: int
-    """The links are split into this many parts..."""
-    masks: int
-    """...and this many of them are hidden, one at a time."""
+    """The links are split into this many parts, which are hidden one at a time..."""
+    links: int
+    """...until about this many have been hidden."""
     non_links: int
-    """Over all masks."""
 
 
-MASKING = {"stack": Masking(parts=10, masks=10, non_links=15_000), "paper": Masking(5, 1, 10_000)}
+STACK = Masking(parts=10, links=3_000, non_links=15_000)
+STACK_LARGE = Masking(parts=10, links=10_000, non_links=100_000)
+PAPER = Masking(parts=5, links=1, non_links=10_000)
+MOST_LINKS_PER_MASK = 30_000
+MASKED_NODES = 2_500
+"""Masks times nodes, at most: the cost of a dense mask is cubic in its nodes."""
 
 
-@dataclass(frozen=True, eq=False)
-class MissingLinks:
-    network: Network
-    options: Options
-    traits: TraitSpace
-
+class MissingLinks(Question):
     def hiding(self, links: Pairs) -> MissingLinks:
         return replace(self, network=self.network.hiding(links))
+
+    @once
+    def view(self) -> View:
+        return View(self.network, self.traits)
 
     def candidates(self) -> Candidates:
         return Candidates(self.network)
 
-    def predictors(self, model: Model) -> Sequence[Predictor]:
-        return select(self.options.method, self.network.kind, model if self.traits else "structure")
+    def shortlist(self) -> Pairs:
+        return shortlist(self.view())
 
     def examples(
         self, predictors: Sequence[Predictor], rng: np.random.Generator, workers: Workers, progress: Progress
     ) -> Examples:
-        plan, links, candidates = MASKING[self.options.method], self.network.links, self.candidates()
-        masks = split(links, min(plan.parts, len(links)), rng)[: plan.masks]
-        samples = [candidates.sample(plan.non_links // len(masks), rng) for _ in masks]
-        link_weight = len(links) / sum(map(len, masks))
-        other_weight = len(candidates) / sum(map(len, samples))
+        links, candidates, large = self.network.links, self.candidates(), self.network.is_large
+        plan = PAPER if self.options.method == "paper" else STACK_LARGE if large else STACK
+        masks = split(links, min(plan.parts, len(links)), rng)[: self._mask_count(plan)]
+        counts = (MOST_LINKS_PER_MASK, plan.non_links // len(masks))
 
-        def from_mask(drawn: tuple[Pairs, Pairs]) -> Examples:
-            hidden, others = drawn
-            table = self.hiding(hidden).table(predictors)
-            is_link = np.repeat([True, False], [len(hidden), len(others)])
-            values = table.values(Pairs.join(hidden, others))
+        def from_mask(mask: tuple[Pairs, np.random.Generator]) -> Examples:
+            hidden, rng = mask
+            masked = self.hiding(hidden)
+            sample = draw(hidden, candidates, masked.shortlist() if large else None, counts, rng)
+            table = masked.table(predictors)
+            values = table.values(sample.pairs)
             progress.advance(1 / len(masks), "computing predictors")
-            return Examples(table.columns, values, is_link, np.where(is_link, link_weight, other_weight))
+            # The learner's odds are to be those of all links against all candidates.
+            return Examples.drawn(table.columns, values, sample).shifted(np.log(len(hidden) / len(links)))
 
-        return Examples.join(workers.map(from_mask, zip(masks, samples, strict=True)))
+        return Examples.join(workers.map(from_mask, zip(masks, rng.spawn(len(masks)), strict=True)))
 
     def learn(self, examples: Examples, rng: np.random.Generator, workers: Workers) -> Learner:
         if self.options.method == "paper":
             return fit_forest(examples, FOOD_WEB_GRID, rng, workers)
         return fit_blend(examples, rng)
 
-    def table(self, predictors: Sequence[Predictor]) -> Columns:
-        return Columns(View(self.network, self.traits), predictors)
+    def table(self, predictors: Sequence[Predictor]) -> Table:
+        return Table.of(self.view(), predictors)
 
     def score(self, output: Floats) -> Floats:
         if self.options.method == "paper":
             return output.clip(0, 1)
         return missing_link_chance(output, self.options.missing_fraction)
 
+    def _mask_count(self, plan: Masking) -> int:
+        wanted = ceil(plan.links * plan.parts / len(self.network.links))
+        return wanted if self.network.is_large else min(wanted, ceil(MASKED_NODES / self.network.size))
+
     def baselines(self) -> Mapping[str, Baseline]:
-        links, size = self.network.links, self.network.size
-        outward, inward = (
-            np.bincount(ends, minlength=size).astype(float) for ends in (links.source, links.target)
-        )
-        if self.network.kind == "undirected":
-            outward = inward = outward + inward
-        return {"degree_product": Baseline("Degree product", lambda p: outward[p.source] * inward[p.target])}
+        return {"degree_product": degree_product(self.network, self.network.links)}
 
 
 def split(links: Pairs, parts: int, rng: np.random.Generator) -> list[Pairs]:

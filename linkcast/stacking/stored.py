@@ -12,7 +12,8 @@ VERSION = 1
 def dump_learner(learner: Learner) -> bytes:
     header = {"method": learner.method, "columns": learner.columns, "intercept": learner.intercept}
     trees = {part.name: getattr(learner.trees, part.name) for part in fields(Trees)}
-    return pack(VERSION, header, {"slopes": learner.slopes, "importance": learner.importance, **trees})
+    by_column = {"slopes": learner.slopes, "is_chance": learner.is_chance, "importance": learner.importance}
+    return pack(VERSION, header, by_column | trees)
 
 
 def load_learner(content: bytes) -> Learner:
@@ -22,6 +23,7 @@ def load_learner(content: bytes) -> Learner:
         columns=tuple(header["columns"]),
         trees=Trees(**{part.name: arrays[part.name] for part in fields(Trees)}),
         slopes=arrays["slopes"],
+        is_chance=arrays["is_chance"],
         intercept=header["intercept"],
         importance=arrays["importance"],
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Trees(Tree):
     starts: Indices
 
     @classmethod
-    def join(cls, trees: Sequence[Tree], weight: float) -> Trees:
+    def join(cls, trees: Sequence[Tree]) -> Trees:
         exact = np.concatenate([tree.threshold for tree in trees])
         threshold = exact.astype(np.float32)
         # Predictors are single precision; rounding down keeps every one on the side it was trained on.
@@ -43,9 +43,12 @@ class Trees(Tree):
             threshold=threshold,
             left=np.concatenate([tree.left for tree in trees]).astype(np.int32),
             right=np.concatenate([tree.right for tree in trees]).astype(np.int32),
-            value=np.concatenate([tree.value for tree in trees]) * weight,
+            value=np.concatenate([tree.value for tree in trees]),
             starts=np.cumsum([0, *(len(tree.value) for tree in trees)]),
         )
+
+    def times(self, weight: float) -> Trees:
+        return replace(self, value=self.value * weight)
 
     def using(self, columns: Indices) -> Indices:
         """The trees that ask about any of these columns."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from linkcast.candidates import Candidates
-from linkcast.evaluation.folds import folds
+from linkcast.evaluation.folds import cross_validation
 from linkcast.evaluation.trial import run_trial
 from linkcast.options import Options
 from linkcast.pairs import Pairs
@@ -28,8 +28,10 @@ def trained_in(trial):
             seen.append((examples.values.tobytes(), examples.is_link.tobytes(), dump_learner(learner)))
             return learner
 
-    trial = replace(trial, question=Watched(**vars(trial.question)))
-    return run_trial(trial, ["full", "structure", "traits"], 0, Workers(), Progress()), seen
+    trial = replace(
+        trial, question=Watched(trial.question.network, trial.question.options, trial.question.traits)
+    )
+    return run_trial(trial, ["full", "structure", "traits"], Workers(), Progress()), seen
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ def trained_in(trial):
 )
 def test_changing_which_hidden_pairs_are_links_changes_nothing_trained_or_tuned(method, kind):
     real, options = grouped_network(24, kind), Options(method=method)
-    trial = folds(MissingLinks(real, options, TraitSpace(real)))[0]
+    trial = cross_validation(MissingLinks(real, options, TraitSpace(real))).trials[0]
     decoys = Candidates(real).sample(len(trial.answer), np.random.default_rng(0))
     other = replace(real, links=Pairs.join(real.links.without(trial.answer), decoys).distinct())
     question = MissingLinks(other, options, TraitSpace(other)).hiding(decoys)
@@ -53,7 +55,7 @@ def test_changing_which_hidden_pairs_are_links_changes_nothing_trained_or_tuned(
 
 def test_each_link_is_hidden_once_in_every_repeat():
     net = grouped_network(24)
-    trials = folds(MissingLinks(net, Options(folds=3, repeats=2), TraitSpace(net)))
+    trials = cross_validation(MissingLinks(net, Options(folds=3, repeats=2), TraitSpace(net))).trials
     for repeat in (trials[:3], trials[3:]):
         assert sorted(Pairs.join(*(trial.answer for trial in repeat)).keys) == net.links.keys.tolist()
     assert trials[0].answer.keys.tolist() != trials[3].answer.keys.tolist()

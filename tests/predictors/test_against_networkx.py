@@ -77,3 +77,16 @@ def test_path_predictors(kind):
     walk = {node: nx.pagerank(graph, personalization={node: 1}, **TIGHT) for node in graph}
     expected = [walk[i][j] if kind == "directed" else (walk[i][j] + walk[j][i]) / 2 for i, j in pairs]
     np.testing.assert_allclose(ours["personalised_pagerank"], expected, atol=1e-6)
+
+
+def test_whole_network_predictors():
+    net = random_network(30, 0.2, "undirected")
+    graph, ours = as_graph(net), predictor_values(net, [(0, 1)])
+    for name, oracle in {
+        "mean_clustering": nx.average_clustering,
+        "transitivity": nx.transitivity,
+        "assortativity": nx.degree_assortativity_coefficient,
+        "diameter": nx.diameter,
+        "layer_size[degree spread]": lambda g: np.std([degree for _, degree in g.degree]),
+    }.items():
+        assert ours[name][0] == pytest.approx(oracle(graph), rel=1e-5), name

@@ -1,19 +1,22 @@
 """What every predictor must do, on every kind of network that it claims to fit."""
 
+import re
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from linkcast.catalogue import table
 from linkcast.pairs import Pairs
 from linkcast.predictors import PREDICTORS, select
-from linkcast.predictors.__main__ import table
-from linkcast.predictors.columns import Columns
-from linkcast.predictors.view import View
 from tests.networks import (
     allowed_pairs,
+    as_large,
+    fitting_predictors,
     network,
+    predictor_table,
     predictor_values,
     random_network,
     random_traits,
@@ -37,17 +40,17 @@ SHAPES = {
 }
 
 
-@pytest.fixture(params=SHAPES)
+@pytest.fixture(params=product(SHAPES, ("dense", "sparse")), ids=", ".join)
 def net(request):
-    shape = SHAPES[request.param]
-    return replace(shape, traits=random_traits(shape.size, np.random.default_rng(1)))
+    name, path = request.param
+    shape = replace(SHAPES[name], traits=random_traits(SHAPES[name].size, np.random.default_rng(1)))
+    return as_large(shape) if path == "sparse" else shape
 
 
 def test_every_predictor_gives_finite_values(net):
     values = predictor_values(net, allowed_pairs(net))
     assert {name for name, row in values.items() if not (np.abs(row) < 1e9).all()} == set()
-    declared = {p.name for p in PREDICTORS if net.kind in p.kinds}
-    assert {name.split("[")[0].split(".")[0] for name in values} == declared
+    assert {re.match(r"\w+", name)[0] for name in values} == {p.name for p in fitting_predictors(net)}
 
 
 @pytest.mark.parametrize("seed", [0, 1])
@@ -62,10 +65,19 @@ def test_relabelling_nodes_changes_nothing(net, seed):
 
 
 def test_a_pair_has_the_same_values_in_any_block(net):
-    prepared = Columns(View(net), [p for p in PREDICTORS if net.kind in p.kinds])
+    prepared = predictor_table(net)
     pairs = Pairs.of(*zip(*allowed_pairs(net), strict=True))
     in_blocks = np.hstack([prepared.values(block) for block in pairs.blocks(7)])
     np.testing.assert_array_equal(in_blocks, prepared.values(pairs))
+
+
+@pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
+def test_the_sparse_path_gives_the_values_of_the_dense_one(kind):
+    net = random_network(40, 0.1, kind, traits=True)
+    dense, sparse = (predictor_values(n, allowed_pairs(net)) for n in (net, as_large(net)))
+    shared = dense.keys() & sparse.keys()
+    assert len(shared) > 40
+    assert [name for name in shared if not np.allclose(dense[name], sparse[name], atol=1e-5)] == []
 
 
 @pytest.mark.parametrize("method", ["stack", "paper"])
@@ -76,7 +88,7 @@ def test_each_ablation_is_blind_to_what_it_leaves_out(method):
         ("traits", replace(net, links=other.links)),
         ("structure", replace(net, traits=())),
     ]:
-        names = [p.name for p in select(method, "directed", model)]
+        names = [p.name for p in select(method, net, model)]
         np.testing.assert_equal(*(predictor_values(n, allowed_pairs(net), *names) for n in (net, changed)))
 
 
@@ -87,4 +99,4 @@ def test_every_predictor_is_described_and_named_once():
 
 def test_the_docs_list_every_predictor_as_declared():
     page = (Path(__file__).parents[2] / "docs/predictors.md").read_text()
-    assert table() in page, "paste in the output of: python -m linkcast.predictors"
+    assert table() in page, "paste in the output of: python -m linkcast.catalogue"

@@ -4,10 +4,13 @@ from math import exp, log, sqrt
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
+from scipy.special import expit
 
+from linkcast.predictors import regression
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
-from tests.networks import network, predictor_values, random_network
+from tests.networks import allowed_pairs, as_large, in_layers, network, predictor_values, random_network
 
 # Alga 0 feeds grazers 1 and 2, which feed fish 3. Alga 4 feeds grazer 1. Grazer 2 feeds fish 5.
 POND_LINKS = [(0, 1), (0, 2), (1, 3), (2, 3), (4, 1), (2, 5)]
@@ -39,8 +42,8 @@ SD = np.std([1, 3, 5, 9, 2, 11])
         ("three_steps", (4, 2), 1 / sqrt(1 * 2) / sqrt(2 * 2) / sqrt(2 * 1)),
         ("three_steps_by_link.source", (4, 2), 1 / sqrt(1 * 2) / sqrt(2 * 2)),
         # Only 0 shares a consumer with 4, and only 1 shares a resource with 2.
-        ("similar_nodes[power 2].source", (4, 2), 1),
-        ("similar_nodes[power 2].target", (4, 2), 1),
+        ("similar_nodes.source", (4, 2), 1),
+        ("similar_nodes.target", (4, 2), 1),
         # 0 is nearest to 4; the four others tie for the last two places, and one of them feeds 5.
         ("nearest_by_links[out].source", (4, 2), 1 / 3),
         ("nearest_by_links[out].source", (4, 5), 2 / 4 / 3),
@@ -79,51 +82,111 @@ def cosines(rows):
     return unit @ unit.T
 
 
+def pair_kernel(links):
+    """The kernel of docs/methods.md, between all pairs of a directed network."""
+
+    def of_rows(rows):
+        own, degree = cosines(rows), np.log1p(rows.sum(axis=1))
+        kernel = 0.4 * own**3 + 0.6 * own + 0.45 * cosines(rows.T) + 0.4 * cosines(np.hstack([rows, rows.T]))
+        return kernel + 0.15 * np.exp(-((degree[:, None] - degree) ** 2)) + 0.15 + 0.1 * np.eye(len(rows))
+
+    return np.kron(of_rows(links), of_rows(links.T))
+
+
 @pytest.mark.parametrize("pair", [(0, 1), (2, 5), (6, 3)])
 def test_kernel_ridge_equals_a_regression_without_the_pair(pair):
     net = random_network(8, 0.35, seed=2)
     links = link_matrix(net)
-    shared = 0.3 * cosines(np.hstack([links, links.T])) + 0.1
-    kernel = np.kron(cosines(links) + shared, cosines(links.T) + shared)
-    cell = pair[0] * 8 + pair[1]
+    kernel, cell = pair_kernel(links), pair[0] * 8 + pair[1]
     rest = np.delete(np.arange(64), cell)
     weights = np.linalg.solve(kernel[np.ix_(rest, rest)] + 10 * np.eye(63), links.ravel()[rest])
     found = predictor_values(net, [pair], "kernel_ridge")["kernel_ridge[penalty 10]"][0]
     assert found == pytest.approx(kernel[cell, rest] @ weights, abs=1e-5)
 
 
-def test_self_representation_equals_a_regression_on_the_other_nodes():
-    net = random_network(10, 0.3)
+def test_kernel_logistic_regression_converges_on_the_likeliest_model(monkeypatch):
+    monkeypatch.setattr(regression, "STEPS", 500)
+    net = random_network(6, 0.35, seed=2)
     links = link_matrix(net)
-    others = np.delete(links, 4, axis=1)
-    weights = np.linalg.solve(others.T @ others + 10 * np.eye(9), others.T @ links[:, 4])
-    found = predictor_values(net, [(i, 4) for i in range(4)])["self_representation[penalty 10].target"]
-    np.testing.assert_allclose(found, (others @ weights)[:4], atol=1e-5)
+    rows, columns = (np.log1p(links.sum(axis=axis)) for axis in (1, 0))
+    prior = 0.15 * ((rows - rows.mean())[:, None] + columns - columns.mean()) + log(links.mean()) / 2 - 0.14
+    root = np.linalg.cholesky(pair_kernel(links))
+
+    def real(weights):
+        return expit(prior + (root @ weights).reshape(6, 6))
+
+    def loss(weights):
+        seen = 0.6 * real(weights)
+        return weights @ weights / 2 - np.log(np.where(links, seen, 1 - seen))[~np.eye(6, dtype=bool)].sum()
+
+    best = real(minimize(loss, np.zeros(36)).x)
+    pairs = allowed_pairs(net)
+    expected = [0.4 * best[pair] / (1 - 0.6 * best[pair]) for pair in pairs]
+    found = predictor_values(net, pairs, "kernel_logistic")["kernel_logistic"]
+    np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
 def test_low_rank_predictors_equal_the_svd():
     net = random_network(16, 0.3)
     left, values, right = np.linalg.svd(link_matrix(net))
-    found = predictor_values(net, [(0, j) for j in range(1, 16)])
+    pairs = [(0, j) for j in range(1, 16)]
+    found = predictor_values(net, pairs) | predictor_values(as_large(net), pairs)
     five = left[:, :5] * values[:5] @ right[:5]
     for name, matrix in {
         "low_rank[approx]": five,
         "low_rank_dot[approx]": five @ five,
         "truncated_svd[rank 2]": left[:, :2] * values[:2] @ right[:2],
-        "soft_svd[t=2]": left * (values - 2).clip(min=0) @ right,
+        "soft_svd": left * (values - 2).clip(min=0) @ right,
     }.items():
         np.testing.assert_allclose(found[name], matrix[0, 1:], atol=1e-5, err_msg=name)
 
 
+def test_the_random_walk_sums_its_steps():
+    net = random_network(16, 0.2, "undirected")
+    links = link_matrix(net) + link_matrix(net).T
+    step = 0.85 * links / links.sum(axis=1, keepdims=True).clip(min=1)
+    visits = sum(np.linalg.matrix_power(step, k) for k in range(1, 17))
+    found = predictor_values(as_large(net), [(0, j) for j in range(1, 16)], "random_walk")
+    np.testing.assert_allclose(found["random_walk.higher"], np.maximum(visits, visits.T)[0, 1:], atol=2e-3)
+
+
+# Bee 0 visits flower 2 in years 1 and 3, and flower 3 in year 2.
+# Bee 1 is there only in year 3, and flower 4 only in year 1.
+YEARS = in_layers([network(5, year) for year in ([(0, 2), (0, 4)], [(0, 3)], [(0, 2), (1, 2)])])
+
+
+@pytest.mark.parametrize(
+    ("column", "pair", "expected"),
+    [
+        ("linked@lag 1", (0, 2), 1),
+        ("linked@lag 2", (0, 2), 0),
+        ("linked@lag 3", (0, 4), 1),
+        ("frequency@all layers", (0, 2), 2 / 3),
+        ("frequency@decay 0.4", (0, 2), (1 + 0.16) / 1.56),
+        ("reverse_frequency@decay 0.4", (3, 0), 0.4 / 1.56),
+        ("frequency_when_present@decay 0.4", (0, 3), 1),
+        ("both_present@decay 0.4", (1, 4), 0),
+        ("recent_degree.target@lag 1", (0, 2), 1),
+        ("recency.target", (0, 4), 2),
+        ("age.source", (1, 2), 1 / 3),
+        ("loyalty.source", (0, 2), 4 / 9),
+        ("layer_size[links]", (0, 2), 4),
+    ],
+)
+def test_history(column, pair, expected):
+    assert predictor_values(YEARS, [pair])[column][0] == pytest.approx(expected, rel=1e-5)
+
+
 def test_trait_likeness():
-    likeness = TraitSpace(POND).likeness(0.5, 0, 6)
-    assert likeness[0, 1] == pytest.approx(exp(-((2 / (0.5 * SD)) ** 2) - 1), rel=1e-5)
+    space = TraitSpace(POND)
+    assert space.likeness(0.5, 0, 6)[0, 1] == pytest.approx(exp(-((2 / (0.5 * SD)) ** 2)), rel=1e-5)
+    assert space.category_likeness(0, 6)[0, 1] == pytest.approx(exp(-1), rel=1e-5)
 
 
 def test_likeness_in_taxonomy_is_the_depth_of_the_shared_rank():
     taxa = np.array([[0, 0], [0, 0], [0, 1], [1, 2]])
     space = TraitSpace(network(4, [], traits=(TaxonomyTrait("taxonomy", ("order", "family"), taxa),)))
-    np.testing.assert_allclose(space.likeness(1, 0, 4)[0], [1, 1, exp(-1), exp(-2)], rtol=1e-5)
+    np.testing.assert_allclose(space.category_likeness(0, 4)[0], [1, 1, exp(-1), exp(-2)], rtol=1e-5)
 
 
 def test_a_wide_table_leaves_nodes_alike():

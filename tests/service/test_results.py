@@ -12,8 +12,8 @@ import pytest
 from sqlalchemy import select
 
 from app.store.tables import Base, JobRow, ReportRow
+from linkcast.catalogue import catalogue
 from linkcast.options import Options
-from linkcast.predictors import catalogue
 from tests.service.harness import CANDIDATES, LINKS, NAMES, problem
 
 

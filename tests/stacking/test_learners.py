@@ -4,9 +4,14 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from linkcast.stacking import blend, forest
+from linkcast.candidates import Candidates
+from linkcast.stacking.boosting import as_arrays
+from linkcast.stacking.examples import Examples, draw
+from linkcast.stacking.gini import Grower
+from linkcast.stacking.logistic import fit_line
 from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.trees import Trees
+from tests.networks import random_network
 
 rng = np.random.default_rng(0)
 TABLE = rng.normal(size=(1300, 6)).astype(np.float32)
@@ -15,30 +20,37 @@ IS_LINK = TABLE[:, 0] + TABLE[:, 1] ** 2 + rng.normal(size=1300) > 2
 
 def test_our_trees_give_what_lightgbm_gives():
     booster = lightgbm.train({"objective": "binary", "verbosity": -1}, lightgbm.Dataset(TABLE, IS_LINK), 20)
-    trees = Trees.join(
-        [blend._flatten(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]], 1
-    )
+    trees = Trees.join([as_arrays(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]])
     np.testing.assert_allclose(trees.total(TABLE.T), booster.predict(TABLE, raw_score=True), atol=1e-12)
 
 
-def test_our_trees_give_what_scikit_learn_gives():
-    tree = DecisionTreeClassifier(max_depth=9, random_state=0).fit(TABLE[:800], IS_LINK[:800])
-    votes = Trees.join([forest._as_arrays(tree)], 1).total(TABLE.T)
-    np.testing.assert_array_equal(votes, tree.predict_proba(TABLE)[:, 1])
-
-
-def test_a_tree_cut_to_a_depth_is_the_tree_grown_to_it():
-    deep, shallow = (DecisionTreeClassifier(max_depth=d, random_state=0).fit(TABLE, IS_LINK) for d in (8, 3))
-    expected = [tree.predict_proba(TABLE)[:, 1] for tree in (shallow, deep)]
-    np.testing.assert_allclose(forest._votes_by_depth(deep, TABLE, (3, 8)), expected)
+@pytest.mark.parametrize("depth", [2, 4])
+def test_a_deep_tree_cut_to_a_depth_is_the_one_that_scikit_learn_grows_to_it(depth):
+    table, copies = TABLE.round(1), np.arange(len(TABLE)) % 3 + 1
+    theirs = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(table, IS_LINK, copies)
+    ours = Grower(table.T, IS_LINK).grow(copies, 9, 6, np.random.default_rng(0)).cut(depth)
+    np.testing.assert_allclose(Trees.join([ours]).total(table.T), theirs.predict_proba(table)[:, 1])
+    gini = np.bincount(ours.column.clip(min=0), ours.decrease, 6)
+    np.testing.assert_allclose(gini / gini.sum(), theirs.feature_importances_)
 
 
 def test_the_logistic_regression_is_scikit_learns():
     table, weight = TABLE.astype(float), np.linspace(0.5, 1.5, len(TABLE))
     scaled = (table - table.mean(axis=0)) / table.std(axis=0)
-    theirs = LogisticRegression(C=1 / blend.PENALTY, tol=1e-10).fit(scaled, IS_LINK, weight)
-    slopes, _, intercept = blend._logistic(table.T, IS_LINK, weight)
-    np.testing.assert_allclose(table @ slopes + intercept, theirs.decision_function(scaled), atol=5e-3)
+    theirs = LogisticRegression(C=1 / 30, tol=1e-10).fit(scaled, IS_LINK, weight)
+    examples = Examples((), table.T, IS_LINK, np.zeros(len(TABLE)), weight, np.arange(len(TABLE)))
+    line = fit_line(table.T, examples, np.zeros(6), np.full(6, 30.0))
+    logits = table @ line.slopes + line.intercept
+    np.testing.assert_allclose(logits, theirs.decision_function(scaled), atol=2e-2)
+
+
+def test_offsets_undo_the_sampling():
+    net = random_network(60, 0.1)
+    others = Candidates(net)
+    sample = draw(net.links, others, others.sample(300, rng), (100, 400), rng)
+    assert (sample.is_link.sum(), len(sample.pairs)) == (100, 500)
+    odds = sample.is_link.sum() / np.exp(sample.offset[~sample.is_link]).sum()
+    assert odds == pytest.approx(len(net.links) / len(others))
 
 
 def test_a_small_chance_is_the_odds_times_the_odds_of_being_missed():

@@ -1,0 +1,70 @@
+"""Regressions of the link matrix on itself."""
+
+import numpy as np
+
+from linkcast.arrays import Floats
+from linkcast.predictors.algebra import PairValues, entries, ratio
+from linkcast.predictors.declaration import STACK, Family
+from linkcast.predictors.kernels import Smoother
+from linkcast.predictors.view import View
+
+family = Family("regression", source="linkcast", methods=STACK, score_like=True)
+
+STEPS = 8
+STEP_SIZE = 5
+"""About the inverse of the logistic loss's greatest curvature."""
+
+
+@family.pair("Kernel logistic regression", is_chance=True)
+def kernel_logistic(view: View) -> PairValues:
+    """The chance of an unobserved link, by logistic regression of A on the product of a source kernel and
+    a target kernel, allowing for links that were missed. The kernels compare nodes' links."""
+    return entries(_unobserved_link_chance(view, observed=0.6, with_traits=False))
+
+
+@family.pair("Kernel logistic regression with traits", is_chance=True, uses="both")
+def trait_kernel_logistic(view: View) -> PairValues:
+    """The same, with kernels that compare traits too."""
+    return entries(_unobserved_link_chance(view, observed=0.8, with_traits=True))
+
+
+@family.pair("Kernel ridge", source="after Stock et al. 2018", methods=(), temporal=STACK)
+def kernel_ridge(view: View) -> dict[str, PairValues]:
+    """Ridge regression of A on the same kernels of links, with the pair's own entry left out."""
+    return {f"penalty {penalty}": _left_out(view, penalty, with_traits=False) for penalty in (1, 10)}
+
+
+@family.pair(
+    "Kernel ridge with traits", source="after Stock et al. 2018", methods=(), temporal=STACK, uses="both"
+)
+def trait_kernel_ridge(view: View) -> PairValues:
+    """The same, with kernels that compare traits too."""
+    return _left_out(view, 10, with_traits=True)
+
+
+def _left_out(view: View, penalty: float, with_traits: bool) -> PairValues:
+    smoother = Smoother(view, penalty, with_traits)
+    leverage = smoother.leverage()
+    return entries(ratio(smoother.fit(view.links) - leverage * view.links, 1 - leverage))
+
+
+def _unobserved_link_chance(view: View, observed: float, with_traits: bool) -> Floats:
+    """`observed` is the chance that a real link is in A."""
+    links, smoother = view.links, Smoother(view, STEP_SIZE, with_traits)
+    rows, columns = (np.log1p(side.degree) for side in (view.source, view.target))
+    density = max(float(links.mean()), 1 / links.size)
+    prior = 0.15 * ((rows - rows.mean())[:, None] + columns - columns.mean()) + float(
+        np.log(density) / 2 - 0.14
+    )
+    shift = np.zeros_like(links)
+    for step in range(STEPS + 1):
+        odds = np.exp((prior + shift).clip(-20, 20))
+        missed = (1 - observed) * odds / (1 + (1 - observed) * odds)
+        if step < STEPS:
+            # Expectation-maximisation: an unlinked pair is a link with the chance that it was missed.
+            gradient = links + (1 - links) * missed - odds / (1 + odds)
+            if view.kind != "bipartite":
+                np.fill_diagonal(gradient, 0)
+            shift = smoother.fit(shift + STEP_SIZE * gradient)
+    chance: Floats = missed
+    return chance

@@ -1,0 +1,122 @@
+"""Predictors prepared on one network, ready to give a table of values for any block of pairs."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from linkcast.arrays import Floats, Indices
+from linkcast.pairs import Pairs
+from linkcast.predictors.algebra import PairValues
+from linkcast.predictors.declaration import Predictor
+from linkcast.predictors.view import View
+
+LARGEST_VALUE = 1e30
+
+Source: TypeAlias = Callable[[Indices, Indices], tuple[Floats, ...]]
+"""Gives the values of one or two columns."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    label: str
+    predictor: Predictor
+    lag: str | None = None
+    """Which layers it was computed on, in a temporal job."""
+
+    @property
+    def name(self) -> str:
+        return self.title if self.lag is None else f"{self.title}@{self.lag}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    sources: tuple[Source, ...]
+    first_target: int
+
+    @classmethod
+    def of(cls, view: View, predictors: Iterable[Predictor]) -> "Table":
+        prepared = [each for predictor in predictors for each in _prepare(view, predictor)]
+        columns = tuple(column for columns, _ in prepared for column in columns)
+        return cls(columns, tuple(source for _, source in prepared), view.network.first_target)
+
+    @classmethod
+    def of_values(cls, predictor: Predictor, values: PairValues, first_target: int) -> "Table":
+        return cls((_column(predictor, ""),), (_alone(values),), first_target)
+
+    @classmethod
+    def join(cls, tables: Sequence["Table"]) -> "Table":
+        columns = tuple(column for table in tables for column in table.columns)
+        return cls(
+            columns, tuple(source for table in tables for source in table.sources), tables[0].first_target
+        )
+
+    def at_lag(self, lag: str) -> "Table":
+        """Names the lag of the columns that do not have their own."""
+        return replace(self, columns=tuple(replace(column, lag=column.lag or lag) for column in self.columns))
+
+    def values(self, pairs: Pairs) -> Floats:
+        """One row for each column, and one column for each pair."""
+        rows, columns = np.ascontiguousarray(pairs.source), pairs.target - self.first_target
+        table = np.empty((len(self.columns), len(pairs)), np.float32)
+        computed = (values for source in self.sources for values in source(rows, columns))
+        with np.errstate(over="ignore"):
+            for row, values in zip(table, computed, strict=True):
+                row[:] = values
+        return table.clip(-LARGEST_VALUE, LARGEST_VALUE, out=table)
+
+
+def _prepare(view: View, predictor: Predictor) -> Iterator[tuple[list[Column], Source]]:
+    if predictor.level == "pair":
+        for variant, values in _variants(predictor.prepare(view)).items():
+            yield [_column(predictor, variant)], _alone(values)
+        return
+    if predictor.level == "node":
+        nodes = _variants(predictor.prepare(view))
+        sources, targets = (
+            {variant: _of_row(values[side.nodes]) for variant, values in nodes.items()}
+            for side in (view.source, view.target)
+        )
+    else:
+        sources = targets = _variants(predictor.prepare(view, view.source))
+        if view.target is not view.source:
+            targets = _variants(predictor.prepare(view, view.target))
+    undirected = view.kind == "undirected"
+    for variant in sources:
+        column = _column(predictor, variant)
+        ends = ("lower", "higher") if undirected else ("source", "target")
+        columns = [
+            replace(column, title=f"{column.title}.{end}", label=f"{column.label}, {end}") for end in ends
+        ]
+        yield columns, _from_both_ends(sources[variant], targets[variant], undirected)
+
+
+def _column(predictor: Predictor, variant: str) -> Column:
+    if not variant:
+        return Column(predictor.name, predictor.label, predictor)
+    if predictor.reads == "history":
+        return Column(predictor.name, predictor.label, predictor, lag=variant)
+    return Column(f"{predictor.name}[{variant}]", f"{predictor.label} ({variant})", predictor)
+
+
+def _variants(prepared: Any) -> dict[str, Any]:
+    return dict(prepared) if isinstance(prepared, Mapping) else {"": prepared}
+
+
+def _alone(values: PairValues) -> Source:
+    return lambda rows, columns: (values(rows, columns),)
+
+
+def _of_row(nodes: Floats) -> PairValues:
+    return lambda rows, _: nodes[rows]
+
+
+def _from_both_ends(source: PairValues, target: PairValues, undirected: bool) -> Source:
+    def both(rows: Indices, columns: Indices) -> tuple[Floats, ...]:
+        one, other = source(rows, columns), target(columns, rows)
+        return (np.minimum(one, other), np.maximum(one, other)) if undirected else (one, other)
+
+    return both

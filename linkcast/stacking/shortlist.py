@@ -1,0 +1,59 @@
+"""The pairs of a large network that are worth scoring."""
+
+import numpy as np
+
+from linkcast.arrays import Floats
+from linkcast.pairs import Pairs
+from linkcast.predictors.algebra import Matrix
+from linkcast.predictors.low_rank import factors, soft_threshold
+from linkcast.predictors.memo import once
+from linkcast.predictors.view import View
+from linkcast.predictors.walks import nearby_visits
+
+NEARBY_PAIRS = 3_000_000
+ALIKE_PAIRS = 500_000
+CELLS_AT_A_TIME = 2**22
+
+
+@once
+def shortlist(view: View) -> Pairs:
+    """Each node with those that a walk from it visits most, and with its best in the factorisation.
+
+    The view's own links are among them.
+    """
+    nearby = _nearby(view)
+    sources, targets = (factor.astype(np.float32) for factor in factors(view, soft_threshold(view)))
+    # A little of the degree product sends a node that the factorisation misses to the hubs.
+    scale = np.float32(0.1 / np.sqrt(max(1.0, float(view.source.degree.sum()))))
+    sources = np.column_stack([sources, (view.source.degree + 0.1) * scale])
+    targets = np.column_stack([targets, (view.target.degree + 0.1) * scale])
+    alike = _best_in_rows(sources, targets, view.source.links)
+    if view.kind != "undirected":
+        alike = Pairs.join(alike, _best_in_rows(targets, sources, view.target.links).reversed())
+    first_target = view.network.first_target
+    pairs = Pairs.join(nearby, Pairs(alike.source, alike.target + first_target), view.network.links)
+    pairs = Pairs.join(pairs, nearby.reversed()) if view.kind == "directed" else pairs.lower_first()
+    return pairs[pairs.source != pairs.target].distinct()
+
+
+def _nearby(view: View) -> Pairs:
+    visits = nearby_visits(view)
+    visits = (visits - visits * (view.adjacency() + view.adjacency().T > 0)).tocoo()
+    pairs, strength = Pairs.of(visits.row, visits.col), visits.data
+    if view.kind == "bipartite":
+        across = (pairs.source < view.network.first_target) != (pairs.target < view.network.first_target)
+        pairs, strength = pairs[across], strength[across]
+    most = NEARBY_PAIRS // (2 if view.kind == "directed" else 1)
+    return pairs if len(pairs) <= most else pairs[strength > np.partition(strength, -most)[-most]]
+
+
+def _best_in_rows(rows: Floats, columns: Floats, links: Matrix) -> Pairs:
+    each = min(len(columns), max(1, ALIKE_PAIRS // len(rows)))
+    step = max(1, CELLS_AT_A_TIME // len(columns))
+    best, links = [], links.tocsr()
+    for start in range(0, len(rows), step):
+        scores = rows[start : start + step] @ columns.T
+        scores[links[start : start + step].nonzero()] = -np.inf
+        row, column = np.nonzero(scores > np.partition(scores, -each, axis=1)[:, -each, None])
+        best.append(Pairs(row + start, column))
+    return Pairs.join(*best)

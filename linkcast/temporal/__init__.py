@@ -1,0 +1,1 @@
+"""Networks in time layers: forecast the next layer, or complete the last."""
