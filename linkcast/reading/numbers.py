@@ -1,5 +1,6 @@
 """Numbers and gaps as people type them."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -13,6 +14,7 @@ MISSING = (
     r"|\?+|\.|[-\u2013\u2014]+|-9{3,}(?:[.,]0+)?)$"
 )
 GROUPED = r"[-+\u2212]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
+WHOLE = r"[0-9]{1,15}[.,]0+|[0-9]\.[0-9]+e\+(?:0[0-9]|1[0-4])"
 WITH_UNIT = rf"^({NUMBER}) ?(%|[^\W\d]{{1,3}})$"
 
 
@@ -31,22 +33,37 @@ def as_numbers(cells: pl.Series) -> pl.Series:
     return cells.to_frame("cell").select(pl.when(number.is_finite()).then(number)).to_series()
 
 
-def plain_numbers(cells: pl.Series) -> pl.Series:
-    """The column without a unit that all cells share, and without what it shows to be thousands marks."""
-    if not cells.str.contains(r"[0-9][ ,'\u2019][0-9]{3}|\.[0-9]{3}[.,]|[0-9],|[0-9] ?[%\p{L}]+$").any():
+def decimal_mark(cells: pl.Series) -> str | None:
+    """The point or the comma, if some of the numbers show it to be the decimal mark and none the other."""
+    marked = cells.filter(cells.str.contains(r"^[-+\u2212]?[0-9][0-9 ']*[.,][0-9., ]*(?:[eE][-+]?[0-9]+)?$"))
+    if not len(marked):
+        return None
+    shown = set()
+    for mark, other in (".,", ",."):
+        grouped = marked.str.contains(f"^{GROUPED % f'[{mark}]'}$")
+        last = marked.str.contains(f"^[^{mark}]*[{mark}][^.,]*$")
+        if (last & ~grouped).any():
+            shown.add(mark)
+        if (grouped & ~last).any():
+            shown.add(other)
+    return shown.pop() if len(shown) == 1 else None
+
+
+def plain_numbers(cells: pl.Series, usual_mark: str | None = None) -> pl.Series:
+    """Without a unit that all cells share, and without thousands marks.
+
+    Whether the mark in 1,250 is one shows in the rest of the column, or else by the table's `usual_mark`.
+    """
+    odd = r"[0-9][ '\u2019][0-9]{3}|[0-9],|[0-9] ?[%\p{L}]+$|[0-9]\.[0-9]{3}\b"
+    if not cells.str.contains(odd).any():
         return cells
     if all_match(cells, WITH_UNIT) and cells.str.extract(WITH_UNIT, 2).drop_nulls().n_unique() == 1:
         cells = cells.str.extract(WITH_UNIT, 1)
-    for mark, decimal in ((r"[ '\u2019]", "[.,]"), (",", r"\."), (r"\.", ",")):
-        marked = cells.filter(cells.str.contains(mark))
-        if all_match(marked, rf"{GROUPED % mark}(?:{decimal}[0-9]+)?") and (
-            decimal == "[.,]" or cells.str.contains(f"{decimal}|{mark}.*{mark}").any()
-        ):
-            # Where 1.250 stands beside 2,500, either mark could be the decimal one.
-            if decimal != "[.,]" and all_match(cells.filter(cells.str.contains(decimal)), GROUPED % decimal):
-                continue
-            cells = cells.str.replace_all(mark, "")
-    return cells
+    decimal = decimal_mark(cells) or usual_mark
+    thousands = "[ '\u2019" + {".": ",]", ",": ".]", None: "]"}[decimal]
+    grouped = cells.str.contains(f"^{GROUPED % thousands}(?:[.,][0-9]+)?$").fill_null(False)
+    cells = cells.str.replace_all(thousands, "").zip_with(grouped, cells)
+    return cells.str.replace(",", ".", literal=True) if decimal == "," else cells
 
 
 def doubtful_comma(cells: pl.Series) -> str | None:
@@ -72,7 +89,7 @@ def as_names(columns: Sequence[pl.Series]) -> pl.Series:
 
 
 def _whole(cells: pl.Series) -> pl.Series:
-    if not all_match(cells, r"[0-9]{1,15}[.,]0+|[0-9]\.[0-9]+e\+(?:0[0-9]|1[0-4])"):
+    if not (len(cells) and re.fullmatch(WHOLE, cells[0] or "0.0") and all_match(cells, WHOLE)):
         return cells
     numbers = as_numbers(cells)
     return numbers.cast(pl.Int64).cast(pl.String) if (numbers == numbers.round()).all() else cells

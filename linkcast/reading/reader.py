@@ -17,7 +17,7 @@ from linkcast.reading.links.filters import without_ignored
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.shapes import layer_labels, read_layer_files, read_links
 from linkcast.reading.nodes.kinds import infer_kind
-from linkcast.reading.nodes.names import Spelling, note_lookalikes
+from linkcast.reading.nodes.names import Spelling, note_lists, note_lookalikes
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.nodes.sides import with_sides
@@ -51,6 +51,7 @@ def read(inputs: Inputs, options: ReadingOptions) -> Reading:
         tables = [with_sides(table, links, spelling) for table in tables]
     nodes = number_nodes(links, tables, kind, spelling, notices)
     note_lookalikes(nodes.names, notices)
+    note_lists(nodes.names, notices)
 
     ends = nodes.pairs(links.rows["source"], links.rows["target"])
     rows = (ends.lower_first() if kind == "undirected" else ends)[links.rows["observed"].to_numpy()]

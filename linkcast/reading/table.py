@@ -15,6 +15,8 @@ from linkcast.errors import InputError
 from linkcast.reading.limits import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_within
 from linkcast.reading.phrases import listed, near_matches, quoted
 
+FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -144,10 +146,13 @@ def tidy(cells: pl.Series) -> pl.Series:
     untidy = cells.str.contains("[^ -~]|  | $|^[ '=]|^$").arg_true()
     if not len(untidy):
         return cells
-    cell = pl.col("cell").str.replace_all("[\u200b\u200e\u200f\ufeff\u00ad]", "").str.normalize("NFC")
+    cell = pl.col("cell").str.replace_all("[\u200b\u200e\u200f\ufeff\u00ad]|\x1b\\[[0-9;]*m", "")
+    cell = cell.str.normalize("NFC")
+    if cells.gather(untidy).str.contains("[\uff01-\uff5e]").any():
+        cell = cell.str.replace_many(FULL_WIDTH)
     cell = cell.str.replace_all("[\\s\\p{Cc}\ufffd]+", " ").str.strip_chars()
     # The two ways in which text is kept from being run by a spreadsheet.
-    cell = cell.str.replace("^'+([-=+@\uff1d\uff0b\uff0d\uff20])", "$1").str.replace('^="(.*)"$', "$1")
+    cell = cell.str.replace("^'+([-=+@])", "$1").str.replace('^="(.*)"$', "$1")
     tidied = cells.gather(untidy).to_frame("cell").select(cell.replace("", None)).to_series()
     return cells.clone().scatter(untidy, tidied)
 

@@ -268,3 +268,12 @@ def test_summary(reading):
 def test_doubtful_files_are_refused_by_cause(reading, content, cause):
     with pytest.raises(InputError, match=cause):
         reading(content)
+
+
+def test_a_column_may_say_that_links_have_no_direction(reading):
+    assert reading("Source,Target,Type\na,b,Undirected\nb,c,Undirected\n").network.kind == "undirected"
+
+
+def test_a_list_in_one_cell_is_pointed_out(reading, said):
+    result = reading('predator,prey\nfox,"hare, vole"\nhare,grass\nvole,grass\n')
+    assert "'hare, vole'" in said(result, "list_as_name")

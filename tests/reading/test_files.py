@@ -92,11 +92,11 @@ def test_a_pajek_project(reading):
         reading(two)
 
 
-def zipped(chunks):
+def zipped(chunks, name="part"):
     file = io.BytesIO()
     with (
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
-        book.open("a", "w") as part,
+        book.open(name, "w") as part,
     ):
         for chunk in chunks:
             part.write(chunk)
@@ -105,7 +105,12 @@ def zipped(chunks):
 
 MEGABYTES = MOST_BYTES // 10**6 + 1
 LAUGHS = '<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]><graphml>&b;</graphml>'
+REPEATED = (
+    b'<table:table><table:table-row table:number-rows-repeated="9000">'
+    b'<table:table-cell table:number-columns-repeated="9000" office:value-type="float"/>'
+)
 PAST_LIMITS = {
+    "repeated cell": (lambda: zipped([REPEATED], "content.xml"), "cells"),
     "gzip": (lambda: gzip.compress(bytes(10**6)) * MEGABYTES, "bytes when unpacked"),
     "zip": (lambda: zipped([bytes(10**6)] * MEGABYTES), "bytes when unpacked"),
     "far cell": (lambda: xlsx(a=[["a"], *[[]] * 5000, {"XFD": "b"}]), "cells"),

@@ -16,6 +16,8 @@ VISITS = [("lily", "bee"), ("lily", "moth"), ("rose", "fly")]
         ";trout;Alga;snail\nalga;0,5;;2\nsnail;1;;\ntrout;;;\n",
         '"alga" "snail" "trout"\n"alga" 0 1 1\n"snail" 0 0 1\n"trout" 0 0 0\n',
         "alga,snail,trout\n0,1,1\n0,0,1\n0,0,0\n",
+        "trout,snail,name,alga\n1,1,alga,0\n1,0,snail,0\n0,0,trout,0\n",
+        ",Prey \\ predator,1,2\n1,trout,0,0\n2,snail,1,0\n3,alga,1,1\n",
         "alga,0,1,1\nsnail,0,0,1\ntrout,0,0,0\n",
         ",,2,5,9\n5,snail,1,0,0\n9,alga,1,1,0\n2,trout,0,0,0\n",
         "predator\\prey,alga,snail,trout\nsnail,TRUE,FALSE,FALSE\ntrout,TRUE,TRUE,FALSE\n",
@@ -94,3 +96,9 @@ def test_a_name_on_one_side_only_is_pointed_out(reading, said):
 def test_refusals(reading, text, cause):
     with pytest.raises(InputError, match=cause):
         reading(text)
+
+
+def test_a_wide_matrix_separated_by_spaces(reading):
+    cells = np.random.default_rng(0).integers(1, 999, (6, 600)) * (np.arange(600) % 3 == 0)
+    back = reading("\n".join(" ".join(map(str, row)) for row in cells)).readback
+    assert (back.nodes, back.links) == (606, 6 * 200)

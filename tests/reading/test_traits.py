@@ -28,6 +28,7 @@ def column(reading):
         ("mass", ["1 250,5", "900"], [1250.5, 900], False),
         ("mass", ["1,250,000", "900,000"], [1250000, 900000], False),
         ("mass", ["12 g", "3.5g", "#DIV/0!"], [12, 3.5, NAN], False),
+        ("mass", ["\uff11\uff12", "3", "-Inf"], [12, 3, NAN], False),
         ("mass", ["0", "5000"], [0, 5000], False),
         ("log10_mass", ["0.01", "5"], [0.01, 5], False),
         ("flies", ["0", "1"], [0, 1], False),
@@ -216,3 +217,9 @@ def test_traits_follow_their_node_when_a_verb_turns_the_row(reading):
         "source,verb,target,source mass,target mass\nb,eats,a,2,1\nb,eatenBy,c,2,3\n"
     ).network.traits
     assert mass.values.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("rows", ["x;1.100;0,5\ny;90;2,250\n", "x;1,100;0.5\ny;90;2.250\n"])
+def test_other_columns_show_which_mark_is_the_decimal_one(reading, rows):
+    traits = reading("prey,predator\nx,y\n", traits=f"node;length;mass\n{rows}").network.traits
+    assert [trait.values.tolist() for trait in traits] == [[1100, 90], [0.5, 2.25]]

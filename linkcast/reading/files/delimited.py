@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -17,8 +18,9 @@ from linkcast.reading.numbers import NUMBER
 from linkcast.reading.table import Table, all_match, require_size
 
 SEPARATORS = "\t;|,"
-SAMPLE_CHARACTERS = 200_000
+SAMPLE_CHARACTERS = 2_000_000
 SAMPLE_LINES = 100
+LONGEST_SAMPLED_LINE = 130_000
 CELLS_AT_ONCE = 500_000
 # Comments, Excel's hint of the separator, and the fences and rules around a table that was pasted.
 NOT_DATA = re.compile(r"^(?:[#%]+(?:[ ].*)?|```.*|sep=.|[|+ :]*[-=]{3}[-=|+ :\t,;]*)$", re.MULTILINE)
@@ -27,7 +29,7 @@ NOT_DATA = re.compile(r"^(?:[#%]+(?:[ ].*)?|```.*|sep=.|[|+ :]*[-=]{3}[-=|+ :\t,
 def read_delimited(label: str, text: str, separator: str | None = None) -> Table:
     opening = re.match(r"(?:\n*[#%]+ (.*)\n){0,200}", text)
     text = NOT_DATA.sub("", text)
-    sample = [line for line in text[:SAMPLE_CHARACTERS].split("\n") if line.strip()][:SAMPLE_LINES]
+    sample = list(islice(filter(str.strip, text[:SAMPLE_CHARACTERS].split("\n")), SAMPLE_LINES))
     separator = separator or _separator([line for line in sample if line[0] not in "#%"] or sample)
     if spaced := separator.isspace() and separator != "\t":
         text = re.sub(r"(?m)^[#%][^\W\d].*$", "", text).replace("\t", separator)
@@ -64,7 +66,9 @@ def _separator(lines: list[str]) -> str:
 def _fit(lines: list[str], separator: str) -> tuple[float, float]:
     """The share of rows that are split, and the share that have the commonest number of cells."""
     # The reader has a limit on the length of a cell.
-    rows = csv.reader((line[:1000] for line in lines), delimiter=separator, skipinitialspace=True)
+    rows = csv.reader(
+        (line[:LONGEST_SAMPLED_LINE] for line in lines), delimiter=separator, skipinitialspace=True
+    )
     widths = [len(row) for row in rows] or [0]
     split = Counter(width for width in widths if width > 1)
     return split.total() / len(widths), max(split.values(), default=0) / len(widths)
@@ -104,7 +108,8 @@ def _split(label: str, text: str, separator: str) -> tuple[pl.Series, Indices]:
 def _lines(label: str, text: str, separator: str) -> Iterator[str]:
     for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"):
         if len(line) > MOST_COLUMNS:
-            require_within(label, line.count(separator), MOST_COLUMNS, "columns")
+            cells = line.split(None if separator == " " else separator, MOST_COLUMNS)
+            require_within(label, len(cells), MOST_COLUMNS, "columns")
         yield line
 
 

@@ -1,8 +1,6 @@
 """One sheet of an .xlsx, .xls or .ods workbook to a table."""
 
 import io
-import re
-import zipfile
 from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -11,7 +9,8 @@ from linkcast.errors import InputError
 from linkcast.reading.files.delimited import without_comments
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.objects import as_text
-from linkcast.reading.limits import MOST_BYTES, MOST_SHEET_CELLS, require_within
+from linkcast.reading.files.sheet_size import ODS_CONTENT, checked_parts
+from linkcast.reading.limits import MOST_SHEET_CELLS, require_within
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, places_named
 
@@ -25,10 +24,10 @@ def is_workbook(content: bytes) -> bool:
 def read_workbook(label: str, content: bytes, wanted: str | None, field: str | None) -> Table:
     """`field` is the option by which `wanted` was, or could be, given."""
     with damaged(label, "a workbook", "If it is an archive or has a password, send the table itself."):
-        parts = _checked_parts(label, content) if content.startswith(ZIP) else []
+        parts = checked_parts(label, content) if content.startswith(ZIP) else []
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _named(label, book, wanted) if wanted else _only_table(label, book, field)
-        merges = "content.xml" not in parts
+        merges = ODS_CONTENT not in parts
         sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
         label = f"{label}, sheet {quoted(name)}"
         last_row, last_column = sheet.end or (0, 0)
@@ -36,30 +35,6 @@ def read_workbook(label: str, content: bytes, wanted: str | None, field: str | N
         rows = _with_merged_rows_filled(sheet) if merges else sheet.to_python(skip_empty_area=False)
     columns = [as_text(cells, label) for cells in zip(*rows, strict=True)]
     return without_comments(Table.of(label, columns).without_empty_columns())
-
-
-def _checked_parts(label: str, content: bytes) -> list[str]:
-    """Calamine unpacks without limit, and sets memory aside for every cell up to the farthest."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        require_within(label, size, MOST_BYTES, "bytes when unpacked")
-        for part in archive.infolist():
-            # This stops at the declared size, and fails if the part is longer.
-            with archive.open(part) as stream:
-                xml = stream.read(part.file_size + 1)
-            if b"<!ENTITY" in xml:
-                raise InputError(f"{label}: it declares XML entities, which are not read.")
-            letters = {cell[1] for cell in re.finditer(rb'<c r="([A-Z]{1,3})\d+"[^>/]*>', xml)}
-            width = max(map(_column_number, letters), default=0)
-            rows = re.finditer(rb'<c r="[A-Z]{1,3}(\d{1,9})"[^>/]*>', xml)
-            require_within(
-                label, width * max((int(row[1]) for row in rows), default=0), MOST_SHEET_CELLS, "cells"
-            )
-        return archive.namelist()
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _named(label: str, book: CalamineWorkbook, wanted: str) -> str:

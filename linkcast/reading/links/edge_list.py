@@ -17,7 +17,7 @@ from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed
 from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, role_mentioned
-from linkcast.reading.table import Table, places_named
+from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.columns import find_times
 
 
@@ -41,7 +41,10 @@ def read_edge_list(
     note_life_stages(table, ends, pairs, others, notices)
     rows = pairs.rows.with_columns(observed.alias("observed"), *times.columns, *traits)
     pairs, verb_places = _by_verbs(replace(pairs, rows=rows, time_heading=times.heading), table, ends, others)
-    used = {*filtered, *trait_places, *verb_places}
+    # Gephi and Mangal say in a column whether each link has a direction.
+    mutual = [place for place in others if all_match(table.columns[place], "(?i)undirected")]
+    pairs = replace(pairs, kind="undirected") if mutual else pairs
+    used = {*filtered, *trait_places, *verb_places, *mutual}
     if unused := [table.heading(place) for place in others if place not in used]:
         shown = listed((f"column {name}" if name.isdecimal() else name for name in unused), 12)
         message = f"{table.label}: did not use {shown}. Rows are pooled whatever they hold there."

@@ -27,7 +27,9 @@ def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) 
     table = matrix.table
     if options.where or options.weight_column:
         raise table.fault("this is a matrix, so where and weight_column do not apply. Leave them out.")
-    rows, columns = name_sides(matrix, options.kind, notices)
+    row_role, column_role = _roles(matrix, options)
+    feeding = row_role and column_role and row_role.relation == column_role.relation == "feeding"
+    rows, columns = name_sides(matrix, options.kind or ("directed" if feeding else None), notices)
     body = table.between(matrix.top).selecting(range(matrix.left, len(table.columns)))
     ignored = folded(options.ignore)
     _refuse_margins(table, pl.concat([rows, columns]), ignored)
@@ -47,7 +49,6 @@ def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) 
         listed=(rows.filter(~totals[0]), columns.filter(~totals[1])),
         from_matrix=True,
     )
-    row_role, column_role = _roles(matrix, options)
     if row_role and row_role.side == "target":
         links = links.turned(pl.repeat(True, len(row), eager=True))
         return replace(links, source_role=column_role, target_role=row_role, listed=links.listed[::-1])

@@ -50,8 +50,14 @@ def find_matrix(table: Table, options: ReadingOptions) -> Matrix | None:
     empty = sample.grid(cells.is_null() | (values == 0))
     top = _label_rows(sample, text)
     if top is None:
-        return None
+        # Words in every row. If the user says that it is a matrix, the refusal can name the first.
+        return Matrix(table, 1, 1) if options.rows and not names_both_ends(table.row(0)) else None
     worded = text[top:].mean(axis=0) > 0.5
+    if top and worded.sum() == 1 and (place := int(worded.argmax())):
+        names = table.columns[place][top:]
+        # The rows' names may stand in any column, if they are those of the header.
+        if 2 * names.is_in(table.row(0)).sum() > len(names):
+            return Matrix(table.selecting([place, *(k for k in range(len(worded)) if k != place)]), top, 1)
     matrix = Matrix(table, top, _label_columns(table, top, worded))
     if len(table.columns) - matrix.left < 2 or worded[matrix.left :].mean() > 0.25:
         return None

@@ -14,6 +14,7 @@ from linkcast.reading.table import Table, words
 WEIGHT_WORDS = frozenset(
     {"weight", "count", "freq", "frequency", "n", "visit", "strength", "flow", "flux", "value"}
     | {"link", "linked", "interaction", "present", "presence", "observed", "observation"}
+    | {"connection", "prevalence"}
 )
 FILLER_WORDS = frozenset({"feeding", "trophic", "edge", "number", "num", "no", "of", "total", "is", "has"})
 ANSWERS = {"yes": "1", "y": "1", "true": "1", "t": "1", "present": "1"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -61,6 +62,18 @@ def note_lookalikes(names: pl.Series, notices: list[Notice]) -> None:
             "If they are one, spell them the same."
         )
         notices.append(Notice("similar_names", message))
+
+
+def note_lists(names: pl.Series, notices: list[Notice]) -> None:
+    """A cell such as `hare, vole` is a list if its parts are nodes too."""
+    known = set(names) if len(several := names.filter(names.str.contains("[,;|]"))) else set()
+    if lists := [
+        name for name in several if sum(part.strip() in known for part in re.split("[,;|]", name)) > 1
+    ]:
+        message = (
+            f"Took each of {listed(lists)} as one node. If it is a list, give each name a row of its own."
+        )
+        notices.append(Notice("list_as_name", message))
 
 
 def commonest_spellings(names: pl.Series, keys: pl.Series) -> pl.DataFrame:

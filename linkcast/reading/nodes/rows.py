@@ -40,6 +40,8 @@ def _rows_and_nodes(listing: NodeTable, nodes: Nodes) -> tuple[Indices, Indices]
 def _refuse_conflicts(listing: NodeTable, rows: Indices, kept: Indices) -> None:
     table = listing.table
     rows, kept = rows[rows != kept], kept[rows != kept]
+    if not len(rows):
+        return
     for heading, column in zip(table.header or (), table.columns, strict=True):
         differing = column.gather(rows).ne_missing(column.gather(kept)).arg_true()
         if heading and len(differing):

@@ -34,7 +34,7 @@ def read_node_table(
     table: Table, linked: pl.Series, options: ReadingOptions, notices: list[Notice]
 ) -> NodeTable:
     """`linked` holds the distinct names in the edges."""
-    nodes = linked.str.to_lowercase().unique()
+    nodes = {name.lower() for name in linked.to_list()}
     table = without_margins(_unsplit(table, nodes), notices)
     if len(table) and table.header is None:
         table = table.headed_by_first_row() if options.node_column else _with_header(table, nodes)
@@ -57,7 +57,7 @@ def read_node_table(
     return NodeTable(table.keeping(kept).selecting(traits), names.filter(kept))
 
 
-def _unsplit(table: Table, nodes: pl.Series) -> Table:
+def _unsplit(table: Table, nodes: set[str]) -> Table:
     """A list of names such as `Gadus morhua` looks like two columns separated by a space."""
     if not table.spaced or not len(table):
         return table
@@ -68,7 +68,7 @@ def _unsplit(table: Table, nodes: pl.Series) -> Table:
     return replace(table.selecting([0]), columns=(whole,))
 
 
-def _with_header(table: Table, nodes: pl.Series) -> Table:
+def _with_header(table: Table, nodes: set[str]) -> Table:
     first = table.row(0)
     if len(first) == 1:
         headed = _heads_key(first[0]) or role_of(first[0])
@@ -84,11 +84,11 @@ def _heads_key(heading: str) -> bool:
     return heads_names(heading) and not re.search(r"\d", heading)
 
 
-def _matches(column: pl.Series, nodes: pl.Series) -> int:
-    return int(as_names([column]).str.to_lowercase().unique().is_in(nodes.implode()).sum())
+def _matches(column: pl.Series, nodes: set[str]) -> int:
+    return len(nodes.intersection(name.lower() for name in as_names([column]).to_list() if name))
 
 
-def _key_column(table: Table, nodes: pl.Series) -> int:
+def _key_column(table: Table, nodes: set[str]) -> int:
     header = table.header or ("",) * len(table.columns)
     matches = [_matches(column, nodes) for column in table.columns]
     # Where nodes are numbered, row numbers and counts match them too, so a heading such as `id` comes first.
@@ -108,11 +108,10 @@ def _key_column(table: Table, nodes: pl.Series) -> int:
     return min([key, *rivals], key=lambda place: header[place])
 
 
-def _require_matches(table: Table, names: pl.Series, nodes: pl.Series, linked: pl.Series) -> None:
+def _require_matches(table: Table, names: pl.Series, nodes: set[str], linked: pl.Series) -> None:
     matches = _matches(names, nodes)
     if matches < LEAST_SHARE_MATCHED * min(len(nodes), len(table)):
-        distinct = names.drop_nulls().unique().sort()
-        unknown = distinct.filter(~distinct.str.to_lowercase().is_in(nodes.implode())).to_list()
+        unknown = sorted({name for name in names.to_list() if name and name.lower() not in nodes})
         raise table.fault(
             f"its names match {matches} of the {counted(len(nodes), 'node')}. "
             f"It has {listed(unknown, 3) or 'no names'}, where the edges have {listed(linked.sort(), 3)}."

@@ -8,7 +8,7 @@ import polars as pl
 from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
 from linkcast.errors import InputError
-from linkcast.reading.numbers import as_numbers
+from linkcast.reading.numbers import NUMBER, as_numbers
 from linkcast.reading.phrases import quoted
 from linkcast.reading.table import all_match
 
@@ -26,9 +26,8 @@ MOST_SPELLED_OUT = 50_000
 
 def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series | None:
     """None if the times are not all dates. `heading` is for messages."""
-    numbers = as_numbers(times)
-    if not numbers.has_nulls():
-        return _from_numbers(times, numbers)
+    if all_match(times, NUMBER):
+        return _from_numbers(times, as_numbers(times).fill_null(0))
     days = times.str.replace(CLOCK, " ").str.strip_chars()
     distinct = days.unique().sort()
     dates = _in_figures(distinct, heading, order) if all_match(distinct, DATE) else _spelled_out(distinct)
@@ -41,14 +40,18 @@ def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series |
 
 def clock_seconds(times: pl.Series) -> pl.Series:
     """Since midnight: local time, unless the offsets from UTC differ."""
-    clock = times.str.extract_groups(CLOCK).struct.unnest()
+    # A day has far fewer seconds than a log has rows.
+    written = times.str.extract(CLOCK, 0).fill_null("")
+    distinct = written.unique()
+    clock = distinct.str.extract_groups(CLOCK).struct.unnest()
     hour, minute, second, east, east_minutes = (
         as_numbers(clock[part]).fill_null(0) for part in ("hour", "minute", "second", "east", "east_minutes")
     )
     half = clock["half"].str.to_lowercase()
     hour = hour.zip_with(half.is_null(), hour % 12 + 12 * (half == "pm").cast(pl.Float64))
     offset = 60 * east + east_minutes * (1 - 2 * (east < 0).cast(pl.Float64))
-    return 3600 * hour + 60 * (minute - offset if offset.n_unique() > 1 else minute) + second
+    seconds = 3600 * hour + 60 * (minute - offset if offset.n_unique() > 1 else minute) + second
+    return written.replace_strict(distinct, seconds, return_dtype=pl.Float64)
 
 
 def _from_numbers(times: pl.Series, numbers: pl.Series) -> pl.Series | None:

@@ -47,7 +47,7 @@ def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notice
     if options.period and options.layer_count:
         raise InputError("Give either period or layer_count.")
     times = rows["time"].unique().sort()
-    of_row = rows["time"].cast(pl.Enum(times)).to_physical().to_numpy()[rows["observed"].to_numpy()]
+    of_row = rows["time"].rank("dense").to_numpy()[rows["observed"].to_numpy()].astype(np.int64) - 1
     if options.period:
         return _by_period(_dates(times, heading, options), of_row, options.period, heading)
     values, dated = _positions(times, rows, heading, options, notices)

@@ -9,7 +9,7 @@ import polars as pl
 
 from linkcast.errors import InputError
 from linkcast.reading.nodes.names import commonest_spellings
-from linkcast.reading.numbers import as_numbers, doubtful_comma, plain_numbers, without_missing
+from linkcast.reading.numbers import as_numbers, decimal_mark, doubtful_comma, plain_numbers, without_missing
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, near_matches, quoted
 from linkcast.reading.readback import Notice
@@ -45,8 +45,9 @@ def read_traits(
         traits.append(read_taxonomy("taxonomic ranks" if "taxonomy" in names else "taxonomy", ranks))
     taken = {cells.name for cells in ranks.values()}
     left_out = defaultdict(list)
+    mark = decimal_mark(pl.concat(columns)) if columns else None
     for column in (column for column in columns if column.name not in taken):
-        trait = _read_column(column.name, column, asked)
+        trait = _read_column(column.name, column, mark, asked)
         if not isinstance(trait, LeftOut):
             traits.append(trait)
         elif asked:
@@ -79,14 +80,14 @@ def _asked_for(columns: Sequence[pl.Series], options: ReadingOptions) -> list[pl
     return [columns[place] for place in places]
 
 
-def _read_column(name: str, cells: pl.Series, asked: bool) -> Trait | LeftOut:
+def _read_column(name: str, cells: pl.Series, mark: str | None, asked: bool) -> Trait | LeftOut:
     if not name:
         return LeftOut("it has no heading")
     if not cells.count():
         return LeftOut("it is empty")
     if not asked and (reason := _unwanted(name, cells)):
         return LeftOut(reason)
-    plain = plain_numbers(cells)
+    plain = plain_numbers(cells, mark)
     numbers = as_numbers(plain)
     if not headings.is_code(name) and 2 * numbers.count() >= cells.count():
         return _numeric(name, plain, numbers)
@@ -109,7 +110,9 @@ def _unwanted(name: str, cells: pl.Series) -> str | None:
 
 def _numeric(name: str, cells: pl.Series, numbers: pl.Series) -> NumericTrait | LeftOut:
     # Among categories `none` is an answer, so it is a gap only here.
-    gaps = cells.is_null() | cells.str.to_lowercase().is_in(["none", "nd"])
+    gaps = cells.is_null() | cells.str.to_lowercase().is_in(
+        ["none", "nd", "inf", "-inf", "infinity", "-infinity"]
+    )
     strays = cells.filter(numbers.is_null() & ~gaps)
     if len(strays):
         stray = str(strays.min())
@@ -133,7 +136,7 @@ def _categories(name: str, cells: pl.Series, asked: bool) -> CategoricalTrait | 
         .explode("part")
         .with_columns(pl.col("part").str.strip_chars())
         .filter(pl.col("part") != "")
-        .with_columns(key=pl.col("part").str.to_lowercase())
+        .with_columns(key=pl.col("part").str.to_lowercase().str.strip_chars_end("."))
     )
     if parts.is_empty():
         return LeftOut("it is empty")
