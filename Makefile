@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo serve test check
+.PHONY: demo serve test test-services check
 
 demo: $(INSTALLED)
 	$(BIN)/linkcast demo
@@ -12,6 +12,10 @@ serve: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+# Needs PostgreSQL, Redis, docker-compose and root; .ci/run installs them.
+test-services: $(INSTALLED)
+	$(BIN)/pytest -m services tests/service
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 import psutil
 
 from app.logs import start_logging
+from app.settings import Settings
 
 
 class ChildDied(Exception):
@@ -78,6 +79,8 @@ def _end_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    start_logging()
+    # A service manager signals every process at once. Dying first would make a shutdown look like a crash.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    start_logging(Settings())
     with suppress(EOFError, ConnectionError):
         import_module(sys.argv[1]).serve(Connection(int(sys.argv[2])))

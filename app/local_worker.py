@@ -16,6 +16,7 @@ from app.settings import Settings
 
 log = logging.getLogger(__name__)
 
+WORKER_COMMAND = (sys.executable, "-P", "-m", "worker")
 RESTART_SECONDS = 1
 STOP_SECONDS = 10
 
@@ -26,16 +27,19 @@ class LocalWorker:
         self._endings = endings
         self._doorbell: asyncio.StreamWriter | None = None
 
-    def ring(self) -> None:
-        """Say that a job has been committed. Never waits and never fails."""
-        if self._doorbell and not self._doorbell.is_closing():
+    @property
+    def reachable(self) -> bool:
+        return self._doorbell is not None and not self._doorbell.is_closing()
+
+    def ring(self, job_id: str) -> None:
+        if self._doorbell and self.reachable:
             self._doorbell.write(b"\n")
 
     async def keep_running(self) -> None:
         while True:
             # In a session of its own, Ctrl-C reaches only the API, which then stops the worker in good order.
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "worker"),
+                *WORKER_COMMAND,
                 stdin=PIPE,
                 stdout=PIPE,
                 env=self._environment,

@@ -21,7 +21,7 @@ class Progress(BaseModel):
 
 
 class Failure(BaseModel):
-    code: Literal["unusable-input", "time-limit", "memory-limit", "crashed", "internal-error"]
+    code: Literal["unusable-input", "time-limit", "memory-limit", "storage-full", "crashed", "internal-error"]
     message: str
 
 

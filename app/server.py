@@ -9,15 +9,25 @@ from contextlib import contextmanager
 import uvicorn
 
 from app.api.application import create_application
+from app.api.loopback import is_loopback
 from app.service import Service
 from app.settings import Settings
+from app.store import keys
+from linkcast.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 
 
 class Server(uvicorn.Server):
     def __init__(self, settings: Settings, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+        if not is_loopback(host):
+            settings = settings.model_copy(update={"require_keys": True})
         self._service = Service(settings)
+        if settings.require_keys and all(key.revoked_at for key in keys.every(self._service.database)):
+            raise InputError(
+                "A service that others can reach needs keys, and there is none. "
+                "Make one first: linkcast keys create NAME"
+            )
         self._on_listening = on_listening
         application = create_application(self._service)
         super().__init__(

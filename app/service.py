@@ -1,20 +1,27 @@
 """The long-lived parts of an API process."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from typing import Protocol
 
 from app.endings import Endings
 from app.local_worker import LocalWorker
 from app.settings import Settings
-from app.store import attempts
+from app.store import notices
 from app.store.database import Database
 from app.submission.pool import ReaderPool
+from app.sweeper import keep_sweeping
 
-log = logging.getLogger(__name__)
 
-SWEEPS_PER_LEASE = 12
+class Workers(Protocol):
+    @property
+    def reachable(self) -> bool: ...
+
+    def ring(self, job_id: str) -> None:
+        """Say that a job has been committed. Never waits and never fails."""
+
+    async def keep_running(self) -> None: ...
 
 
 class Service:
@@ -25,12 +32,15 @@ class Service:
         self.database = Database(settings)
         self.database.migrate()
         self.endings = Endings()
-        self.worker = LocalWorker(settings, self.endings)
+        self.workers = _workers(settings, self.endings)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        duties = [self.workers.keep_running(), keep_sweeping(self.settings, self.database, self._on_swept)]
+        if self.settings.broker_url:
+            duties.append(notices.listen(self.database, self.endings.announce))
         with closing(ReaderPool(self.settings)) as self.readers:
-            tasks = [asyncio.create_task(self.worker.keep_running()), asyncio.create_task(self._sweep())]
+            tasks = [asyncio.create_task(duty) for duty in duties]
             try:
                 yield
             finally:
@@ -39,13 +49,15 @@ class Service:
                 await asyncio.wait(tasks)
                 self.database.engine.dispose()
 
-    async def _sweep(self) -> None:
-        while True:
-            try:
-                for attempt in await asyncio.to_thread(attempts.sweep, self.database):
-                    log.warning("Job %s: the lease of attempt %d ran out", attempt.job_id, attempt.number)
-                    self.worker.ring()
-                    self.endings.announce(attempt.job_id)
-            except Exception:
-                log.exception("Sweeping for lost jobs failed")
-            await asyncio.sleep(self.settings.lease_seconds / SWEEPS_PER_LEASE)
+    def _on_swept(self, job_id: str) -> None:
+        self.workers.ring(job_id)
+        self.endings.announce(job_id)
+
+
+def _workers(settings: Settings, endings: Endings) -> Workers:
+    if not settings.broker_url:
+        return LocalWorker(settings, endings)
+    # Imported here so that a laptop's service does not wait for Celery.
+    from app.broker import RemoteWorkers
+
+    return RemoteWorkers(settings.broker_url)

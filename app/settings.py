@@ -1,27 +1,60 @@
 """What an operator can set, each as an environment variable: `slots` is LINKCAST_SLOTS."""
 
 from pathlib import Path
+from typing import Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from linkcast.errors import InputError
+
 PREFIX = "LINKCAST_"
+KEYLESS = ""
+"""The owner of jobs sent without a key. Any other owner is a key's name."""
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, allow_inf_nan=False
+    )
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("linkcast"))
+    database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://", repr=False)
+    broker_url: str | None = Field(None, pattern="^rediss?://", repr=False)
+    require_keys: bool = False
     slots: int = Field(1, ge=1)
     readers: int = Field(2, ge=1)
     max_body_mb: int = Field(100, ge=1)
+    max_unfinished_jobs: int = Field(1000, ge=1)
+    max_requests_per_minute: int = Field(6000, ge=1)
     max_read_seconds: float = Field(300, gt=0)
     max_job_seconds: float = Field(24 * 3600, gt=0)
     max_job_memory_mb: int | None = Field(None, ge=1)
+    retention_days: float | None = Field(None, gt=0)
     lease_seconds: float = Field(60, ge=2)
+    poll_seconds: float = Field(5, gt=0)
+    log_level: Literal["info", "warning", "error"] = "info"
+    log_format: Literal["json", "text"] | None = None
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            settings = cls()
+        except ValidationError as error:
+            faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+            raise InputError(" ".join(faults)) from None
+        if settings.broker_url and not settings.database_url:
+            raise InputError("LINKCAST_BROKER_URL needs LINKCAST_DATABASE_URL: workers share PostgreSQL.")
+        return settings
+
+    def quota(
+        self, name: Literal["max_unfinished_jobs", "max_requests_per_minute"], owner: str
+    ) -> int | None:
+        """Quotas protect users from each other, so their defaults spare someone on their own machine."""
+        return getattr(self, name) if owner != KEYLESS or name in self.model_fields_set else None
 
     def as_environment(self) -> dict[str, str]:
         """The variables that give another process these same settings."""
-        values = self.model_dump(exclude_none=True)
+        values = self.model_dump(exclude_none=True, exclude_unset=True)
         return {PREFIX + name.upper(): str(value) for name, value in values.items()}

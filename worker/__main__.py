@@ -1,33 +1,41 @@
-"""The worker as `linkcast serve` runs it. `app.local_worker` holds the other ends of its pipes."""
+"""The worker program: `linkcast worker` with a broker, and `linkcast serve`'s own without one."""
 
-import os
+import logging
 import signal
-import sys
-from contextlib import suppress
+from contextlib import nullcontext
+from functools import partial
 from threading import Thread
 
 from app.logs import start_logging
 from app.settings import Settings
-from worker.polling import PollingWorker
+from app.store import notices
+from app.store.database import Database
+from worker import local
+from worker.pool import SlotPool
+
+log = logging.getLogger("worker")
 
 
 def main() -> None:
-    start_logging()
-    worker = PollingWorker(Settings(), _announce)
-    signal.signal(signal.SIGTERM, lambda *_: worker.stop())
-    Thread(target=_listen, args=[worker], daemon=True).start()
-    worker.run()
+    settings = Settings()
+    start_logging(settings)
+    database = Database(settings)
+    if settings.broker_url:
+        from worker.consumer import consume
 
-
-def _listen(worker: PollingWorker) -> None:
-    while os.read(sys.stdin.fileno(), 4096):
-        worker.ring()
-    worker.stop()
-
-
-def _announce(job_id: str) -> None:
-    with suppress(BrokenPipeError):
-        os.write(sys.stdout.fileno(), f"{job_id}\n".encode())
+        pool = SlotPool(settings, database, partial(notices.send, database))
+        doorbell = partial(consume, settings, pool)
+    else:
+        pool = SlotPool(settings, database, local.announce)
+        doorbell = partial(local.listen, pool)
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        # From a thread, because a handler can interrupt another that holds the lock of the same event.
+        signal.signal(stop_signal, lambda *_: Thread(target=pool.stop).start())
+    with nullcontext() if database.is_postgresql else local.present_in(settings.data_dir, database):
+        Thread(target=doorbell, daemon=True).start()
+        log.info("Worker started")
+        pool.run()
+    log.info("Worker stopped")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import logging
 from multiprocessing.connection import Connection
 
+from app.capacity import threads_that_fit
+from app.logs import about
 from app.schemas import Failure, Progress
 from app.store.results import PackedResult
 from linkcast.analysis import analyse, warm_up
@@ -27,7 +29,8 @@ def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
 
     try:
         reading = Reading(load_network(task.network), task.readback)
-        return PackedResult.of(analyse(reading, task.options, report, task.threads))
+        threads = threads_that_fit(reading.network, task.options, task.cores, task.memory_mb)
+        return PackedResult.of(analyse(reading, task.options, report, threads))
     except InputError as error:
         return Failure(code="unusable-input", message=str(error))
     except MemoryError:
@@ -35,7 +38,7 @@ def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
         return Failure(code="memory-limit", message=message)
     except Exception:
         # An exception's own text may hold paths and internals, so it goes only to the log.
-        log.exception("Job %s: the computation failed", task.job_id)
+        log.exception("The computation failed", extra=about(task.job_id))
         message = (
             "The computation met a fault in linkcast itself. The service's log has it under this job's id."
         )

@@ -17,4 +17,5 @@ class Task:
     network: bytes
     readback: ReadBack
     options: Options
-    threads: int
+    cores: int
+    memory_mb: int

@@ -1,30 +1,22 @@
 """What the service says about itself."""
 
-from importlib.metadata import version
-from typing import Literal
-
-from fastapi import APIRouter
-from pydantic import BaseModel
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from app.api.dependencies import TheService
 from app.schemas import PredictorList
 
-VERSION = version("linkcast")
-
 router = APIRouter(tags=["service"])
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
-    version: str
-
-
-@router.get("/health")
-async def get_health() -> Health:
-    return Health(status="ok", version=VERSION)
 
 
 @router.get("/predictors")
 async def list_predictors(service: TheService) -> PredictorList:
     """Each predictor's formula and source, and the kinds of network that it fits."""
     return await service.readers.predictors()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(request: Request) -> PlainTextResponse:
+    """Counts of jobs and requests, for Prometheus."""
+    return PlainTextResponse(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)

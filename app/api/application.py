@@ -1,28 +1,42 @@
 """Puts the routes together."""
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app.api import about, jobs, links, reports
+from app.api import about, inspect, jobs, links, probes, reports
+from app.api.access import DOCS_FILES, Access
 from app.api.body_limit import BodyLimit
-from app.api.problems import answer_errors_as_problems
+from app.api.errors import answer_errors_as_problems
+from app.api.metrics import RequestMetrics, registry_of
+from app.api.problems import ForeignRequest, TooManyRequests, Unauthorized, Unavailable, documented
 from app.service import Service
+
+# This only describes keys in OpenAPI. `Access` checks them.
+KEY = HTTPBearer(scheme_name="key", description="Not needed on your own machine.", auto_error=False)
 
 
 def create_application(service: Service) -> FastAPI:
     application: FastAPI = FastAPIOffline(
         title="linkcast",
         summary="Finds the missing links in a network, and says how far to trust them.",
-        version=about.VERSION,
+        version=probes.VERSION,
         redoc_url=None,
+        static_url=DOCS_FILES,
         # Swagger UI would otherwise send the address of our document to an outside validator.
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
         lifespan=lambda _: service.running(),
     )
     application.state.service = service
+    application.state.metrics = registry_of(service)
+    # A request meets these from last to first.
     application.add_middleware(BodyLimit, megabytes=service.settings.max_body_mb)
+    application.add_middleware(Access, service=service)
+    application.add_middleware(RequestMetrics, registry=application.state.metrics)
     answer_errors_as_problems(application)
-    for resource in (jobs, links, reports, about):
-        application.include_router(resource.router)
+    refusals = documented(Unauthorized, ForeignRequest, TooManyRequests, Unavailable)
+    for resource in (jobs, inspect, links, reports, about):
+        application.include_router(resource.router, dependencies=[Depends(KEY)], responses=refusals)
+    application.include_router(probes.router)
     return application

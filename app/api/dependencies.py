@@ -19,6 +19,11 @@ async def _service(request: Request) -> Service:
     return service
 
 
+async def _owner(request: Request) -> str:
+    owner: str = request.state.owner
+    return owner
+
+
 async def _job_id(job_id: str) -> str:
     if not re.fullmatch("[0-9a-f]{32}", job_id):
         raise jobs.JobNotFound(job_id)
@@ -37,12 +42,13 @@ async def _wait_seconds(
 
 
 TheService = Annotated[Service, Depends(_service)]
+Owner = Annotated[str, Depends(_owner)]
 JobId = Annotated[str, Depends(_job_id)]
 WaitSeconds = Annotated[float, Depends(_wait_seconds)]
 
 
-def _succeeded_job_id(service: TheService, job_id: JobId) -> str:
-    job = jobs.find(service.database, job_id)
+def _succeeded_job_id(service: TheService, job_id: JobId, owner: Owner) -> str:
+    job = jobs.find(service.database, job_id, owner)
     if job.status in UNFINISHED:
         raise NotFinished(
             f"The job is {job.status}. Wait for it with the header 'Prefer: wait=60'.", RETRY_SOON

@@ -1,17 +1,10 @@
 """Every error is an RFC 9457 problem, declared once for the reply and for OpenAPI."""
 
 from collections.abc import Mapping
-from http import HTTPStatus
 from typing import Any, ClassVar
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import Response
 from pydantic import BaseModel, Field
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-
-from app.store.jobs import JobNotFound
-from linkcast.errors import InputError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -33,7 +26,15 @@ class Problem(Exception):
         self.headers = headers
 
     def response(self) -> Response:
-        return _response(self.status, self.code, self.title, str(self), self.headers)
+        return problem_response(self.status, self.code, self.title, str(self), self.headers)
+
+
+class Unauthorized(Problem):
+    status, code, title = 401, "unauthorized", "A valid key is needed"
+
+
+class ForeignRequest(Problem):
+    status, code, title = 403, "foreign-request", "The request comes from another site"
 
 
 class NotFound(Problem):
@@ -64,8 +65,28 @@ class UnusableInput(Problem):
     status, code, title = 422, "unusable-input", "The input cannot be used"
 
 
+class IdempotencyKeyReused(Problem):
+    status, code, title = 422, "idempotency-key-reused", "The Idempotency-Key belongs to another request"
+
+
+class TooManyRequests(Problem):
+    status, code, title = 429, "too-many-requests", "Too many requests"
+
+
+class TooManyJobs(Problem):
+    status, code, title = 429, "too-many-jobs", "Too many unfinished jobs"
+
+
 class InternalError(Problem):
     status, code, title = 500, "internal-error", "The service failed"
+
+
+class Unavailable(Problem):
+    status, code, title = 503, "unavailable", "The database cannot be reached"
+
+
+class StorageFull(Problem):
+    status, code, title = 507, "storage-full", "The service's disk is full"
 
 
 def documented(*problems: type[Problem]) -> dict[int | str, dict[str, Any]]:
@@ -82,36 +103,8 @@ def documented(*problems: type[Problem]) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def answer_errors_as_problems(application: FastAPI) -> None:
-    expected = (Problem, InputError, JobNotFound, RequestValidationError, HTTPException, ClientDisconnect)
-    for kind in (*expected, Exception):
-        application.add_exception_handler(kind, _answer)
-
-
-async def _answer(request: Request, error: Exception) -> Response:
-    match error:
-        case Problem():
-            return error.response()
-        case InputError():
-            return UnusableInput(str(error)).response()
-        case ClientDisconnect():
-            return UnusableInput("The upload broke off.").response()
-        case JobNotFound():
-            return NotFound(
-                "There is no such job. It may have been deleted; GET /jobs lists them."
-            ).response()
-        case RequestValidationError():
-            faults = (
-                f"{each['loc'][-1]}={each.get('input')!r:.80}: {each['msg']}." for each in error.errors()
-            )
-            return UnusableInput(" ".join(faults)).response()
-        case HTTPException():
-            title = HTTPStatus(error.status_code).phrase
-            detail = f"{request.method} {request.url.path:.200}: {error.detail}. See /docs for the calls."
-            return _response(error.status_code, title.lower().replace(" ", "-"), title, detail, error.headers)
-    return InternalError("The service could not answer. Its log has the details.").response()
-
-
-def _response(status: int, code: str, title: str, detail: str, headers: Mapping[str, str] | None) -> Response:
+def problem_response(
+    status: int, code: str, title: str, detail: str, headers: Mapping[str, str] | None
+) -> Response:
     body = ProblemBody(type=f"urn:linkcast:problem:{code}", title=title, status=status, detail=detail)
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)

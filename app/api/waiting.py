@@ -21,7 +21,7 @@ async def job_after_waiting(service: Service, request: Request, job_id: str, sec
     with service.endings.listen(job_id) as ended:
         while True:
             ended.clear()
-            job = await run_in_threadpool(jobs.find, service.database, job_id)
+            job = await run_in_threadpool(jobs.find, service.database, job_id, request.state.owner)
             left = deadline - monotonic()
             if job.status not in UNFINISHED or left <= 0 or service.endings.closed:
                 return job

@@ -7,8 +7,9 @@ import typer
 from app.cli.demo import demo
 from app.cli.example import example
 from app.cli.inspect import inspect
+from app.cli.keys import key_commands
 from app.cli.predict import predict
-from app.cli.serve import serve
+from app.cli.serve import serve, worker
 from app.cli.terminal import complain
 from linkcast.errors import InputError
 
@@ -19,8 +20,9 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, inspect, serve, demo, example):
+for command in (predict, inspect, serve, worker, demo, example):
     commands.command()(command)
+commands.add_typer(key_commands, name="keys")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """`linkcast demo`."""
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,12 +13,15 @@ from app.cli.terminal import complain, progress_bar, say
 def demo() -> None:
     """Start the service, post a synthetic food web, show the result and stop."""
     from app.server import serving_in_background
-    from app.settings import Settings
+    from app.settings import PREFIX, Settings
 
+    # On a machine that is set up for a shared service, the example must not go to that service's database.
+    for name in [name for name in os.environ if name.upper().startswith(PREFIX)]:
+        del os.environ[name]
     say(SYNTHETIC, "bold")
     with (
         TemporaryDirectory(prefix="linkcast-demo-") as folder,
-        serving_in_background(Settings(data_dir=Path(folder))) as address,
+        serving_in_background(Settings(data_dir=Path(folder), log_level="warning")) as address,
     ):
         say(f"Posting it to {address}/jobs")
         _post_example(address)

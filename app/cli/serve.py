@@ -1,36 +1,50 @@
-"""`linkcast serve`."""
+"""`linkcast serve` and `linkcast worker`."""
 
-from ipaddress import ip_address
+import os
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import typer
-from pydantic import ValidationError
 
-from app.cli.terminal import complain, say
-from app.logs import start_logging
+from app.cli.terminal import say
 from linkcast.errors import InputError
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs keys.")] = (
+        "127.0.0.1"
+    ),
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
 ) -> None:
     """Run the service. Jobs are kept in LINKCAST_DATA_DIR, by default your data folder."""
+    from app.logs import start_logging
     from app.server import Server
-    from app.settings import PREFIX, Settings
+    from app.settings import Settings
 
-    try:
-        settings = Settings()
-    except ValidationError as error:
-        faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
-        raise InputError(" ".join(faults)) from None
+    settings = Settings.from_environment()
 
     def greet(address: str) -> None:
         say(f"linkcast is listening on {address}", "bold")
-        say(f"Try it at {address}/docs. Jobs are kept in {settings.data_dir}. Ctrl-C stops it.")
-        if not ip_address(urlsplit(address).hostname or "").is_loopback:
-            complain("Anyone who can reach this address can submit, read and delete jobs.")
+        store = "PostgreSQL" if settings.database_url else settings.data_dir
+        say(f"Try it at {address}/docs. Jobs are kept in {store}. Ctrl-C stops it.")
+        if settings.broker_url:
+            say("Jobs are run by `linkcast worker`; start at least one.")
 
-    start_logging()
+    start_logging(settings)
     Server(settings, host, port, greet).run()
+
+
+def worker() -> None:
+    """Run jobs for a shared service. Needs LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL."""
+    from app.local_worker import WORKER_COMMAND
+    from app.settings import Settings
+    from app.store.database import Database
+
+    settings = Settings.from_environment()
+    if not settings.broker_url:
+        raise InputError(
+            "Set LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL to those of the service. "
+            "Without a broker, `linkcast serve` runs jobs itself and needs no worker."
+        )
+    Database(settings).migrate()
+    # The worker takes this process's place, and so gets its signals.
+    os.execv(WORKER_COMMAND[0], WORKER_COMMAND)

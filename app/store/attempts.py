@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
-from app.schemas import Failure, Progress
+from app.schemas import Failure, Job, Progress
 from app.store.clock import Now
 from app.store.database import Database
 from app.store.results import PackedResult
-from app.store.tables import JobRow
+from app.store.tables import JobRow, NetworkRow
 
 MAX_CRASHES = 3
 CRASHED = Failure(
@@ -17,6 +17,7 @@ CRASHED = Failure(
     message=f"The computation was cut short {MAX_CRASHES} times. The usual cause is too little memory: "
     "try a smaller network, fewer traits or a larger machine.",
 )
+_EXPIRED = JobRow.lease_until < Now()
 _QUEUED = {"status": "queued", "stage": "queued", "fraction": 0, "started_at": None, "lease_until": None}
 
 
@@ -26,12 +27,15 @@ class Attempt:
     number: int
 
 
-def claim_oldest(database: Database, lease_seconds: float) -> Attempt | None:
+def claim_next(database: Database, lease_seconds: float) -> Attempt | None:
     while True:
         # Looking first spares an idle worker the write lock.
         with database.reading() as session:
             job_id = session.scalar(
-                select(JobRow.id).where(JobRow.status == "queued").order_by(JobRow.number).limit(1)
+                select(JobRow.id)
+                .where(JobRow.status == "queued")
+                .order_by(JobRow.turn, JobRow.number)
+                .limit(1)
             )
         if job_id is None:
             return None
@@ -50,6 +54,13 @@ def claim(database: Database, job_id: str, lease_seconds: float) -> Attempt | No
             .returning(JobRow.attempt)
         )
     return None if number is None else Attempt(job_id, number)
+
+
+def work_of(database: Database, attempt: Attempt) -> tuple[Job, bytes] | None:
+    """The job and its stored network, unless it has been cancelled or deleted since the claim."""
+    with database.reading() as session:
+        found = session.execute(select(JobRow, NetworkRow.content).join(NetworkRow).where(_fence(attempt)))
+        return next(((Job.model_validate(row), network) for row, network in found.all()), None)
 
 
 def renew(database: Database, attempt: Attempt, progress: Progress, lease_seconds: float) -> bool:
@@ -72,27 +83,33 @@ def fail(database: Database, attempt: Attempt, failure: Failure) -> bool:
         return _fail(session, attempt, failure)
 
 
-def release(database: Database, attempt: Attempt) -> None:
+def release(database: Database, attempt: Attempt) -> bool:
     """Give the job back at a shutdown, which is no fault of the job's."""
     with database.writing() as session:
-        _write(session, attempt, **_QUEUED)
+        return _write(session, attempt, **_QUEUED)
 
 
-def record_crash(database: Database, attempt: Attempt) -> None:
+def record_crash(database: Database, attempt: Attempt) -> bool:
     with database.writing() as session:
-        _crash(session, attempt)
+        return _crash(session, attempt)
 
 
-def sweep(database: Database) -> list[Attempt]:
-    """Count every lease that has run out as a crash."""
-    expired = JobRow.lease_until < Now()
+def running(database: Database, *conditions: ColumnElement[bool]) -> list[Attempt]:
+    query = select(JobRow.id, JobRow.attempt).where(JobRow.status == "running", *conditions)
     with database.reading() as session:
-        rows = session.execute(select(JobRow.id, JobRow.attempt).where(JobRow.status == "running", expired))
-        suspects = [Attempt(job_id, number) for job_id, number in rows]
+        return [Attempt(job_id, number) for job_id, number in session.execute(query.order_by(JobRow.number))]
+
+
+def overdue(database: Database) -> list[Attempt]:
+    return running(database, _EXPIRED)
+
+
+def sweep(database: Database, suspects: list[Attempt]) -> list[Attempt]:
+    """Count a crash for each of these whose lease has still not been renewed."""
     if not suspects:
         return []
     with database.writing() as session:
-        return [attempt for attempt in suspects if _crash(session, attempt, expired)]
+        return [attempt for attempt in suspects if _crash(session, attempt, _EXPIRED)]
 
 
 def _fence(attempt: Attempt) -> ColumnElement[bool]:

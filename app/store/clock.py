@@ -20,4 +20,4 @@ def _on_sqlite(element: Now, compiler: SQLCompiler, **options: object) -> str:
 
 @compiles(Now, "postgresql")
 def _on_postgresql(element: Now, compiler: SQLCompiler, **options: object) -> str:
-    return "extract(epoch from clock_timestamp())"
+    return "date_part('epoch', clock_timestamp())"

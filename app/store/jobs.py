@@ -1,47 +1,25 @@
-"""What users do with jobs: add, find, list, cancel and delete."""
+"""What owners do with their jobs: find, list, cancel and delete. Another's job is not found."""
 
-from uuid import uuid4
+from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.orm import Session
 
-from app.exports import READBACK
 from app.schemas import UNFINISHED, Job, JobPage, Status
 from app.store.clock import Now
 from app.store.database import Database
-from app.store.tables import JobRow, NetworkRow, UploadRow
-from app.submission.messages import NewJob
+from app.store.tables import JobRow, NetworkRow
+
+EXPIRED_AT_ONCE = 100
 
 
 class JobNotFound(Exception):
     pass
 
 
-def add(database: Database, new: NewJob) -> Job:
-    row = JobRow(
-        id=uuid4().hex,
-        name=new.name,
-        status="queued",
-        stage="queued",
-        created_at=Now(),
-        options=new.options.model_dump(mode="json"),
-        network=READBACK.dump_python(new.readback, mode="json"),
-    )
-    with database.writing() as session:
-        session.add(row)
-        session.flush()
-        session.add(NetworkRow(job_id=row.id, content=new.network))
-        session.add_all(
-            UploadRow(
-                job_id=row.id, position=position, field=file.field, name=file.name, content=file.content
-            )
-            for position, file in enumerate(new.uploads)
-        )
-        return Job.model_validate(row)
-
-
-def find(database: Database, job_id: str) -> Job:
+def find(database: Database, job_id: str, owner: str) -> Job:
     with database.reading() as session:
-        row = session.scalar(select(JobRow).where(JobRow.id == job_id))
+        row = session.scalar(select(JobRow).where(_owned(job_id, owner)))
     if row is None:
         raise JobNotFound(job_id)
     return Job.model_validate(row)
@@ -55,8 +33,10 @@ def stored_network(database: Database, job_id: str) -> bytes:
     return row.content
 
 
-def newest_first(database: Database, status: Status | None, limit: int, cursor: str | None) -> JobPage:
-    query = select(JobRow).order_by(JobRow.number.desc()).limit(limit + 1)
+def newest_first(
+    database: Database, owner: str, status: Status | None, limit: int, cursor: str | None
+) -> JobPage:
+    query = select(JobRow).where(JobRow.owner == owner).order_by(JobRow.number.desc()).limit(limit + 1)
     if status:
         query = query.where(JobRow.status == status)
     if cursor:
@@ -69,18 +49,40 @@ def newest_first(database: Database, status: Status | None, limit: int, cursor: 
     )
 
 
-def cancel(database: Database, job_id: str) -> Job:
+def cancel(database: Database, job_id: str, owner: str) -> Job:
     """A job that has ended stays as it is. A worker finds out when it next renews its lease."""
     with database.writing() as session:
-        session.execute(
-            update(JobRow)
-            .where(JobRow.id == job_id, JobRow.status.in_(UNFINISHED))
-            .values(status="cancelled", stage="cancelled", finished_at=Now(), lease_until=None)
-        )
-    return find(database, job_id)
+        cancel_where(session, _owned(job_id, owner))
+    return find(database, job_id, owner)
 
 
-def remove(database: Database, job_id: str) -> None:
+def cancel_where(session: Session, condition: ColumnElement[bool]) -> Sequence[str]:
+    return session.scalars(
+        update(JobRow)
+        .where(condition, JobRow.status.in_(UNFINISHED))
+        .values(status="cancelled", stage="cancelled", finished_at=Now(), lease_until=None)
+        .returning(JobRow.id)
+    ).all()
+
+
+def remove(database: Database, job_id: str, owner: str) -> None:
     with database.writing() as session:
-        if session.scalar(delete(JobRow).where(JobRow.id == job_id).returning(JobRow.id)) is None:
+        if session.scalar(delete(JobRow).where(_owned(job_id, owner)).returning(JobRow.id)) is None:
             raise JobNotFound(job_id)
+
+
+def remove_expired(database: Database, kept_seconds: float) -> Sequence[str]:
+    """Remove some of the jobs that ended too long ago, each in a short transaction of its own."""
+    with database.reading() as session:
+        cutoff = session.execute(select(Now())).scalar_one() - kept_seconds
+        expired = session.scalars(
+            select(JobRow.id).where(JobRow.finished_at < cutoff).limit(EXPIRED_AT_ONCE)
+        ).all()
+    for job_id in expired:
+        with database.writing() as session:
+            session.execute(delete(JobRow).where(JobRow.id == job_id))
+    return expired
+
+
+def _owned(job_id: str, owner: str) -> ColumnElement[bool]:
+    return (JobRow.id == job_id) & (JobRow.owner == owner)

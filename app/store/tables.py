@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, String, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Text,
+    UniqueConstraint,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from app.schemas import Progress, Status
@@ -19,15 +30,38 @@ class Base(DeclarativeBase):
     )
 
 
+class KeyRow(Base):
+    """The name is the `owner` of the key's jobs. The row outlives the key, so that no stranger gets them."""
+
+    __tablename__ = "keys"
+
+    name: Mapped[str] = mapped_column(String(64), primary_key=True)
+    digest: Mapped[str] = mapped_column(String(64), unique=True)
+    created_at: Mapped[float] = mapped_column(Double)
+    revoked_at: Mapped[float | None] = mapped_column(Double)
+
+
 class JobRow(Base):
     """The truth about a job. Times are seconds since 1970 on the database's clock."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index("ix_jobs_status_number", "status", "number"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        Index("ix_jobs_queue", "status", "turn", "number"),
+        Index("ix_jobs_queue_of_owner", "status", "owner", "turn"),
+        Index("ix_jobs_of_owner", "owner", "number"),
+        Index("ix_jobs_finished_at", "finished_at"),
+        UniqueConstraint("owner", "idempotency_key"),
+        {"sqlite_autoincrement": True},
+    )
 
     number: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
     """The order of submission."""
     id: Mapped[str] = mapped_column(String(32), unique=True)
+    owner: Mapped[str] = mapped_column(String(64))
+    turn: Mapped[int] = mapped_column(BigInteger)
+    """The round of the queue in which the job is served."""
+    idempotency_key: Mapped[str | None] = mapped_column(String(255))
+    fingerprint: Mapped[str | None] = mapped_column(String(64))
     name: Mapped[str] = mapped_column(Text)
     status: Mapped[Status] = mapped_column(String(16))
     fraction: Mapped[float] = mapped_column(Double, default=0)

@@ -1,4 +1,4 @@
-"""Jobs, with their inputs and results."""
+"""Keys, and jobs with their inputs and results."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,9 +9,20 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "keys",
+        sa.Column("name", sa.String(64), primary_key=True),
+        sa.Column("digest", sa.String(64), nullable=False, unique=True),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("revoked_at", sa.Double),
+    )
+    op.create_table(
         "jobs",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
         sa.Column("id", sa.String(32), nullable=False, unique=True),
+        sa.Column("owner", sa.String(64), nullable=False),
+        sa.Column("turn", sa.BigInteger, nullable=False),
+        sa.Column("idempotency_key", sa.String(255)),
+        sa.Column("fingerprint", sa.String(64)),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("status", sa.String(16), nullable=False),
         sa.Column("fraction", sa.Double, nullable=False),
@@ -26,9 +37,13 @@ def upgrade() -> None:
         sa.Column("network", sa.JSON, nullable=False),
         sa.Column("result", sa.JSON),
         sa.Column("error", sa.JSON),
+        sa.UniqueConstraint("owner", "idempotency_key"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_jobs_status_number", "jobs", ["status", "number"])
+    op.create_index("ix_jobs_queue", "jobs", ["status", "turn", "number"])
+    op.create_index("ix_jobs_queue_of_owner", "jobs", ["status", "owner", "turn"])
+    op.create_index("ix_jobs_of_owner", "jobs", ["owner", "number"])
+    op.create_index("ix_jobs_finished_at", "jobs", ["finished_at"])
     op.create_table(
         "uploads",
         _job_id(),

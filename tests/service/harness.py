@@ -1,22 +1,25 @@
-"""A real `linkcast serve`, and networks to send it."""
+"""A real service in either of its modes, and networks to send it."""
 
+import json
 import os
 import random
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
+import pytest
+from sqlalchemy import select
 
 from app.settings import Settings
 from app.store.database import Database
+from app.store.tables import JobRow
+from tests.service.servers import PATIENCE, Postgres, Redis, scratch_disk, until
 
 LINKCAST = Path(sys.executable).with_name("linkcast")
-PATIENCE = 300
+MODES = ["embedded", pytest.param("shared", marks=pytest.mark.services)]
 
 NAMES = [
     *(f"species {number:02}" for number in range(18)),
@@ -36,12 +39,10 @@ EDGES = ("web.csv", csv_of(("resource", "consumer"), *LINKS))
 TRAITS = ("traits.csv", csv_of(("species", "=mass"), *((name, 1.5**i) for i, name in enumerate(NAMES))))
 
 
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
-    return value
+def random_web(nodes, links):
+    rng = random.Random(0)
+    pairs = [(f"n{rng.randrange(nodes)}", f"n{rng.randrange(nodes)}") for _ in range(links)]
+    return {"edges": ("random.csv", csv_of(("source", "target"), *pairs))}
 
 
 def gone(process):
@@ -51,30 +52,105 @@ def gone(process):
         return True
 
 
-@dataclass
 class RunningService:
-    process: psutil.Process
-    http: httpx.Client
-    database: Database
+    """The processes of one service, which all write to one log, and a client for it."""
 
-    def submit(self, files=None, **fields):
-        reply = self.http.post("/jobs", files=files or {"edges": EDGES}, data=fields)
+    postgres = redis = None
+
+    def __init__(self, folder, settings):
+        self.folder, self.settings = folder, settings
+        self.database = Database(settings)
+        self.http = httpx.Client(timeout=PATIENCE + 10, trust_env=False)
+        self.workers, self._started = [], []
+        self.log_file = folder / "service.log"
+        # A user's own app.py in the current folder must not be taken for ours.
+        (folder / "app.py").write_text("raise SystemExit('the wrong app')")
+
+    def launch(self, *arguments, **settings):
+        environment = os.environ | self.settings.model_copy(update=settings).as_environment()
+        with self.log_file.open("a") as log:
+            options = {"stdout": subprocess.PIPE, "stderr": log, "text": True, "cwd": self.folder}
+            self._started.append(psutil.Popen([LINKCAST, *arguments], env=environment, **options))
+        return self._started[-1]
+
+    def start(self, **settings):
+        if self.settings.broker_url:
+            self.start_worker(**settings)
+        self.start_api(**settings)
+
+    def start_api(self, **settings):
+        self.process = self.launch("serve", "--port", "0", **settings)
+        self.http.base_url = self.address_of(self.process)
+
+    def address_of(self, api):
+        greeting = api.stdout.readline()
+        assert greeting, self.log_file.read_text()
+        return greeting.split()[-1]
+
+    def start_worker(self, **settings):
+        self.workers.append(self.launch("worker", **settings))
+        return self.workers[-1]
+
+    def family(self):
+        """Every live process of the service, parents first."""
+        parents, members = [each for each in self._started if each.poll() is None], []
+        for parent in parents:
+            with suppress(psutil.NoSuchProcess):
+                members += parent.children(recursive=True)
+        return [*parents, *members]
+
+    def stop(self):
+        for member in self.family():
+            with suppress(psutil.NoSuchProcess):
+                member.resume()
+        live = [each for each in self._started if each.poll() is None]
+        for process in live:
+            process.terminate()
+        for process in live:
+            process.communicate(timeout=PATIENCE)
+
+    def new_key(self, name, *flags):
+        command = self.launch("keys", "create", name, *flags)
+        key = command.communicate()[0].strip()
+        assert command.returncode == 0
+        return key
+
+    def submit(self, files=None, headers=None, **fields):
+        reply = self.http.post("/jobs", files=files or {"edges": EDGES}, data=fields, headers=headers)
         assert reply.status_code == 202, reply.text
         return reply.json()["id"]
 
     def submit_slow(self):
         """A job of 400 fits, which outlasts any test."""
-        rng = random.Random(0)
-        links = [(f"n{rng.randrange(200)}", f"n{rng.randrange(200)}") for _ in range(3000)]
-        return self.submit(
-            {"edges": ("slow.csv", csv_of(("source", "target"), *links))}, folds=20, repeats=20
-        )
+        return self.submit(random_web(200, 3000), folds=20, repeats=20)
+
+    def submit_held(self, files=None):
+        """A quick job that stays running until its child, returned with it, is resumed."""
+        child = self.running("worker.compute")
+        child.suspend()
+        job_id = self.submit(files, folds=0)
+        first_lease = until(lambda: self.row(job_id).lease_until)
+        until(lambda: self.row(job_id).lease_until > first_lease)
+        return job_id, child
 
     def job(self, job_id):
         return self.http.get(f"/jobs/{job_id}").json()
 
     def ended(self, job_id):
         return self.http.get(f"/jobs/{job_id}", headers={"Prefer": f"wait={PATIENCE}"}).json()
+
+    def row(self, job_id):
+        with self.database.reading() as session:
+            return session.scalar(select(JobRow).where(JobRow.id == job_id))
+
+    def attempts_and_crashes(self, job_id):
+        row = self.row(job_id)
+        return row.attempt, row.crashes
+
+    def logged(self, job_id):
+        lines = self.log_file.read_text().split("\n")[:-1]
+        entries = [json.loads(line) for line in lines if line.startswith("{")]
+        return [entry["message"] for entry in entries if entry.get("job_id") == job_id]
 
     def computing(self, job_id):
         """The child process, once it has reported progress on the job."""
@@ -84,27 +160,35 @@ class RunningService:
 
     def running(self, module):
         def find():
-            try:
-                return [each for each in self.process.children(recursive=True) if module in each.cmdline()]
-            except psutil.NoSuchProcess:
-                return []
+            with suppress(psutil.NoSuchProcess):
+                return [each for each in self.family() if {"-P", module} <= set(each.cmdline())]
 
         return until(find)[0]
 
 
 @contextmanager
-def serving(folder, **settings):
-    # A user's own app.py in the current folder must not be taken for ours.
-    (folder / "app.py").write_text("raise SystemExit('the wrong app')")
-    settings = Settings(data_dir=folder / "data", **({"readers": 1} | settings))
-    command, environment = [LINKCAST, "serve", "--port", "0"], os.environ | settings.as_environment()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, cwd=folder) as process:
-        try:
-            address = process.stdout.readline().split()[-1]
-            with httpx.Client(base_url=address, timeout=PATIENCE + 10, trust_env=False) as http:
-                yield RunningService(psutil.Process(process.pid), http, Database(settings))
-        finally:
-            process.terminate()
+def prepared(folder, mode="embedded", disk=None, **settings):
+    """A service that has not been started. Its database is on `disk`, if one is given."""
+    with ExitStack() as stack:
+        postgres = redis = None
+        settings = {"data_dir": (disk or folder) / "data", "readers": 1} | settings
+        if mode == "shared":
+            postgres = stack.enter_context(Postgres(disk or stack.enter_context(scratch_disk())))
+            redis = stack.enter_context(Redis(folder))
+            settings |= {"database_url": postgres.new_database(), "broker_url": redis.url}
+        service = RunningService(folder, Settings(**settings))
+        service.postgres, service.redis = postgres, redis
+        stack.callback(service.database.engine.dispose)
+        stack.callback(service.stop)
+        stack.enter_context(service.http)
+        yield service
+
+
+@contextmanager
+def serving(folder, mode="embedded", **settings):
+    with prepared(folder, mode, **settings) as service:
+        service.start()
+        yield service
 
 
 def problem(reply, status):

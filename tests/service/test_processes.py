@@ -1,15 +1,9 @@
-"""Jobs and processes under cancels, kills and restarts."""
+"""Jobs and processes under cancels and kills. The slower faults are in test_faults.py."""
 
-import pytest
-from sqlalchemy import select, update
+from sqlalchemy import update
 
-from app.store.tables import JobRow, NetworkRow
+from app.store.tables import NetworkRow
 from tests.service.harness import gone, problem, serving, until
-
-
-def attempts_and_crashes(service, job_id):
-    with service.database.reading() as session:
-        return tuple(session.execute(select(JobRow.attempt, JobRow.crashes).where(JobRow.id == job_id)).one())
 
 
 def test_cancel_stops_the_computation_and_the_next_job_runs(service):
@@ -42,7 +36,7 @@ def test_a_killed_child_costs_one_attempt(service):
     slow = service.submit_slow()
     child = service.computing(slow)
     child.kill()
-    until(lambda: attempts_and_crashes(service, slow) == (2, 1))
+    until(lambda: service.attempts_and_crashes(slow) == (2, 1))
     successor = service.running("worker.compute")
     assert successor != child
     assert service.http.delete(f"/jobs/{slow}").status_code == 204
@@ -56,29 +50,17 @@ def test_a_killed_reader_is_replaced(service):
     assert service.ended(service.submit(folds=0))["status"] == "succeeded"
 
 
-def test_a_job_survives_a_killed_worker_and_a_killed_api(tmp_path):
-    with serving(tmp_path, lease_seconds=2) as service:
-        slow = service.submit_slow()
-        child = service.computing(slow)
+def test_the_log_follows_a_job_by_its_id(service, finished):
+    until(lambda: len(service.logged(finished["id"])) >= 3)
+    assert sorted(service.logged(finished["id"])) == ["Job accepted", "Job started", "Job succeeded"]
+
+
+def test_a_dead_local_worker_is_not_waited_for(tmp_path):
+    with serving(tmp_path, lease_seconds=3600) as service:
+        job_id, child = service.submit_held()
         service.running("worker").kill()
-        until(lambda: gone(child))
-        until(lambda: attempts_and_crashes(service, slow) == (2, 1))
-
-        family = service.process.children(recursive=True)
-        service.process.kill()
-        until(lambda: all(gone(process) for process in family))
-        # The worker gave the job back as it left, and that is no crash.
-        with service.database.reading() as session:
-            assert session.execute(select(JobRow.status, JobRow.crashes)).one() == ("queued", 1)
-
-
-@pytest.mark.parametrize(
-    ("limit", "code"), [({"max_job_seconds": 0.1}, "time-limit"), ({"max_job_memory_mb": 1}, "memory-limit")]
-)
-def test_a_job_past_a_limit_fails_and_a_stopped_service_leaves_nothing(tmp_path, limit, code):
-    with serving(tmp_path, **limit) as service:
-        error = service.ended(service.submit_slow())["error"]
-        assert error["code"] == code
-        assert "this service's limit" in error["message"]
-        family = service.process.children(recursive=True)
+        child.resume()
+        assert service.ended(job_id)["status"] == "succeeded"
+        assert service.attempts_and_crashes(job_id) == (2, 1)
+        family = service.family()
     until(lambda: all(gone(process) for process in family))

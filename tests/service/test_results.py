@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 from sqlalchemy import select
 
-from app.store.tables import Base, JobRow, ReportRow
+from app.store.tables import Base, JobRow, KeyRow, ReportRow
 from linkcast.catalogue import catalogue
 from linkcast.options import Options
 from tests.service.harness import CANDIDATES, LINKS, NAMES, problem
@@ -85,7 +85,7 @@ def test_pages_of_jobs_survive_a_deletion(service):
 
     problem(service.http.get(f"/jobs/{second}"), 404)
     with service.database.reading() as session:
-        for table in set(Base.metadata.sorted_tables) - {JobRow.__table__}:
+        for table in set(Base.metadata.sorted_tables) - {JobRow.__table__, KeyRow.__table__}:
             owners = set(session.scalars(select(table.c.job_id)))
             assert first in owners
             assert second not in owners
@@ -119,7 +119,15 @@ def test_openapi_describes_the_real_fields(service):
     submit = reply.json()["paths"]["/jobs"]["post"]
     for media_type in ("multipart/form-data", "application/json"):
         fields = submit["requestBody"]["content"][media_type]["schema"]["properties"]
-        assert set(fields) == {*Options.model_fields, "name", "edges", "traits", "absences", "pairs"}
+        assert set(fields) == {
+            *Options.model_fields,
+            "name",
+            "edges",
+            "layers",
+            "traits",
+            "absences",
+            "pairs",
+        }
     assert list(submit["responses"]["422"]["content"]) == ["application/problem+json"]
     references = set(re.findall(r'"\$ref":\s*"([^"]+)"', reply.text))
     assert references <= {f"#/components/schemas/{name}" for name in reply.json()["components"]["schemas"]}

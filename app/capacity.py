@@ -1,0 +1,52 @@
+"""How much memory and how many threads a job may use."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from app.settings import Settings
+from app.submission.messages import NewJob
+from linkcast.errors import InputError
+from linkcast.feasibility import memory_needed_mb
+from linkcast.network import Network
+from linkcast.options import Options
+from linkcast.storage import load_network
+
+SHARE_FOR_JOBS = 0.8
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def job_memory_mb(settings: Settings) -> int:
+    """The limit for a job that runs on this machine."""
+    return settings.max_job_memory_mb or int(SHARE_FOR_JOBS * _machine_bytes() / 2**20 / settings.slots)
+
+
+def require_fit(new: NewJob, settings: Settings) -> None:
+    if settings.broker_url and not settings.max_job_memory_mb:
+        # The workers are elsewhere, and this machine's size says nothing about theirs.
+        return
+    needed, limit = memory_needed_mb(load_network(new.network), new.options, 1), job_memory_mb(settings)
+    if needed > limit:
+        raise InputError(
+            f"This job needs about {needed:,} MB of memory, and this service gives a job {limit:,} MB. "
+            "Send fewer nodes or a lower 'top', or use a service with a higher LINKCAST_MAX_JOB_MEMORY_MB."
+        )
+
+
+def threads_that_fit(network: Network, options: Options, cores: int, megabytes: int) -> int:
+    """A job is accepted if it fits on one thread, so a large one may have to leave cores idle."""
+    fitting = (
+        count for count in range(cores, 1, -1) if memory_needed_mb(network, options, count) <= megabytes
+    )
+    return next(fitting, 1)
+
+
+@cache
+def _machine_bytes() -> int:
+    total = psutil.virtual_memory().total
+    # Outside a container the file is missing, or says "max".
+    with suppress(OSError, ValueError):
+        return min(total, int(CONTAINER_LIMIT.read_text()))
+    return total

@@ -1,0 +1,124 @@
+"""Private PostgreSQL and Redis servers on loopback, which tests may stop and start."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import psycopg
+import redis
+
+PATIENCE = 120
+# PostgreSQL refuses to run as root.
+POSTGRES_USER = "nobody" if os.geteuid() == 0 else None
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return value
+
+
+def program(name):
+    # Debian keeps PostgreSQL's programs off the PATH.
+    folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    assert found, f"{name} is not installed; .ci/run shows how to install it"
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server:
+    def __init__(self, command, **options):
+        self._command, self._options = command, options
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL, **self._options)
+        until(lambda: self.process.poll() is not None or self._answers())
+        assert self.process.poll() is None, f"{self._command[0]} did not start"
+
+    def stop(self):
+        """As in a crash: PostgreSQL has to recover from its log, and Redis keeps nothing."""
+        self.process.send_signal(self.CRASH)
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Postgres(Server):
+    CRASH = signal.SIGQUIT
+
+    def __init__(self, folder, user="linkcast", password="for-tests"):
+        self.port = free_port()
+        self._address = f"postgresql://{user}:{password}@127.0.0.1:{self.port}"
+        (folder / "password").write_text(password)
+        if POSTGRES_USER:
+            for path in (folder, folder / "password"):
+                shutil.chown(path, POSTGRES_USER)
+        options = {"user": POSTGRES_USER, "cwd": folder}
+        initdb = [program("initdb"), "data", "-U", user, "--pwfile=password", "--auth=scram-sha-256"]
+        subprocess.check_output([*initdb, "--no-sync", "--encoding=UTF8", "--no-locale"], **options)
+        command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        super().__init__([*command, "-c", "log_min_messages=fatal"], **options)
+
+    def new_database(self, name=None):
+        name = name or f"test_{uuid4().hex}"
+        with psycopg.connect(f"{self._address}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{self._address}/{name}"
+
+    def _answers(self):
+        try:
+            with psycopg.connect(f"{self._address}/postgres"):
+                return True
+        except psycopg.OperationalError:
+            return False
+
+
+class Redis(Server):
+    CRASH = signal.SIGKILL
+
+    def __init__(self, folder, password="for-tests"):
+        self.port = free_port()
+        self.url = f"redis://:{password}@127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url)
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        super().__init__([*command, "--requirepass", password], cwd=folder)
+
+    def _answers(self):
+        try:
+            return self.client.ping()
+        except redis.ConnectionError:
+            return False
+
+
+@contextmanager
+def scratch_disk(megabytes=None):
+    """A folder that PostgreSQL's user can reach, as pytest's are not. Giving it a size needs root."""
+    with tempfile.TemporaryDirectory(prefix="linkcast-test-") as folder:
+        if megabytes:
+            subprocess.check_call(
+                ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=700", "tmpfs", folder]
+            )
+        try:
+            yield Path(folder)
+        finally:
+            if megabytes:
+                subprocess.check_call(["umount", "--lazy", folder])

@@ -1,0 +1,88 @@
+"""Settings, limits, probes and metrics."""
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from app.api import rate_limit
+from app.api.problems import TooManyRequests
+from app.capacity import job_memory_mb, threads_that_fit
+from app.settings import KEYLESS, Settings
+from linkcast.errors import InputError
+from linkcast.feasibility import memory_needed_mb
+from linkcast.options import Options
+from linkcast.reading import Inputs, read
+from tests.service.harness import csv_of, problem, until
+
+RING = [(f"n{k}", f"n{(k + 1) % 2900}") for k in range(2900)]
+
+
+def metrics(service):
+    families = text_string_to_metric_families(service.http.get("/metrics").text)
+    return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
+
+
+def test_ready(service):
+    until(lambda: service.http.get("/ready").json() == {"status": "ready"})
+
+
+def test_metrics_count_jobs_and_requests(service):
+    job_id = service.ended(service.submit(folds=0))["id"]
+    before = metrics(service)
+    assert service.http.delete(f"/jobs/{job_id}").status_code == 204
+    after = metrics(service)
+    assert after["linkcast_jobs", "succeeded"] == before["linkcast_jobs", "succeeded"] - 1
+    deletions = ("linkcast_requests_total", "delete_job", "204")
+    assert after[deletions] == before.get(deletions, 0) + 1
+    assert job_id not in str(after)
+
+
+def test_a_job_that_cannot_fit_is_refused_at_once(service):
+    reply = service.http.post("/jobs", files={"edges": ("ring.csv", csv_of(("source", "target"), *RING))})
+    assert "gives a job 2,000 MB" in problem(reply, 422)
+
+
+def test_a_large_job_gets_fewer_threads():
+    network, options = read(Inputs(RING), Options()).network, Options()
+    enough_for_three = memory_needed_mb(network, options, 3)
+    assert [threads_that_fit(network, options, cores, enough_for_three) for cores in (1, 2, 8)] == [1, 2, 3]
+
+
+def test_slots_divide_the_memory():
+    assert job_memory_mb(Settings(slots=4)) == job_memory_mb(Settings()) // 4
+
+
+def test_default_quotas_bind_keys_and_set_ones_bind_everyone():
+    name = "max_unfinished_jobs"
+    assert [Settings().quota(name, owner) for owner in ("lab", KEYLESS)] == [1000, None]
+    assert Settings(max_unfinished_jobs=5).quota(name, KEYLESS) == 5
+
+
+@pytest.mark.parametrize("per_minute", [1, 7, 6000])
+def test_a_minutes_requests_pass_at_once_and_then_at_an_even_pace(monkeypatch, per_minute):
+    limit = rate_limit.RateLimit(Settings(max_requests_per_minute=per_minute))
+
+    def passed_at(seconds):
+        monkeypatch.setattr(rate_limit, "monotonic", lambda: 1e6 + seconds)
+        for count in range(per_minute + 2):
+            try:
+                limit.charge("lab")
+            except TooManyRequests:
+                return count
+        return None
+
+    assert [passed_at(0), passed_at(90 / per_minute), passed_at(3600)] == [per_minute, 1, per_minute]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "says"),
+    [
+        ("SLOTS", "0", "LINKCAST_SLOTS: Input should be greater"),
+        ("DATABASE_URL", "mysql://lab:secret@localhost/lab", "LINKCAST_DATABASE_URL: String should match"),
+        ("BROKER_URL", "redis://:secret@localhost", "needs LINKCAST_DATABASE_URL"),
+    ],
+)
+def test_a_bad_setting_is_named_and_its_value_is_not_shown(monkeypatch, name, value, says):
+    monkeypatch.setenv(f"LINKCAST_{name}", value)
+    with pytest.raises(InputError, match=says) as refusal:
+        Settings.from_environment()
+    assert "secret" not in str(refusal.value)
