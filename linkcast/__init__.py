@@ -1,6 +1,7 @@
 """Finds the missing links in a network, and says how far to trust them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from linkcast.errors import InputError
@@ -19,6 +20,7 @@ def predict(
     layers: Sequence[Source] | None = None,
     absences: Source | None = None,
     pairs: Source | None = None,
+    references: Sequence[Source | tuple[Source, Source]] = (),
     progress: ProgressCallback | None = None,
     threads: int | None = None,
     **options: Any,
@@ -26,12 +28,18 @@ def predict(
     """Rank the pairs of a network that are most likely to be missing links.
 
     `edges` is a path, a dataframe or a NetworkX graph; `layers`, in its place, is one for each time step.
+    `references` are other networks to learn from: each its edges, or a tuple of its edges and traits.
     `options` are the fields of `Options`.
     `progress` is called with the fraction done and the stage. Unusable input raises `InputError`.
     """
     # The learners take seconds to import, and a process that only reads files has no use for them.
     from linkcast.analysis import analyse
 
-    chosen = Options.parse(options, ["traits", "layers", "absences", "pairs", "progress", "threads"])
+    chosen = Options.parse(
+        options, ["traits", "layers", "absences", "pairs", "references", "progress", "threads"]
+    )
     reading = read(Inputs(edges, traits, absences, pairs, layers), chosen)
-    return analyse(reading, chosen, progress, threads)
+    as_target = Options(kind=reading.network.kind, predict="pooled")
+    inputs = (Inputs(*each) if isinstance(each, tuple) else Inputs(each) for each in references)
+    network = replace(reading.network, references=tuple(read(each, as_target).network for each in inputs))
+    return analyse(replace(reading, network=network), chosen, progress, threads)

@@ -1,5 +1,6 @@
 """The whole method: from a network to its ranking, report and importances."""
 
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -8,7 +9,7 @@ from linkcast.evaluation.folds import cross_validation
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.summary import summarise
 from linkcast.evaluation.trial import Outcome, Plan, run_trial
-from linkcast.feasibility import require_learnable
+from linkcast.feasibility import MIN_LINKS, is_species_list, require_learnable
 from linkcast.network import Network
 from linkcast.options import Options
 from linkcast.predictors import Model
@@ -23,6 +24,10 @@ from linkcast.stacking.static import MissingLinks
 from linkcast.stacking.stored import dump_learner
 from linkcast.temporal.backtest import backtest
 from linkcast.temporal.sequential import TargetLayer
+from linkcast.transfer.holdout import hold_out_references
+from linkcast.transfer.lessons import Lessons
+from linkcast.transfer.matching import mismatches
+from linkcast.transfer.questions import FromReferences, WithReferences
 from linkcast.workers import start_workers
 
 
@@ -32,10 +37,10 @@ def analyse(
     network = reading.network
     require_learnable(network, options)
     question = question_of(network, options)
-    models: list[Model] = (
-        ["full", "structure", "traits"] if question.traits and options.ablation else ["full"]
-    )
+    models = _models(question)
     plan = _plan(question)
+    if network.references:
+        plan = replace(plan, warnings=(*plan.warnings, *mismatches(network)))
     share = Progress(progress).part(1 / (1 + len(plan.trials)))
 
     with start_workers(threads) as workers:
@@ -62,12 +67,25 @@ def analyse(
 
 
 def question_of(network: Network, options: Options) -> Question:
-    return (TargetLayer if network.layers else MissingLinks)(network, options, TraitSpace(network))
+    if network.layers:
+        return TargetLayer(network, options, TraitSpace(network))
+    if not network.references:
+        return MissingLinks(network, options, TraitSpace(network))
+    if len(network.links) < MIN_LINKS:
+        return FromReferences.of(network, options, is_species_list(network))
+    return WithReferences(network, options, TraitSpace(network), Lessons(network, options))
+
+
+def _models(question: Question) -> list[Model]:
+    both = question.traits and question.predictors("full") != question.predictors("traits")
+    return ["full", "structure", "traits"] if both and question.options.ablation else ["full"]
 
 
 def _plan(question: Question) -> Plan:
     if not question.options.folds:
         return Plan([], "Not evaluated, because folds=0.")
+    if isinstance(question, FromReferences):
+        return hold_out_references(question)
     if isinstance(question, MissingLinks):
         return cross_validation(question)
     return backtest(question.network, question.options)

@@ -7,8 +7,9 @@ from linkcast.options import Method
 from linkcast.predictors import PREDICTORS
 from linkcast.predictors.declaration import ANY_SIZE, EVERY_KIND, Size
 from linkcast.temporal.members import family as ensemble
+from linkcast.transfer.lessons import family as references
 
-DECLARED = (*PREDICTORS, *ensemble.predictors)
+DECLARED = (*PREDICTORS, *ensemble.predictors, *references.predictors)
 
 
 @dataclass(frozen=True)

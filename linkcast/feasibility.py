@@ -6,7 +6,8 @@ from math import ceil
 from linkcast.errors import InputError
 from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.options import Options
-from linkcast.temporal.windows import MIN_EXAMPLES, can_learn, completes_last
+from linkcast.temporal.windows import MIN_EXAMPLES, can_learn, completes_last, linked_in
+from linkcast.transfer.matching import on_shared_traits
 
 MIN_LINKS = 10
 MIN_LINKS_IN_TRAINING = 8
@@ -27,10 +28,44 @@ def require_learnable(network: Network, options: Options) -> None:
             f"The network has {network.size:,} nodes, and {field} takes up to {MAX_DENSE_NODES:,}. "
             f"Leave {field} out."
         )
+    if network.references:
+        _require_references(network, options)
     if network.layers:
         _require_transitions(network, options)
     else:
         _require_links(network, options)
+
+
+def is_species_list(network: Network) -> bool:
+    """Whether so few nodes have a link that only traits can say anything."""
+    return len(network.links) < MIN_LINKS and linked_in(network, [network.links]).mean() <= 0.5
+
+
+def _require_references(network: Network, options: Options) -> None:
+    if network.layers or options.method == "paper":
+        remedy = "Add predict=pooled" if network.layers else "Leave method=paper out"
+        raise InputError(f"references serve the default method, without time layers. {remedy}.")
+    if max(each.size for each in (network, *network.references)) > MAX_DENSE_NODES:
+        raise InputError(f"With references, no network may have more than {MAX_DENSE_NODES:,} nodes.")
+    for number, reference in enumerate(network.references, 1):
+        if reference.kind != network.kind:
+            raise InputError(
+                f"Reference {number} is {reference.kind} and this network is {network.kind}. "
+                "They must be of one kind."
+            )
+        if len(reference.links) < MIN_LINKS or reference.candidate_count < MIN_CANDIDATES:
+            raise InputError(
+                f"Reference {number} has {len(reference.links)} links and {reference.candidate_count} "
+                f"unlinked pairs; learning from it takes at least {MIN_LINKS} of each."
+            )
+    if is_species_list(network) and not on_shared_traits(network).traits:
+        names = (
+            ", ".join(t.name for t in each.traits) or "none" for each in (network, network.references[0])
+        )
+        raise InputError(
+            "With so few links, only traits can predict more, and no numeric or categorical trait is in this "
+            "network and every reference under one name. Here: {}. In the first reference: {}.".format(*names)
+        )
 
 
 def _require_transitions(network: Network, options: Options) -> None:
@@ -40,6 +75,11 @@ def _require_transitions(network: Network, options: Options) -> None:
             f"Learning how layers follow each other takes at least {needed} of them"
             f"{' with ensemble' if options.ensemble else ''}, and there are {len(network.layers)}. "
             "Use a shorter period, or predict=pooled to ignore time."
+        )
+    if options.missingness != "uniform" and not completing:
+        raise InputError(
+            f"missingness={options.missingness} is for finding what was missed, and a forecast hides "
+            "nothing. Use predict=last or predict=pooled, or leave it out."
         )
     if options.flow >= options.search:
         raise InputError(f"flow={options.flow} must be less than search={options.search}.")
@@ -70,8 +110,13 @@ def _require_links(network: Network, options: Options) -> None:
     if options.ensemble:
         raise InputError("ensemble is for networks with time layers, and this job has none.")
     links = len(network.links)
+    if links < MIN_LINKS and network.references and network.candidate_count:
+        return
     if links < MIN_LINKS:
-        raise InputError(f"The network has {links} links; learning from it takes at least {MIN_LINKS}.")
+        raise InputError(
+            f"The network has {links} links; learning from it takes at least {MIN_LINKS}. "
+            "With references, linkcast learns from other networks instead."
+        )
     if network.candidate_count < MIN_CANDIDATES:
         raise InputError(
             f"Only {network.candidate_count} pairs of nodes are neither links nor known absences; "

@@ -45,6 +45,8 @@ class Network:
     """The only pairs to rank, if the user named any. None is a link or an absence."""
     layers: tuple[Layer, ...] = ()
     """Oldest first."""
+    references: tuple[Network, ...] = ()
+    """Other networks to learn from."""
 
     @property
     def size(self) -> int:

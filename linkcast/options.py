@@ -10,6 +10,7 @@ from linkcast.errors import InputError
 from linkcast.reading.options import ReadingOptions
 
 Method: TypeAlias = Literal["stack", "paper"]
+Missingness: TypeAlias = Literal["uniform", "rare", "consumers"]
 Member: TypeAlias = Literal["tensorial_sbm", "time_series", "e_lstm_d"]
 
 
@@ -22,6 +23,11 @@ class Options(ReadingOptions):
     top: int = Field(1_000_000, ge=1, le=10_000_000, description="How many ranked pairs to keep.")
     missing_fraction: float = Field(
         0.2, ge=0.001, le=0.99, description="Share of real links assumed unobserved. Scales scores only."
+    )
+    missingness: Missingness = Field(
+        "uniform",
+        description="Which links go unobserved: any (`uniform`), mostly those of `rare` nodes, or most of "
+        "those of some `consumers`. Links are hidden that way to test and to train.",
     )
     search: int = Field(
         6, ge=2, le=24, description="With layers and `method=paper`: how many to train on (u)."

@@ -1,11 +1,13 @@
 """Marks the scores of one trial against its answer."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
 from linkcast.evaluation.metrics import Separation
+from linkcast.evaluation.reliability import tally
 from linkcast.evaluation.report import FoldScore, SubsetScore
 from linkcast.pairs import Pairs
 from linkcast.stacking.fitting import BLOCK
@@ -21,6 +23,8 @@ class Measured:
     score: FoldScore
     roc_curve: Floats
     pr_curve: Floats
+    tally: Floats | None = None
+    promised_at: Mapping[str, float] = field(default_factory=dict)
 
 
 class Marker:
@@ -59,6 +63,14 @@ class Marker:
             new_links=new,
         )
         return Measured(label, score, separation.roc_curve(), separation.pr_curve())
+
+    def with_reliability(self, measured: Measured, chances: Floats) -> Measured:
+        most = min(TOP_COUNTS[-1], len(chances))
+        best = np.sort(np.partition(chances, -most)[-most:])[::-1]
+        promised = {
+            count: float(best[: int(count)].sum()) / int(count) for count in measured.score.precision_at
+        }
+        return replace(measured, tally=tally(chances, self.is_link), promised_at=promised)
 
     def _separation(self, scores: Floats, is_link: Flags, with_unscored: bool) -> Separation:
         links, others = (self._unscored_links, self._unscored_others) if with_unscored else (0, 0)

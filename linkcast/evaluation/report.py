@@ -44,6 +44,15 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class ReliabilityBin:
+    score: float
+    """The mean, with `missing_fraction` set to the share of links that was hidden."""
+    found: float
+    """The share of its pairs that were hidden links."""
+    pairs: int
+
+
+@dataclass(frozen=True)
 class ModelScore:
     """Means over the folds, with the standard deviation between them and a 95% t interval."""
 
@@ -65,6 +74,12 @@ class ModelScore:
     balanced_roc_auc: float | None = None
     recurring_links: SubsetScore | None = None
     new_links: SubsetScore | None = None
+    reliability: tuple[ReliabilityBin, ...] = ()
+    """Over all folds. Empty where scores are not chances: for baselines and `method=paper`."""
+    calibration_error: float | None = None
+    """The mean gap between `score` and `found`, over the pairs scored above 0.05."""
+    promised_at: dict[str, float] = field(default_factory=dict)
+    """The mean score at the top, which `precision_at` should match."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from scipy.special import stdtrit
 
 from linkcast.evaluation.marking import Measured
 from linkcast.evaluation.metrics import FALSE_POSITIVE_RATES, RECALLS, mean_of_known
+from linkcast.evaluation.reliability import calibration_error, curve
 from linkcast.evaluation.report import Curve, Evaluation, ModelScore, SubsetScore
 from linkcast.evaluation.trial import Outcome, Plan
 from linkcast.reading.readback import Notice
@@ -37,6 +38,8 @@ def _over_folds(measured: Sequence[Measured]) -> ModelScore:
     # Repeats hide the same links again, so they do not narrow the interval.
     independent = len({fold.fold for fold in folds})
     counts = [count for count in folds[0].precision_at if all(count in fold.precision_at for fold in folds)]
+    tallies = [fold.tally for fold in measured if fold.tally is not None]
+    reliability = curve(np.sum(tallies, axis=0)) if tallies else ()
     return ModelScore(
         label=measured[0].label,
         roc_auc=float(np.mean(roc)),
@@ -61,6 +64,9 @@ def _over_folds(measured: Sequence[Measured]) -> ModelScore:
         balanced_roc_auc=mean_of_known([fold.balanced_roc_auc for fold in folds]),
         recurring_links=_subset([fold.recurring_links for fold in folds]),
         new_links=_subset([fold.new_links for fold in folds]),
+        reliability=reliability,
+        calibration_error=calibration_error(reliability),
+        promised_at={n: float(np.mean([m.promised_at[n] for m in measured])) for n in counts if tallies},
     )
 
 

@@ -53,7 +53,11 @@ class Outcome:
 
 def run_trial(trial: Trial, models: Sequence[Model], workers: Workers, progress: Progress) -> Outcome:
     # A copy, so that what the question remembers is freed when the trial ends.
-    question = replace(trial.question)
+    # Scores are judged against the hidden links, so they must assume that share to be missing.
+    options = trial.question.options
+    question = replace(
+        trial.question, options=options.model_copy(update={"missing_fraction": 1 / options.folds})
+    )
     seeds = (question.options.seed, trial.repeat, trial.fold)
     fitted = fit(question, models, seeds, workers, progress.part(0.85))
     single = fitted.rows("full")[best_single_predictor(fitted.examples.of(set(question.predictors("full"))))]
@@ -71,6 +75,9 @@ def run_trial(trial: Trial, models: Sequence[Model], workers: Workers, progress:
     marker = Marker(question, trial.answer, trial.repeat, trial.fold)
     labels = [MODEL_LABELS[model] for model in models] + [baseline.label for baseline in baselines.values()]
     measured = [marker.measure(label, row) for label, row in zip(labels, scores, strict=False)]
+    if options.method == "stack":
+        for row in range(len(models)):
+            measured[row] = marker.with_reliability(measured[row], question.chance(scores[row]))
     best = marker.measure("Best single predictor", scores[-1], fitted.table.columns[single].name)
     losses = permutation_losses(fitted, scored, scores[0], marker.is_link, np.random.default_rng((*seeds, 1)))
     progress.advance(0.03, "measuring importances")

@@ -31,7 +31,7 @@ HE = "He et al. 2024"
 
 Level: TypeAlias = Literal["pair", "side", "node"]
 Uses: TypeAlias = Literal["links", "traits", "both"]
-Reads: TypeAlias = Literal["network", "history", "window"]
+Reads: TypeAlias = Literal["network", "history", "window", "references"]
 
 Variants: TypeAlias = PairValues | Mapping[str, PairValues]
 """One predictor, or several under the names of their settings or traits."""

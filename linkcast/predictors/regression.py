@@ -6,6 +6,7 @@ from linkcast.arrays import Floats
 from linkcast.predictors.algebra import PairValues, entries, ratio
 from linkcast.predictors.declaration import STACK, Family
 from linkcast.predictors.kernels import Smoother
+from linkcast.predictors.memo import once
 from linkcast.predictors.view import View
 
 family = Family("regression", source="linkcast", methods=STACK, score_like=True)
@@ -48,6 +49,7 @@ def _left_out(view: View, penalty: float, with_traits: bool) -> PairValues:
     return entries(ratio(smoother.fit(view.links) - leverage * view.links, 1 - leverage))
 
 
+@once
 def _unobserved_link_chance(view: View, observed: float, with_traits: bool) -> Floats:
     """`observed` is the chance that a real link is in A."""
     links, smoother = view.links, Smoother(view, STEP_SIZE, with_traits)

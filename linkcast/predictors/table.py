@@ -15,7 +15,7 @@ from linkcast.predictors.view import View
 LARGEST_VALUE = 1e30
 
 Source: TypeAlias = Callable[[Indices, Indices], tuple[Floats, ...]]
-"""Gives the values of one or two columns."""
+"""Gives the values of a few columns."""
 
 
 @dataclass(frozen=True)

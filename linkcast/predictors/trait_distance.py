@@ -44,12 +44,12 @@ def trait_ratio(view: View) -> dict[str, PairValues]:
 
 @family.pair("Trait difference", methods=STACK, temporal=STACK, source="linkcast")
 def trait_difference(view: View) -> dict[str, PairValues]:
-    """j's value less i's, in standard deviations. Without direction, its size."""
+    """j's value less i's. Without direction, its size."""
 
     def subtract(one: Floats, other: Floats) -> Floats:
         return np.abs(other - one) if view.kind == "undirected" else other - one
 
-    return {name: _compare(view, values, subtract) for name, values in view.traits.standardised().items()}
+    return {name: _compare(view, _filled(values), subtract) for name, values in view.traits.numeric.items()}
 
 
 @family.pair("Euclidean trait distance")

@@ -86,7 +86,11 @@ class Examples:
         )
 
     def of(self, predictors: Collection[Predictor]) -> Examples:
-        rows = [row for row, column in enumerate(self.columns) if column.predictor in predictors]
+        return self.named([column.name for column in self.columns if column.predictor in predictors])
+
+    def named(self, names: Sequence[str]) -> Examples:
+        row_of = {name: row for row, name in enumerate(self.names)}
+        rows = [row_of[name] for name in names]
         return replace(self, columns=tuple(self.columns[row] for row in rows), values=self.values[rows])
 
     def rows(self, which: Flags) -> Examples:

@@ -53,6 +53,10 @@ class Question(ABC):
         # Where all pairs are alike, as among isolated couples, none stands out and any will do.
         return likely or candidates.sample(1000, np.random.default_rng(self.options.seed))
 
+    def score(self, output: Floats) -> Floats:
+        """The learner's output on the scale from 0 to 1."""
+        return output.clip(0, 1) if self.options.method == "paper" else self.chance(output)
+
     def seen_before(self) -> Pairs | None:
         """The pairs that were linked in an earlier layer, if there are layers."""
         return None
@@ -75,8 +79,7 @@ class Question(ABC):
     def table(self, predictors: Sequence[Predictor]) -> Table: ...
 
     @abstractmethod
-    def score(self, output: Floats) -> Floats:
-        """The learner's output on the scale from 0 to 1."""
+    def chance(self, log_odds: Floats) -> Floats: ...
 
     @abstractmethod
     def baselines(self) -> Mapping[str, Baseline]: ...

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from linkcast.stacking.blend import fit_blend
 from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.forest import FOOD_WEB_GRID, fit_forest
 from linkcast.stacking.learner import Learner
+from linkcast.stacking.missingness import split
 from linkcast.stacking.question import Baseline, Question, degree_product
 from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.shortlist import shortlist
@@ -44,8 +46,12 @@ MASKED_NODES = 2_500
 
 
 class MissingLinks(Question):
-    def hiding(self, links: Pairs) -> MissingLinks:
+    def hiding(self, links: Pairs) -> Self:
         return replace(self, network=self.network.hiding(links))
+
+    def withholding(self, links: Pairs) -> Self:
+        """For a test: these links are hidden wherever the question could learn them from."""
+        return self.hiding(links)
 
     @once
     def view(self) -> View:
@@ -60,9 +66,20 @@ class MissingLinks(Question):
     def examples(
         self, predictors: Sequence[Predictor], rng: np.random.Generator, workers: Workers, progress: Progress
     ) -> Examples:
+        plan = PAPER if self.options.method == "paper" else STACK_LARGE if self.network.is_large else STACK
+        return self.masked_examples(plan, predictors, rng, workers, progress)
+
+    def masked_examples(
+        self,
+        plan: Masking,
+        predictors: Sequence[Predictor],
+        rng: np.random.Generator,
+        workers: Workers,
+        progress: Progress,
+    ) -> Examples:
         links, candidates, large = self.network.links, self.candidates(), self.network.is_large
-        plan = PAPER if self.options.method == "paper" else STACK_LARGE if large else STACK
-        masks = split(links, min(plan.parts, len(links)), rng)[: self._mask_count(plan)]
+        masks = split(links, min(plan.parts, len(links)), self.network.kind, self.options.missingness, rng)
+        masks = masks[: self._mask_count(plan)]
         counts = (MOST_LINKS_PER_MASK, plan.non_links // len(masks))
 
         def from_mask(mask: tuple[Pairs, np.random.Generator]) -> Examples:
@@ -85,10 +102,8 @@ class MissingLinks(Question):
     def table(self, predictors: Sequence[Predictor]) -> Table:
         return Table.of(self.view(), predictors)
 
-    def score(self, output: Floats) -> Floats:
-        if self.options.method == "paper":
-            return output.clip(0, 1)
-        return missing_link_chance(output, self.options.missing_fraction)
+    def chance(self, log_odds: Floats) -> Floats:
+        return missing_link_chance(log_odds, self.options.missing_fraction)
 
     def _mask_count(self, plan: Masking) -> int:
         wanted = ceil(plan.links * plan.parts / len(self.network.links))
@@ -96,7 +111,3 @@ class MissingLinks(Question):
 
     def baselines(self) -> Mapping[str, Baseline]:
         return {"degree_product": degree_product(self.network, self.network.links)}
-
-
-def split(links: Pairs, parts: int, rng: np.random.Generator) -> list[Pairs]:
-    return [links[np.sort(part)] for part in np.array_split(rng.permutation(len(links)), parts)]

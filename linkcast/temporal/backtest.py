@@ -9,6 +9,7 @@ from linkcast.options import Options
 from linkcast.pairs import Pairs
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.reading.readback import Notice
+from linkcast.stacking.missingness import IN_WORDS
 from linkcast.temporal import windows
 from linkcast.temporal.sequential import TargetLayer
 
@@ -16,7 +17,7 @@ from linkcast.temporal.sequential import TargetLayer
 def backtest(network: Network, options: Options) -> Plan:
     last = network.layers[-1]
     if windows.completes_last(options):
-        parts = fold_parts(last.links, options) if len(last.links) >= options.folds else []
+        parts = fold_parts(last.links, network.kind, options) if len(last.links) >= options.folds else []
         tests = [
             (_with_last(network, last.links.without(hidden)), hidden, repeat, fold)
             for hidden, repeat, fold in parts
@@ -24,7 +25,7 @@ def backtest(network: Network, options: Options) -> Plan:
         protocol = (
             f"{options.folds}-fold cross-validation on the last layer, {last.label}. Each fold of its links "
             "was hidden, the whole method was run on the rest and on the earlier layers, and every other "
-            "pair of known nodes was ranked."
+            f"pair of known nodes was ranked.{IN_WORDS[options.missingness]}"
         )
     else:
         tests = [(_with_last(network, None), last.links, 1, 1)]

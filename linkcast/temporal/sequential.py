@@ -19,9 +19,9 @@ from linkcast.stacking.blend import fit_blend
 from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.forest import TEMPORAL_GRID, fit_forest
 from linkcast.stacking.learner import Learner
+from linkcast.stacking.missingness import split
 from linkcast.stacking.question import Baseline, Question, degree_product
 from linkcast.stacking.scores import missing_link_chance
-from linkcast.stacking.static import split
 from linkcast.temporal import windows
 from linkcast.temporal.members import members
 from linkcast.temporal.series import Series, Window
@@ -92,12 +92,10 @@ class TargetLayer(Question):
     def table(self, predictors: Sequence[Predictor]) -> Table:
         return self.window().table(predictors)
 
-    def score(self, output: Floats) -> Floats:
-        if self.options.method == "paper":
-            return output.clip(0, 1)
+    def chance(self, log_odds: Floats) -> Floats:
         if self.partly_observed:
-            return missing_link_chance(output, self.options.missing_fraction)
-        chance: Floats = expit(output)
+            return missing_link_chance(log_odds, self.options.missing_fraction)
+        chance: Floats = expit(log_odds)
         return chance
 
     def baselines(self) -> Mapping[str, Baseline]:
@@ -121,7 +119,9 @@ class TargetLayer(Question):
         plan: list[tuple[int, Pairs | None]] = []
         for target in targets:
             links = self.series().layers[target]
-            masks = split(links, min(MASK_PARTS, len(links)), rng)
+            masks = split(
+                links, min(MASK_PARTS, len(links)), self.network.kind, self.options.missingness, rng
+            )
             # The layer to complete is most like itself, so a small one is masked in every way.
             every = (
                 self.options.method == "stack"

@@ -52,7 +52,7 @@ SD = np.std([1, 3, 5, 9, 2, 11])
         ("trait[mass].target", (0, 3), 9),
         ("trait[moves=walks].source", (1, 0), 1),
         ("trait_ratio[mass]", (1, 3), 1 / 3),
-        ("trait_difference[mass]", (3, 1), -6 / SD),
+        ("trait_difference[mass]", (3, 1), -6),
         ("euclidean[all]", (0, 2), sqrt(0.4**2 + 2)),
         ("manhattan[numeric]", (0, 2), 0.4),
         ("dot_product[all]", (1, 2), 0.2 * 0.4 + 1),

@@ -1,0 +1,77 @@
+"""The questions that references help to answer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from linkcast.arrays import Floats
+from linkcast.network import Network
+from linkcast.options import Options
+from linkcast.pairs import Pairs
+from linkcast.predictors import Model
+from linkcast.predictors.declaration import Predictor
+from linkcast.predictors.table import Table
+from linkcast.progress import Progress
+from linkcast.stacking.examples import Examples
+from linkcast.stacking.question import Baseline
+from linkcast.stacking.static import MissingLinks
+from linkcast.transfer.lessons import Lessons, Pupil
+from linkcast.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class WithReferences(MissingLinks):
+    """The network's own model, with what the references teach among its predictors."""
+
+    lessons: Lessons
+
+    def withholding(self, links: Pairs) -> Self:
+        return replace(self.hiding(links), lessons=self.lessons.withholding(links))
+
+    def predictors(self, model: Model) -> Sequence[Predictor]:
+        return [*super().predictors(model), *self.lessons.predictors(model)]
+
+    def table(self, predictors: Sequence[Predictor]) -> Table:
+        pupil, first_target = Pupil(self.lessons, self.view()), self.network.first_target
+        own = super().table([p for p in predictors if p.reads != "references"])
+        learnt = [
+            Table.of_values(p, p.prepare(pupil), first_target) for p in predictors if p.reads == "references"
+        ]
+        return Table.join([own, *learnt])
+
+
+@dataclass(frozen=True, eq=False)
+class FromReferences(MissingLinks):
+    """A network with too few links to train on, so that the references do all the training."""
+
+    lessons: Lessons
+    by_traits: bool
+    """So few nodes have a link that the links say nothing."""
+
+    @classmethod
+    def of(cls, network: Network, options: Options, by_traits: bool) -> FromReferences:
+        lessons = Lessons(network, options)
+        return cls(lessons.network, options, lessons.traits, lessons, by_traits)
+
+    def predictors(self, model: Model) -> Sequence[Predictor]:
+        return super().predictors("traits" if self.by_traits else model)
+
+    def examples(
+        self, predictors: Sequence[Predictor], rng: np.random.Generator, workers: Workers, progress: Progress
+    ) -> Examples:
+        return self.lessons.examples(predictors, rng, workers, progress)
+
+    def chance(self, log_odds: Floats) -> Floats:
+        if not self.by_traits:
+            return super().chance(log_odds)
+        # Every link is missing here, so the score is the chance that a reference would record it.
+        chance: Floats = expit(log_odds)
+        return chance
+
+    def baselines(self) -> Mapping[str, Baseline]:
+        return {} if self.by_traits else super().baselines()

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from linkcast.analysis import analyse
+from linkcast.evaluation.reliability import calibration_error, curve, tally
+from linkcast.options import Options
+from linkcast.reading import Reading
+from tests.networks import grouped_network
+
+
+def test_bins_and_their_error():
+    chances = np.array([0.001, 0.22, 0.28, 0.25, 0.25, 0.95])
+    bins = curve(tally(chances, np.array([1, 0, 1, 1, 0, 1]) > 0))
+    assert [(b.score, b.found, b.pairs) for b in bins] == [(0.001, 1, 1), (0.25, 0.5, 4), (0.95, 1, 1)]
+    assert calibration_error(bins) == pytest.approx((4 * 0.25 + 0.05) / 5)
+
+
+@pytest.mark.parametrize("folds", [2, 5])
+def test_scores_promise_the_hidden_links_whatever_the_missing_fraction(folds):
+    net = grouped_network(50)
+    options = Options(folds=folds, missing_fraction=0.01, ablation=False)
+    full = analyse(Reading(net, None), options).evaluation.models["full"]
+    assert sum(b.found * b.pairs for b in full.reliability) == pytest.approx(len(net.links))
+    assert sum(b.score * b.pairs for b in full.reliability) == pytest.approx(len(net.links), rel=0.2)
+    assert full.promised_at["100"] == pytest.approx(full.precision_at["100"], abs=0.15)

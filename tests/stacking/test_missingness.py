@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from linkcast.stacking.missingness import split
+from tests.networks import network, random_network
+
+
+@pytest.mark.parametrize("missingness", ["uniform", "rare", "consumers"])
+@pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
+def test_each_part_is_its_share_of_the_links(kind, missingness):
+    links = random_network(30, 0.2, kind).links
+    parts = split(links, 5, kind, missingness, np.random.default_rng(0))
+    assert [len(part.distinct()) for part in parts] == [len(links[k::5]) for k in range(5)]
+    assert all(part.within(links).all() for part in parts)
+    assert len({part.keys.tobytes() for part in parts}) == 5
+
+
+def test_a_link_is_hidden_in_inverse_proportion_to_its_nodes_degrees():
+    # A couple, with weight 1, beside a star whose three links weigh a third each.
+    links, rng = network(6, [(0, 1), (2, 3), (2, 4), (2, 5)]).links, np.random.default_rng(0)
+    hidden = [part.source[0] for _ in range(500) for part in split(links, 4, "directed", "rare", rng)]
+    assert hidden.count(0) / len(hidden) == pytest.approx(1 / 2, abs=0.03)
+
+
+def test_a_few_consumers_lose_most_of_their_links():
+    links = random_network(200, 0.4).links
+    hidden = split(links, 5, "directed", "consumers", np.random.default_rng(0))[0]
+    lost = np.bincount(hidden.target, minlength=200) / np.bincount(links.target)
+    assert (lost > 0).mean() == pytest.approx(0.2 / 0.75, abs=0.02)
+    assert np.median(lost[lost > 0]) == pytest.approx(0.75, abs=0.03)

@@ -1,0 +1,108 @@
+"""Learning from other networks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import linkcast
+from linkcast.analysis import analyse, question_of
+from linkcast.evaluation.folds import cross_validation
+from linkcast.options import Options
+from linkcast.pairs import Pairs
+from linkcast.reading import Reading
+from linkcast.synthetic.example import example_web
+from linkcast.traits import CategoricalTrait, NumericTrait
+from linkcast.transfer.matching import mismatches, on_shared_traits
+from tests.networks import grouped_network, in_layers, network, random_network
+
+
+def renamed(net, prefix):
+    return replace(net, names=tuple(prefix + name for name in net.names))
+
+
+def webs(kind="directed"):
+    return tuple(renamed(grouped_network(24, kind, seed), f"web{seed} ") for seed in (1, 2))
+
+
+def run(net, references, **options):
+    return analyse(Reading(replace(net, references=references), None), Options(**options))
+
+
+def found(result, net, links):
+    wanted = {(net.names[i], net.names[j]) for i, j in zip(links.source, links.target, strict=True)}
+    return len(wanted & set(result.links[: len(links)]["source", "target"].rows())) / len(links)
+
+
+@pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
+def test_a_species_list_gets_its_links_from_the_references(kind):
+    web = grouped_network(24, kind)
+    result = run(web.hiding(web.links), webs(kind), folds=2)
+    assert found(result, web, web.links) > 0.5
+    assert result.links["score"].sum() == pytest.approx(len(web.links), rel=0.3)
+    assert list(result.evaluation.models) == ["full"]
+    assert "tested_on_references" in [warning.code for warning in result.evaluation.warnings]
+
+
+def test_a_tiny_web_is_ranked_and_one_reference_gives_no_auc():
+    web = grouped_network(8, seed=3)
+    hidden = web.links[9:]
+    result = run(web.hiding(hidden), webs()[:1])
+    assert found(result, web, hidden) >= 0.5
+    assert (result.evaluation.models, result.evaluation.warnings[0].code) == ({}, "no_test")
+
+
+def test_references_join_a_networks_own_predictors():
+    result = run(grouped_network(16), webs(), folds=2)
+    families = {family.family: family.importance for family in result.importances.families}
+    assert families["references"] > 0.2
+    assert list(result.evaluation.models) == ["full", "structure", "traits"]
+
+
+def test_a_reference_that_copies_the_network_does_not_give_the_test_away():
+    net = random_network(20, 0.2, traits=True)
+    for trial in cross_validation(question_of(replace(net, references=(net,)), Options())).trials:
+        (reference,) = trial.question.lessons.network.references
+        assert reference.links.keys.tolist() == net.links.without(trial.answer).keys.tolist()
+
+
+def test_traits_are_matched_by_name_and_categories_by_word():
+    def with_traits(*traits):
+        return network(2, [], traits=traits)
+
+    mass, members = np.array([1.0, 100]), np.eye(2, dtype=bool)
+    own = with_traits(
+        NumericTrait("Mass", mass, log_scale=True),
+        NumericTrait("legs", mass),
+        CategoricalTrait("moves", ("flies", "swims"), members),
+    )
+    other = with_traits(
+        CategoricalTrait("moves", ("Swims", "walks"), members), NumericTrait("mass", mass * 1e3)
+    )
+    net = replace(own, references=(other,))
+    size, moves = on_shared_traits(net).references[0].traits
+    assert (size.name, size.log_scale, size.values.tolist()) == ("Mass", True, [1e3, 1e5])
+    assert (moves.categories, moves.members.tolist()) == (("flies", "swims"), [[False, True], [False, False]])
+    unshared, unlike = mismatches(net)
+    assert "about legs" in unshared.message
+    assert "values of Mass" in unlike.message
+
+
+def test_the_library_reads_references_from_tables():
+    links, species = example_web()
+    ranked = linkcast.predict(traits=species, references=[(links, species)], folds=0).links
+    assert len(set(ranked[:50]["source", "target"].rows()) & set(links.rows())) > 35
+
+
+@pytest.mark.parametrize(
+    ("net", "options", "message"),
+    [
+        (grouped_network(24, "undirected"), {}, "Reference 1 is directed and this network is undirected"),
+        (grouped_network(24), {"method": "paper"}, "Leave method=paper out"),
+        (in_layers([grouped_network(24)] * 3), {}, "Add predict=pooled"),
+        (replace(random_network(24, 0.1, traits=True), links=Pairs.of()), {}, "In the first reference: size"),
+    ],
+)
+def test_refusals_name_the_cause(net, options, message):
+    with pytest.raises(linkcast.InputError, match=message):
+        run(net, webs(), **options)
