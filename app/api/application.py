@@ -4,7 +4,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app.api import about, inspect, jobs, links, probes, reports
+from app.api import about, events, inspect, jobs, links, probes, reports
 from app.api.access import DOCS_FILES, Access
 from app.api.body_limit import BodyLimit
 from app.api.errors import answer_errors_as_problems
@@ -36,7 +36,7 @@ def create_application(service: Service) -> FastAPI:
     application.add_middleware(RequestMetrics, registry=application.state.metrics)
     answer_errors_as_problems(application)
     refusals = documented(Unauthorized, ForeignRequest, TooManyRequests, Unavailable)
-    for resource in (jobs, inspect, links, reports, about):
+    for resource in (jobs, events, inspect, links, reports, about):
         application.include_router(resource.router, dependencies=[Depends(KEY)], responses=refusals)
     application.include_router(probes.router)
     return application
