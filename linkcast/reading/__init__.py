@@ -1,8 +1,10 @@
 """Files, dataframes and graphs in; a network and its read-back out."""
 
+from linkcast.reading.assembly import Reading
+from linkcast.reading.groups import read_groups
 from linkcast.reading.inputs import File, Inputs, Source
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.readback import ReadBack
-from linkcast.reading.reader import Reading, read
+from linkcast.reading.reader import read
 
-__all__ = ["File", "Inputs", "ReadBack", "Reading", "ReadingOptions", "Source", "read"]
+__all__ = ["File", "Inputs", "ReadBack", "Reading", "ReadingOptions", "Source", "read", "read_groups"]

@@ -29,7 +29,9 @@ def describe(
     # A symmetric matrix has to say everything twice.
     duplicates = 0 if links.from_matrix and network.kind == "undirected" else len(rows) - distinct
     stated = links.has_roles or network.kind == "undirected"
-    sentences = [_counts(network, links), f"For example, {_example(network, links)}."]
+    sentences = [_counts(network, links)]
+    if not links.absent:
+        sentences.append(f"For example, {_example(network, links)}.")
     if network.kind == "directed" and links.feeding:
         sentences += _base_and_top(network)
     if layering:
@@ -41,7 +43,11 @@ def describe(
     if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
         message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
         warnings.append(Notice("gap_as_name", message))
-    if network.kind == "directed" and network.links.reversed().within(network.links).all():
+    if (
+        network.kind == "directed"
+        and not links.absent
+        and network.links.reversed().within(network.links).all()
+    ):
         message = (
             "Every link is listed in both directions, so a hidden link is given away by its reverse and the "
             "AUCs will be too high. Set kind to undirected."

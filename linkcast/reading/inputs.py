@@ -28,3 +28,7 @@ class Inputs:
     pairs: Source | None = None
     layers: Sequence[Source] | None = None
     """In place of `edges`: one network per time step, oldest first."""
+
+    @property
+    def tables(self) -> dict[str, Source | None]:
+        return {"traits": self.traits, "absences": self.absences, "pairs": self.pairs}

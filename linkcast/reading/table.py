@@ -76,6 +76,11 @@ class Table:
         columns = tuple(column.filter(mask) for column in self.columns)
         return replace(self, columns=columns, row_numbers=self.row_numbers.filter(mask))
 
+    def taking(self, rows: Sequence[int]) -> Table:
+        picks = pl.Series(rows, dtype=pl.Int64)
+        columns = tuple(column.gather(picks) for column in self.columns)
+        return replace(self, columns=columns, row_numbers=self.row_numbers.gather(picks))
+
     def between(self, start: int, stop: int | None = None) -> Table:
         columns = tuple(column[start:stop] for column in self.columns)
         return replace(self, columns=columns, row_numbers=self.row_numbers[start:stop])
@@ -87,6 +92,9 @@ class Table:
             column_numbers=tuple(self.column_numbers[place] for place in places),
             header=None if self.header is None else tuple(self.header[place] for place in places),
         )
+
+    def without(self, place: int) -> Table:
+        return self.selecting([k for k in range(len(self.columns)) if k != place])
 
     def without_empty_columns(self) -> Table:
         """A column that has a heading stays."""

@@ -1,6 +1,6 @@
 """A table of pairs to named pairs, each from source to target."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -18,25 +18,47 @@ from linkcast.reading.phrases import counted, listed
 from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, role_mentioned
 from linkcast.reading.table import Table, all_match, places_named
-from linkcast.reading.time.columns import find_times
+from linkcast.reading.time.columns import find_times, heads_times
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the columns are for. It is settled on the whole table, and so holds for any part of it."""
+
+    ends: EndColumns
+    filtered: list[int]
+    weights: list[int]
+    others: list[int]
 
 
 def read_edge_list(
     table: Table, options: ReadingOptions, notices: list[Notice], ends: EndColumns | None = None
 ) -> NamedPairs:
-    """`ends` are given where the format fixes them."""
+    return read_rows(*find_layout(table, options, ends), options, notices)
+
+
+def find_layout(
+    table: Table, options: ReadingOptions, ends: EndColumns | None = None, group: int | None = None
+) -> tuple[Table, Layout]:
+    """Also gives the rows that count. `ends` are given where the format fixes them."""
     table, filtered = matching_rows(table, options.where)
     if ends is None:
-        ends = find_end_columns(table, options)
+        ends = find_end_columns(table, options, filtered if group is None else [*filtered, group])
         table = _without_repeated_header(table, ends)
+    others = [place for place in ends.others(table) if place != group]
+    timed = [table.place_of(name, "time_column") for name in options.time_column]
+    untimed = [place for place in others if place not in timed and not heads_times(table.heading(place))]
+    weights = weight_columns(table, untimed, options)
+    return table, Layout(ends, filtered, weights, [place for place in others if place not in weights])
+
+
+def read_rows(table: Table, layout: Layout, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
+    ends, filtered = layout.ends, layout.filtered
     table, pairs = _complete_pairs(table, ends, notices)
-    others = [place for place in range(len(table.columns)) if place not in (*ends.source, *ends.target)]
-    refuse_several_networks(table, [place for place in others if place not in filtered])
-    times = find_times(table, others, options, notices)
-    others = [place for place in others if place not in times.places]
-    weights = weight_columns(table, others, options)
-    others = [place for place in others if place not in weights]
-    observed = observed_rows(table, weights, options.missing, notices)
+    refuse_several_networks(table, [place for place in layout.others if place not in filtered])
+    times = find_times(table, layout.others, options, notices)
+    others = [place for place in layout.others if place not in times.places]
+    observed = observed_rows(table, layout.weights, options.missing, notices)
     traits, trait_places = end_traits(table, ends, others)
     note_life_stages(table, ends, pairs, others, notices)
     rows = pairs.rows.with_columns(observed.alias("observed"), *times.columns, *traits)
@@ -66,13 +88,12 @@ def read_pairs(
         return None
     ends = find_end_columns(table, options)
     table, pairs = _complete_pairs(_without_repeated_header(table, ends), ends, notices)
-    others = [place for place in range(len(table.columns)) if place not in (*ends.source, *ends.target)]
-    return _by_verbs(pairs, table, ends, others)[0]
+    return _by_verbs(pairs, table, ends, ends.others(table))[0]
 
 
 def _complete_pairs(table: Table, ends: EndColumns, notices: list[Notice]) -> tuple[Table, NamedPairs]:
     """The rows that have both names."""
-    source, target = (as_names(table.selecting(places).columns) for places in (ends.source, ends.target))
+    source, target = (as_names(table.selecting(places).columns) for places in ends.both)
     lacking = source.is_null() | target.is_null()
     if count := int(lacking.sum()):
         index = lacking.arg_true()[0]

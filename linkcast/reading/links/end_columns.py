@@ -1,5 +1,6 @@
 """Which columns of a table hold the ends of its pairs, and which way round."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from linkcast.reading.links.observed import heads_weights
@@ -24,13 +25,21 @@ class EndColumns:
     source_role: Role | None = None
     target_role: Role | None = None
 
+    @property
+    def both(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        return self.source, self.target
 
-def find_end_columns(table: Table, options: ReadingOptions) -> EndColumns:
+    def others(self, table: Table) -> list[int]:
+        return [place for place in range(len(table.columns)) if place not in (*self.source, *self.target)]
+
+
+def find_end_columns(table: Table, options: ReadingOptions, chosen_by: Sequence[int] = ()) -> EndColumns:
+    """`chosen_by` are the columns by which rows were chosen."""
     if len(table.columns) < 2:
         raise table.fault(f"found one column where two are needed. Separate them by commas or tabs. {FIX}")
     if options.source_column or options.target_column:
-        return _as_asked(table, options)
-    ends = _by_roles(table) or _by_position(table, options)
+        return _as_asked(table, options, chosen_by)
+    ends = _by_roles(table) or _by_position(table, _name_columns(table, options, chosen_by))
     for side, (place,) in (("source", ends.source), ("target", ends.target)):
         _check_holds_names(table, place, side)
     return ends
@@ -41,7 +50,7 @@ def _choose(table: Table, places: list[int]) -> str:
     return f"Name them, the one eaten or visited first, as in source_column={one} target_column={other}"
 
 
-def _as_asked(table: Table, options: ReadingOptions) -> EndColumns:
+def _as_asked(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> EndColumns:
     asked: dict[Side, tuple[int, ...]] = {
         "source": tuple(table.place_of(name, "source_column") for name in options.source_column),
         "target": tuple(table.place_of(name, "target_column") for name in options.target_column),
@@ -51,7 +60,7 @@ def _as_asked(table: Table, options: ReadingOptions) -> EndColumns:
     for side in [side for side, places in asked.items() if not places]:
         taken = asked["source"] + asked["target"]
         roles = [None if k in taken else role_of(heading) for k, heading in enumerate(table.header or ())]
-        rest = [place for place in _name_columns(table, options) if place not in taken]
+        rest = [place for place in _name_columns(table, options, chosen_by) if place not in taken]
         if any(role and role.side == side for role in roles):
             rest = [_best(table, roles, side)]
         if len(rest) != 1:
@@ -89,8 +98,7 @@ def _best(table: Table, roles: list[Role | None], side: Side) -> int:
     return places[0]
 
 
-def _by_position(table: Table, options: ReadingOptions) -> EndColumns:
-    places = _name_columns(table, options)
+def _by_position(table: Table, places: list[int]) -> EndColumns:
     named = [k for k in places if heads_names(table.heading(k)) and len(words(table.heading(k))) > 1]
     # `species 1` and `species 2`, or `taxon_a` and `taxon_b`.
     if len(named) == 2 and len({words(table.heading(place))[:-1] for place in named}) == 1:
@@ -120,13 +128,12 @@ def _by_position(table: Table, options: ReadingOptions) -> EndColumns:
     return EndColumns((first,), (second,), one, other)
 
 
-def _name_columns(table: Table, options: ReadingOptions) -> list[int]:
+def _name_columns(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> list[int]:
     """The columns left when row numbers, weights, times and verbs are set aside."""
     places = list(range(len(table.columns)))
     if len(places) == 2:
         return places
-    claimed = {table.place_of(name, "time_column") for name in options.time_column}
-    claimed |= {table.place_of(condition.partition("=")[0].strip(), "where") for condition in options.where}
+    claimed = {*chosen_by, *(table.place_of(name, "time_column") for name in options.time_column)}
     if options.weight_column not in (None, "none"):
         claimed.add(table.place_of(options.weight_column or "", "weight_column"))
     places = [place for place in places if place not in claimed and not holds_verbs(table.columns[place])]

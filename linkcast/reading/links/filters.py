@@ -47,13 +47,14 @@ def refuse_several_networks(table: Table, places: list[int]) -> None:
             if len(networks) > 1:
                 raise table.fault(
                     f"the column {quoted(heading)} names {len(networks)} networks ({listed(networks, 12)}). "
-                    f"Choose one, as in where={heading:.60}={networks[0]:.60}, or repeat where to pool them."
+                    f"Choose one, as in where={heading:.60}={networks[0]:.60}, repeat where to pool them, "
+                    f"or add group_column={heading:.60} to run each."
                 )
 
 
 def without_ignored(links: NamedPairs, ignore: Sequence[str], notices: list[Notice]) -> NamedPairs:
     """The partners of an ignored node stay, even if it was their only link."""
-    if not ignore:
+    if not ignore or links.absent:
         return links
     keys = folded(ignore)
     source, target = (pl.col(side).str.to_lowercase().is_in(keys) for side in ("source", "target"))
@@ -62,10 +63,9 @@ def without_ignored(links: NamedPairs, ignore: Sequence[str], notices: list[Noti
         pl.concat([names, dropped[side]]).to_frame(side).filter(~ignored).to_series()
         for names, side, ignored in zip(links.listed, ("source", "target"), (source, target), strict=True)
     )
-    names = pl.concat([links.sources, links.targets, *([links.nodes.names] if links.nodes else [])]).unique()
-    known = set(names.str.to_lowercase())
+    known = set(links.names.str.to_lowercase())
     if unknown := [name for name, key in zip(ignore, keys, strict=True) if key not in known]:
-        message = f"ignore names {listed(unknown)}, which no link has.{near_matches(unknown, names)}"
+        message = f"ignore names {listed(unknown)}, which no link has.{near_matches(unknown, links.names)}"
         notices.append(Notice("ignore_unmatched", message))
     if len(dropped):
         notices.append(Notice("ignored", f"Left out {counted(len(dropped), 'row')} of the nodes in ignore."))

@@ -1,6 +1,7 @@
 """Whether a table of pairs has a header. In doubt, a row is never dropped as one."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -22,12 +23,16 @@ BINOMIAL = r"[A-Z][a-z]+[ _][a-z]+\.?"
 
 
 def with_pair_header(
-    table: Table, nodes: pl.Series | None, options: ReadingOptions, notices: list[Notice]
+    table: Table,
+    nodes: pl.Series | None,
+    options: ReadingOptions,
+    notices: list[Notice],
+    also: Sequence[str] = (),
 ) -> Table:
-    """Splits off the header, if there is one. `nodes` are the names known already."""
+    """Splits off the header, if there is one. `nodes` are the names known already, `also` headings."""
     if table.header is not None or not len(table) or len(table.columns) < 2:
         return table
-    asked = [name for name in (*options.source_column, *options.target_column) if not name.isdecimal()]
+    asked = [name for name in (*options.source_column, *options.target_column, *also) if not name.isdecimal()]
     for index in range(1 if table.from_list else min(len(table), MARGIN_ROWS)):
         row = table.row(index)
         if any(places_named(name, row) for name in asked) or names_both_ends(row):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
 from linkcast.network import Kind
 from linkcast.reading.nodes.table import NodeTable
-from linkcast.reading.roles import Role, Side
+from linkcast.reading.roles import ROLES, Role, Side
 from linkcast.reading.table import Table
 
 SIDES: tuple[Side, Side] = ("source", "target")
@@ -41,6 +42,14 @@ class NamedPairs:
     nodes: NodeTable | None = None
     """A graph's own list of its nodes."""
     time_heading: str = ""
+    absent: bool = False
+    """No edges were given, only a list of nodes."""
+
+    @classmethod
+    def none(cls) -> NamedPairs:
+        schema = {"source": pl.String, "target": pl.String, "row": pl.Int64, "observed": pl.Boolean}
+        rows = pl.DataFrame(schema=schema)
+        return cls("traits", rows, ROLES["source"], ROLES["target"], kind="directed", absent=True)
 
     @property
     def table(self) -> Table:
@@ -55,6 +64,11 @@ class NamedPairs:
     @property
     def targets(self) -> pl.Series:
         return pl.concat([self.rows["target"], self.listed[1]])
+
+    @cached_property
+    def names(self) -> pl.Series:
+        """Distinct."""
+        return pl.concat([self.sources, self.targets, *([self.nodes.names] if self.nodes else [])]).unique()
 
     @property
     def has_roles(self) -> bool:

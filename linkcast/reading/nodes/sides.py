@@ -41,5 +41,4 @@ def with_sides(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeT
         else:
             message = f"cannot tell which side {quoted(label)} is. Write source or target."
             raise table.fault(message, (labels == label).arg_true()[0])
-    rest = table.selecting([k for k in range(len(header)) if k != place])
-    return replace(nodes, table=rest, sides=labels.replace(meaning))
+    return replace(nodes, table=table.without(place), sides=labels.replace(meaning))

@@ -11,7 +11,7 @@ from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.readback import Notice
 from linkcast.reading.roles import heads_names, role_of
-from linkcast.reading.table import Table, folded
+from linkcast.reading.table import Table, all_match, folded
 
 LEAST_SHARE_MATCHED = 0.2
 
@@ -25,6 +25,8 @@ class NodeTable:
     """`source`, `target` or null for each row, once known."""
 
     def without(self, ignore: tuple[str, ...]) -> "NodeTable":
+        if not ignore:
+            return self
         kept = ~self.names.str.to_lowercase().is_in(folded(ignore))
         sides = None if self.sides is None else self.sides.filter(kept)
         return NodeTable(self.table.keeping(kept), self.names.filter(kept), sides)
@@ -44,6 +46,11 @@ def read_node_table(
         _key_column(table, nodes)
     ]
     names = as_names(table.selecting(keys).columns)
+    if not nodes and not options.node_column and len(table.columns) > 1:
+        message = (
+            f"{table.label}: named the nodes by {quoted(table.heading(keys[0]))}; node_column changes that."
+        )
+        notices.append(Notice("node_column_assumed", message))
     _require_matches(table, names, nodes, linked)
     if count := names.null_count():
         first = table.row_numbers.filter(names.is_null())[0]
@@ -60,6 +67,8 @@ def read_node_table(
 def _unsplit(table: Table, nodes: set[str]) -> Table:
     """A list of names such as `Gadus morhua` looks like two columns separated by a space."""
     if not table.spaced or not len(table):
+        return table
+    if not nodes and any(all_match(column[1:], NUMBER) for column in table.columns[1:]):
         return table
     lines = pl.DataFrame({str(k): column for k, column in enumerate(table.columns)})
     whole = lines.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series()
@@ -98,7 +107,7 @@ def _key_column(table: Table, nodes: set[str]) -> int:
     ]
     key, *rivals = [place for place, merit in enumerate(merits) if merit == max(merits)]
     if not matches[key]:
-        return next((place for place, heading in enumerate(header) if _heads_key(heading)), key)
+        return min(range(len(header)), key=lambda place: _unlikeness(header[place], table.columns[place]))
     for rival in rivals:
         if not table.columns[rival].str.to_lowercase().equals(table.columns[key].str.to_lowercase()):
             raise table.fault(
@@ -106,6 +115,11 @@ def _key_column(table: Table, nodes: set[str]) -> int:
                 f"Choose one, as in node_column={table.heading(key):.60}"
             )
     return min([key, *rivals], key=lambda place: header[place])
+
+
+def _unlikeness(heading: str, column: pl.Series) -> tuple[bool, ...]:
+    """Where no edges show it, the key is best all different, headed like names, and not numbers."""
+    return 2 * column.n_unique() < len(column), not _heads_key(heading), all_match(column, NUMBER)
 
 
 def _require_matches(table: Table, names: pl.Series, nodes: set[str], linked: pl.Series) -> None:

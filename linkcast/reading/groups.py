@@ -1,0 +1,165 @@
+"""One long table to a network for each value of a column."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from linkcast.errors import InputError
+from linkcast.network import Kind
+from linkcast.reading.assembly import Parts, Reading, assemble
+from linkcast.reading.files.sources import open_network, open_table
+from linkcast.reading.inputs import Inputs, Source
+from linkcast.reading.limits import MOST_GROUPS, require_within
+from linkcast.reading.links.edge_list import Layout, find_layout, read_rows
+from linkcast.reading.links.filters import without_ignored
+from linkcast.reading.links.headers import with_pair_header
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.margins import without_margins
+from linkcast.reading.nodes.names import commonest_spellings
+from linkcast.reading.nodes.table import NodeTable, read_node_table
+from linkcast.reading.numbers import as_names
+from linkcast.reading.options import ReadingOptions
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.table import Table, places_named
+
+FIELD = "group_column"
+
+
+def read_groups(
+    inputs: Inputs, options: ReadingOptions, column: str
+) -> list[tuple[str, Reading | InputError]]:
+    """Each group's name, in order, and its network or its own fault. A fault of the whole is raised."""
+    notices: list[Notice] = []
+    table, layout = _long_table(inputs, options, column, notices)
+    place = table.place_of(column, FIELD)
+    values = _values(table, place)
+    groups = commonest_spellings(values, values.str.to_lowercase())
+    require_within(table.label, len(groups), MOST_GROUPS, f"values under {quoted(table.heading(place))}")
+    split = _Splitter(table.heading(place), set() if options.where else set(groups["key"]), notices)
+    edges = split.rows(table, place)
+    nodes = (
+        pl.concat(as_names(table.selecting(end).columns) for end in layout.ends.both).unique().drop_nulls()
+    )
+    traits = None if inputs.traits is None else _Traits(inputs.traits, nodes, split, options)
+    absences = split.pairs(inputs.absences, "absences", nodes, options)
+    pairs = split.pairs(inputs.pairs, "pairs", nodes, options)
+
+    outcomes: dict[str, Reading | InputError] = {}
+    links: dict[str, NamedPairs] = {}
+    own: dict[str, list[Notice]] = defaultdict(list)
+    for key, name in groups.select("key", "name").iter_rows():
+        try:
+            rows = read_rows(table.taking(edges[key]), layout, options, own[name])
+            links[name] = without_ignored(rows, options.ignore, own[name])
+        except InputError as error:
+            outcomes[name] = error
+    kind = options.kind or _common_kind(links, notices)
+    for key, name in groups.filter(pl.col("name").is_in(list(links))).select("key", "name").iter_rows():
+        parts = Parts(
+            replace(links[name], kind=links[name].kind or kind),
+            traits.of(key, links[name]) if traits else None,
+            absences.of(key) if absences else None,
+            pairs.of(key) if pairs else None,
+        )
+        said = [*notices, *(notice for notice in own[name] if notice.code != "ignore_unmatched")]
+        try:
+            outcomes[name] = assemble(parts, options, said)
+        except InputError as error:
+            outcomes[name] = error
+    return [(name, outcomes[name]) for name in groups["name"]]
+
+
+def _long_table(
+    inputs: Inputs, options: ReadingOptions, column: str, notices: list[Notice]
+) -> tuple[Table, Layout]:
+    table = None if inputs.edges is None or inputs.layers else open_network(inputs.edges, "edges", options)
+    if not isinstance(table, Table) or options.rows:
+        raise InputError(
+            f"{FIELD} splits edges that are one table of pairs, not layers, a matrix or a graph."
+        )
+    table = with_pair_header(without_margins(table, notices), None, options, notices, [column])
+    if not len(table):
+        raise table.fault("it is empty, or has no rows below its header.")
+    return find_layout(table, options, group=table.place_of(column, FIELD))
+
+
+def _values(table: Table, place: int) -> pl.Series:
+    values = as_names([table.columns[place]])
+    if values.has_nulls():
+        message = f"nothing under {quoted(table.heading(place))} says which network this row belongs to."
+        raise table.fault(f"{message} Fill it in.", values.is_null().arg_true()[0])
+    return values
+
+
+def _rows_by_value(values: pl.Series) -> dict[str, list[int]]:
+    rows = values.str.to_lowercase().to_frame("key").with_row_index().group_by("key").agg("index")
+    return defaultdict(list, rows.iter_rows())
+
+
+def _common_kind(groups: dict[str, NamedPairs], notices: list[Notice]) -> Kind:
+    """A small web may by chance have no node at both ends, and is of one kind with the rest all the same."""
+    if any(links.feeding for links in groups.values()):
+        return "directed"
+    overlapping = [
+        name
+        for name, links in groups.items()
+        if links.sources.str.to_lowercase().is_in(links.targets.str.to_lowercase().implode()).any()
+    ]
+    if 0 < len(overlapping) < len(groups):
+        message = (
+            f"Read every group as directed, because some names are in both columns in {listed(overlapping)}. "
+            "If the columns are two separate sets of nodes, set kind to bipartite."
+        )
+        notices.append(Notice("sides_overlap", message))
+    return "directed" if overlapping else "bipartite"
+
+
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    table: Table
+    rows: dict[str, list[int]]
+
+    def of(self, key: str) -> Table:
+        return self.table.taking(self.rows[key])
+
+
+class _Splitter:
+    """Finds each group's rows in any table that has the column."""
+
+    def __init__(self, heading: str, expected: set[str], notices: list[Notice]) -> None:
+        self.heading, self.expected, self.notices = heading, expected, notices
+
+    def rows(self, table: Table, place: int) -> dict[str, list[int]]:
+        rows = _rows_by_value(_values(table, place))
+        if self.expected and (strays := sorted(rows.keys() - self.expected)):
+            message = f"{table.label}: left out the rows of {listed(strays)}, which the edges do not have."
+            self.notices.append(Notice("group_unmatched", message))
+        return rows
+
+    def pairs(
+        self, source: Source | None, field: str, nodes: pl.Series, options: ReadingOptions
+    ) -> _Pairs | None:
+        if source is None:
+            return None
+        table = without_margins(open_table(source, field, options), self.notices)
+        table = with_pair_header(table, nodes, ReadingOptions(), self.notices, [self.heading])
+        place = table.place_of(self.heading, FIELD)
+        return _Pairs(table.without(place), self.rows(table, place))
+
+
+class _Traits:
+    """A trait table, split by the column if it has it and otherwise shared."""
+
+    def __init__(self, source: Source, nodes: pl.Series, split: _Splitter, options: ReadingOptions) -> None:
+        whole = read_node_table(open_table(source, "traits", options), nodes, options, split.notices)
+        places = places_named(split.heading, whole.table.header or ())
+        self.shared = not places
+        self.rows = split.rows(whole.table, places[0]) if places else _rows_by_value(whole.names)
+        self.whole = replace(whole, table=whole.table.without(places[0])) if places else whole
+
+    def of(self, key: str, links: NamedPairs) -> NodeTable:
+        keys = set(links.names.str.to_lowercase()) if self.shared else {key}
+        rows = sorted(row for each in keys for row in self.rows[each])
+        return NodeTable(self.whole.table.taking(rows), self.whole.names.gather(rows))
