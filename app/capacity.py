@@ -15,19 +15,23 @@ from linkcast.options import Options
 from linkcast.storage import load_network
 
 SHARE_FOR_JOBS = 0.8
+SHARED_JOB_MB = 4096
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def job_memory_mb(settings: Settings) -> int:
     """The limit for a job that runs on this machine."""
-    return settings.max_job_memory_mb or int(SHARE_FOR_JOBS * _machine_bytes() / 2**20 / settings.slots)
+    share = int(SHARE_FOR_JOBS * _machine_bytes() / 2**20 / settings.slots)
+    return settings.max_job_memory_mb or (min(share, SHARED_JOB_MB) if settings.broker_url else share)
+
+
+def accepted_memory_mb(settings: Settings) -> int:
+    """The limit at submit. Where the workers are elsewhere, this machine's size says nothing about theirs."""
+    return settings.max_job_memory_mb or (SHARED_JOB_MB if settings.broker_url else job_memory_mb(settings))
 
 
 def require_fit(new: NewJob, settings: Settings) -> None:
-    if settings.broker_url and not settings.max_job_memory_mb:
-        # The workers are elsewhere, and this machine's size says nothing about theirs.
-        return
-    needed, limit = memory_needed_mb(load_network(new.network), new.options, 1), job_memory_mb(settings)
+    needed, limit = memory_needed_mb(load_network(new.network), new.options, 1), accepted_memory_mb(settings)
     if needed > limit:
         raise InputError(
             f"This job needs about {needed:,} MB of memory, and this service gives a job {limit:,} MB. "

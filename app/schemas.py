@@ -104,3 +104,19 @@ class PredictorList(BaseModel):
 class LinkPage(BaseModel):
     total: int
     items: list[RankedLink]
+
+
+WebhookStatus: TypeAlias = Literal["pending", "delivered", "abandoned"]
+
+
+class Webhook(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    url: str
+    status: WebhookStatus
+    tries: int
+    problem: str | None = Field(description="Why the latest try failed.")
+
+
+class SigningSecret(BaseModel):
+    secret: str = Field(description="For any Standard Webhooks library.")

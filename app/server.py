@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from app.api.application import create_application
-from app.api.loopback import is_loopback
+from app.origins import is_loopback
 from app.service import Service
 from app.settings import Settings
 from app.store import keys

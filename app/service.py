@@ -7,6 +7,7 @@ from typing import Protocol
 
 from app.endings import Endings
 from app.local_worker import LocalWorker
+from app.outbound.webhooks import keep_delivering
 from app.settings import Settings
 from app.store import notices
 from app.store.database import Database
@@ -39,6 +40,8 @@ class Service:
         duties = [self.workers.keep_running(), keep_sweeping(self.settings, self.database, self._on_swept)]
         if self.settings.broker_url:
             duties.append(notices.listen(self.database, self.endings.announce))
+        if self.settings.outbound_hosts:
+            duties.append(keep_delivering(self.settings, self.database))
         with closing(ReaderPool(self.settings)) as self.readers:
             tasks = [asyncio.create_task(duty) for duty in duties]
             try:

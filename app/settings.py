@@ -7,6 +7,7 @@ from platformdirs import user_data_path
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from app.origins import Origins
 from linkcast.errors import InputError
 
 PREFIX = "LINKCAST_"
@@ -23,12 +24,15 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://", repr=False)
     broker_url: str | None = Field(None, pattern="^rediss?://", repr=False)
     require_keys: bool = False
+    outbound_hosts: Origins = ()
+    cors_origins: Origins = ()
     slots: int = Field(1, ge=1)
     readers: int = Field(2, ge=1)
     max_body_mb: int = Field(100, ge=1)
     max_unfinished_jobs: int = Field(1000, ge=1)
     max_requests_per_minute: int = Field(6000, ge=1)
     max_read_seconds: float = Field(300, gt=0)
+    max_fetch_seconds: float = Field(60, gt=0)
     max_job_seconds: float = Field(24 * 3600, gt=0)
     max_job_memory_mb: int | None = Field(None, ge=1)
     retention_days: float | None = Field(None, gt=0)
@@ -57,4 +61,7 @@ class Settings(BaseSettings):
     def as_environment(self) -> dict[str, str]:
         """The variables that give another process these same settings."""
         values = self.model_dump(exclude_none=True, exclude_unset=True)
-        return {PREFIX + name.upper(): str(value) for name, value in values.items()}
+        return {
+            PREFIX + name.upper(): ",".join(value) if isinstance(value, tuple) else str(value)
+            for name, value in values.items()
+        }

@@ -37,7 +37,7 @@ class Access:
 
     async def _admit(self, request: Request) -> None:
         if not self._service.settings.require_keys:
-            require_local(request.headers)
+            require_local(request.headers, self._service.settings.cors_origins)
         path = request.scope["path"]
         if path not in PUBLIC_PATHS and not path.startswith(PUBLIC_FOLDERS):
             request.state.owner = await self._owner(request.headers.get("authorization"))

@@ -4,9 +4,10 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app.api import about, events, inspect, jobs, links, probes, reports
+from app.api import about, events, inspect, jobs, links, probes, reports, webhooks
 from app.api.access import DOCS_FILES, Access
 from app.api.body_limit import BodyLimit
+from app.api.cors import Cors
 from app.api.errors import answer_errors_as_problems
 from app.api.metrics import RequestMetrics, registry_of
 from app.api.problems import ForeignRequest, TooManyRequests, Unauthorized, Unavailable, documented
@@ -33,10 +34,12 @@ def create_application(service: Service) -> FastAPI:
     # A request meets these from last to first.
     application.add_middleware(BodyLimit, megabytes=service.settings.max_body_mb)
     application.add_middleware(Access, service=service)
+    if service.settings.cors_origins:
+        application.add_middleware(Cors, origins=service.settings.cors_origins)
     application.add_middleware(RequestMetrics, registry=application.state.metrics)
     answer_errors_as_problems(application)
     refusals = documented(Unauthorized, ForeignRequest, TooManyRequests, Unavailable)
-    for resource in (jobs, events, inspect, links, reports, about):
+    for resource in (jobs, events, inspect, links, reports, webhooks, about):
         application.include_router(resource.router, dependencies=[Depends(KEY)], responses=refusals)
     application.include_router(probes.router)
     return application

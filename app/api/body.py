@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from app.api.problems import UnsupportedBody, UnusableInput
 from app.option_types import without_null
+from app.outbound.fields import Addresses
 from app.submission.fields import NO_EDGES, JobOptions, Tables
 from app.submission.messages import FormBody, JsonBody, Upload
 
@@ -48,7 +49,7 @@ async def _receive_form(request: Request) -> FormBody:
 
 
 def openapi_body() -> dict[str, Any]:
-    options = JobOptions.model_json_schema()["properties"]
+    options = JobOptions.model_json_schema()["properties"] | Addresses.model_json_schema()["properties"]
     tables = Tables.model_json_schema()["properties"]
     file = {"type": "string", "format": "binary"}
     files = {

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request
 
+from app.api.addresses import with_fetched_files
 from app.api.body import openapi_body, receive_body
 from app.api.dependencies import TheService
 from app.api.downloads import CsvResponse
@@ -22,7 +23,7 @@ async def inspect_network(service: TheService, request: Request) -> ReadBack | C
 
     With `Accept: text/csv`, the links as they were read.
     """
-    body = await receive_body(request)
+    body, _ = await with_fetched_files(service, await receive_body(request))
     if request.headers.get("accept", "").lower().startswith(CsvResponse.media_type):
         return CsvResponse(await service.readers.links_csv(body))
     return await service.readers.inspect(body)

@@ -1,12 +1,14 @@
 """Submitting, following and managing jobs."""
 
 import logging
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api import problems
+from app.api.addresses import with_fetched_files
 from app.api.body import openapi_body, receive_body
 from app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds
 from app.api.idempotency import IdempotencyKey, idempotency_of
@@ -99,7 +101,8 @@ async def _accept(service: Service, owner: str, body: FormBody | JsonBody, key: 
         quota = service.settings.quota("max_unfinished_jobs", owner)
         return admission.add(service.database, new, owner, quota, once)
 
-    job = await run_in_threadpool(store, await service.readers.read(body))
+    body, webhook_url = await with_fetched_files(service, body)
+    job = await run_in_threadpool(store, replace(await service.readers.read(body), webhook_url=webhook_url))
     log.info("Job accepted", extra=about(job.id, owner=owner))
     service.workers.ring(job.id)
     return job

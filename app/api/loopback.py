@@ -1,26 +1,18 @@
 """Whether a request without a key comes from this machine's user, and not from a page in their browser."""
 
 import re
-from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 
 from app.api.problems import ForeignRequest
+from app.origins import is_loopback
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([^:]+))(?::[0-9]+)?")
 _TO_SHARE = "To share it, set LINKCAST_REQUIRE_KEYS=true and give out keys."
 
 
-def is_loopback(host: str) -> bool:
-    """No name is looked up: a stranger's name can be made to point here."""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
-def require_local(headers: Headers) -> None:
+def require_local(headers: Headers, listed_origins: tuple[str, ...]) -> None:
     host = headers.get("host", "").lower()
     named = _HOST.fullmatch(host)
     if not named or not is_loopback(named[1] or named[2]):
@@ -28,5 +20,5 @@ def require_local(headers: Headers) -> None:
     if any(name in headers for name in PROXY_HEADERS):
         raise ForeignRequest(f"This service takes no requests through a proxy. {_TO_SHARE}")
     origin = headers.get("origin")
-    if origin is not None and origin.lower() != f"http://{host}":
+    if origin is not None and origin.lower() not in (f"http://{host}", *listed_origins):
         raise ForeignRequest(f"A page from {origin!r:.80} may not use this service.")

@@ -10,7 +10,7 @@ from app.exports import READBACK
 from app.schemas import UNFINISHED, Job
 from app.store.clock import Now
 from app.store.database import Database
-from app.store.tables import JobRow, NetworkRow, UploadRow
+from app.store.tables import JobRow, NetworkRow, UploadRow, WebhookRow
 from app.submission.messages import NewJob
 
 
@@ -54,6 +54,8 @@ def add(
         session.add(row)
         session.flush()
         session.add(NetworkRow(job_id=row.id, content=new.network))
+        if new.webhook_url:
+            session.add(WebhookRow(job_id=row.id, url=new.webhook_url))
         session.add_all(
             UploadRow(
                 job_id=row.id, position=position, field=file.field, name=file.name, content=file.content

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from sqlalchemy import select
 
-from app.store import jobs
+from app.store import jobs, webhooks
 from app.store.clock import Now
 from app.store.database import Database
 from app.store.tables import JobRow, KeyRow
@@ -23,6 +23,8 @@ def create(database: Database, name: str, replace: bool = False) -> str:
         if session.get(KeyRow, name) and not replace:
             raise InputError(f"The name {name!r} is taken. --replace gives it a new key, and keeps its jobs.")
         session.merge(KeyRow(name=name, digest=_digest(key), created_at=Now(), revoked_at=None))
+        # Whoever held the old key could read the old secret.
+        webhooks.forget_secret(session, name)
     return key
 
 
@@ -33,6 +35,7 @@ def revoke(database: Database, name: str) -> int:
         if row is None:
             raise InputError(f"There is no key named {name!r:.80}. `linkcast keys list` shows the names.")
         row.revoked_at = row.revoked_at or Now()
+        webhooks.abandon_all(session, name, "The key was revoked.")
         return len(jobs.cancel_where(session, JobRow.owner == name))
 
 

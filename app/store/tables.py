@@ -16,7 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from app.schemas import Progress, Status
+from app.schemas import Progress, Status, WebhookStatus
 
 
 class Base(DeclarativeBase):
@@ -122,3 +122,29 @@ class RankingChunkRow(_PartOfJob, Base):
     start: Mapped[int] = mapped_column(primary_key=True)
     stop: Mapped[int]
     content: Mapped[bytes]
+
+
+class WebhookRow(_PartOfJob, Base):
+    __tablename__ = "webhooks"
+    __table_args__ = (Index("ix_webhooks_due_at", "due_at"),)
+
+    url: Mapped[str] = mapped_column(Text)
+    tries: Mapped[int] = mapped_column(default=0)
+    due_at: Mapped[float | None] = mapped_column(Double, default=0)
+    """No try is made before this time, or before the job has ended. Null once there will be no more."""
+    problem: Mapped[str | None] = mapped_column(Text)
+
+    @property
+    def status(self) -> WebhookStatus:
+        if self.due_at is not None:
+            return "pending"
+        return "abandoned" if self.problem else "delivered"
+
+
+class SecretRow(Base):
+    """Signs an owner's webhooks. It is not part of the key, because a laptop's user has none."""
+
+    __tablename__ = "webhook_secrets"
+
+    owner: Mapped[str] = mapped_column(String(64), primary_key=True)
+    secret: Mapped[str] = mapped_column(String(64))

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from app.option_types import REPEATABLE
+from app.outbound.fields import ADDRESS_FIELDS
 from app.submission.fields import NAME_LENGTH, NO_EDGES, TABLE_FIELDS, JobOptions
 from app.submission.messages import FormBody, Upload
 from linkcast.errors import InputError
@@ -14,7 +15,7 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     # Browsers send the boxes that were left blank, too.
     known = {*JobOptions.model_fields, *TABLE_FIELDS}
     fields = [(name, value) for name, value in body.fields if value or name not in known]
-    uploads = tuple(replace(file, name=_label(file)) for file in body.uploads if file.name or file.content)
+    uploads = tuple(replace(file, name=label_of(file)) for file in body.uploads if file.name or file.content)
 
     for name, count in Counter([*(name for name, _ in fields), *(file.field for file in uploads)]).items():
         if count > 1 and name in known and name not in {*REPEATABLE, "layers"}:
@@ -31,7 +32,7 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
         for name, value in fields
     }
     strays = {file.field: file.name for file in uploads if file.field not in TABLE_FIELDS}
-    options = JobOptions.parse(values | strays, TABLE_FIELDS)
+    options = JobOptions.parse(values | strays, (*TABLE_FIELDS, *ADDRESS_FIELDS))
     files = {file.field: File(file.name, file.content) for file in uploads if file.field != "layers"}
     layers = [File(file.name, file.content) for file in uploads if file.field == "layers"]
     if not ("edges" in files or layers):
@@ -40,7 +41,7 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     return Inputs(**files, layers=layers), options.model_copy(update={"name": name}), uploads
 
 
-def _label(file: Upload) -> str:
+def label_of(file: Upload) -> str:
     """The file's name without folders. A long one keeps its end, which tells the format."""
     name = file.name.replace("\\", "/").rpartition("/")[2]
     return "".join(character for character in name if character >= " ")[-NAME_LENGTH:] or file.field

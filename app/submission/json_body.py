@@ -2,15 +2,18 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from app.outbound.fields import ADDRESS_FIELDS, Addressed, split_json
 from app.submission.fields import TABLE_FIELDS, JobOptions, Tables
+from app.submission.form import label_of
 from app.submission.messages import JsonBody, Upload
 from linkcast.errors import InputError
-from linkcast.reading import Inputs
+from linkcast.reading import File, Inputs
 
 _PAIRS = 'a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]]'
 _SHAPES = {
@@ -22,14 +25,23 @@ _SHAPES = {
 def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
     fields = _object(body.content)
     given = {name: fields.pop(name) for name in TABLE_FIELDS if name in fields}
-    options = JobOptions.parse(fields, TABLE_FIELDS)
+    options = JobOptions.parse(fields, (*TABLE_FIELDS, *ADDRESS_FIELDS))
     try:
         tables = Tables.model_validate(given)
     except ValidationError as error:
         raise InputError(_misshapen(error, given)) from None
-    if tables.edges is None and not tables.layers:
+    fetched = tuple(replace(file, name=label_of(file)) for file in body.uploads)
+    files: dict[str, Any] = {file.field: File(file.name, file.content) for file in fetched}
+    inputs = Inputs(**dict(tables) | files)
+    if inputs.edges is None and not tables.layers:
         raise InputError(f"The field 'edges' is required, or else 'layers'. It is {_PAIRS}.")
-    return Inputs(**dict(tables)), options, (Upload("body", "request.json", body.content),)
+    if isinstance(inputs.edges, File):
+        options = options.model_copy(update={"name": options.name or inputs.edges.name})
+    return inputs, options, (Upload("body", "request.json", body.content), *fetched)
+
+
+def take_addresses(body: JsonBody) -> Addressed:
+    return split_json(body, _object(body.content))
 
 
 def _object(content: bytes) -> dict[str, Any]:

@@ -22,6 +22,13 @@ class FormBody:
 @dataclass(frozen=True)
 class JsonBody:
     content: bytes
+    uploads: tuple[Upload, ...] = ()
+    """The files that were fetched for it."""
+
+
+@dataclass(frozen=True)
+class TakeAddresses:
+    body: JsonBody
 
 
 @dataclass(frozen=True)
@@ -44,3 +51,4 @@ class NewJob:
     readback: ReadBack
     network: bytes
     uploads: tuple[Upload, ...]
+    webhook_url: str | None = None

@@ -6,9 +6,10 @@ from queue import LifoQueue
 from typing import TypeVar
 
 from app.child import Child, ChildDied
+from app.outbound.fields import Addressed
 from app.schemas import PredictorList
 from app.settings import Settings
-from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob
+from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob, TakeAddresses
 from linkcast.errors import InputError
 from linkcast.reading import ReadBack
 
@@ -37,6 +38,9 @@ class ReaderPool:
 
     async def links_csv(self, body: FormBody | JsonBody) -> bytes:
         return await asyncio.wrap_future(self._threads.submit(self._ask, Inspect(body, True), bytes))
+
+    async def addresses(self, body: JsonBody) -> Addressed:
+        return await asyncio.wrap_future(self._threads.submit(self._ask, TakeAddresses(body), Addressed))
 
     async def predictors(self) -> PredictorList:
         return await asyncio.wrap_future(self._threads.submit(self._ask, ListPredictors(), PredictorList))

@@ -6,8 +6,8 @@ from multiprocessing.connection import Connection
 from app.schemas import Predictor, PredictorList
 from app.submission.form import decode_form
 from app.submission.inspection import inspected, links_as_csv
-from app.submission.json_body import decode_json
-from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob
+from app.submission.json_body import decode_json, take_addresses
+from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob, TakeAddresses
 from app.submission.pool import UNREADABLE
 from linkcast.errors import InputError
 from linkcast.feasibility import require_learnable
@@ -30,8 +30,10 @@ def _predictors() -> PredictorList:
     return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
 
 
-def _answer(request: FormBody | JsonBody | Inspect) -> NewJob | ReadBack | bytes | InputError:
+def _answer(request: FormBody | JsonBody | Inspect | TakeAddresses) -> object:
     try:
+        if isinstance(request, TakeAddresses):
+            return take_addresses(request.body)
         return _inspect(request) if isinstance(request, Inspect) else _prepare(request)
     except InputError as error:
         return InputError(str(error))

@@ -67,6 +67,20 @@ def upgrade() -> None:
         sa.Column("stop", sa.Integer, nullable=False),
         sa.Column("content", sa.LargeBinary, nullable=False),
     )
+    op.create_table(
+        "webhooks",
+        _job_id(),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("tries", sa.Integer, nullable=False),
+        sa.Column("due_at", sa.Double),
+        sa.Column("problem", sa.Text),
+    )
+    op.create_index("ix_webhooks_due_at", "webhooks", ["due_at"])
+    op.create_table(
+        "webhook_secrets",
+        sa.Column("owner", sa.String(64), primary_key=True),
+        sa.Column("secret", sa.String(64), nullable=False),
+    )
 
 
 def _job_id() -> sa.Column[str]:

@@ -4,7 +4,8 @@ import pytest
 
 from app.settings import PREFIX, Settings
 from app.store.database import Database
-from tests.service.harness import EDGES, MODES, TRAITS, serving
+from tests.service.harness import EDGES, MODES, PAGE_ORIGIN, TRAITS, serving
+from tests.service.mock_portal import MockPortal
 from tests.service.servers import Postgres, scratch_disk
 
 
@@ -17,10 +18,17 @@ def _no_real_service():
         yield
 
 
+@pytest.fixture(scope="session")
+def site():
+    with MockPortal() as portal:
+        yield portal
+
+
 @pytest.fixture(scope="session", params=MODES)
-def service(request, tmp_path_factory):
+def service(request, tmp_path_factory, site):
     # With polling all but off, only the doorbell can start a job.
     settings = {"max_body_mb": 1, "max_job_memory_mb": 2000, "poll_seconds": 3600}
+    settings |= {"outbound_hosts": site.url, "cors_origins": PAGE_ORIGIN}
     with serving(tmp_path_factory.mktemp("service"), request.param, **settings) as running:
         yield running
 

@@ -20,6 +20,7 @@ from tests.service.servers import PATIENCE, Postgres, Redis, scratch_disk, until
 
 LINKCAST = Path(sys.executable).with_name("linkcast")
 MODES = ["embedded", pytest.param("shared", marks=pytest.mark.services)]
+PAGE_ORIGIN = "https://lab.example"
 
 NAMES = [
     *(f"species {number:02}" for number in range(18)),
@@ -50,6 +51,13 @@ def gone(process):
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def end_all(processes, how):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            getattr(process, how)()
+    until(lambda: all(gone(process) for process in processes))
 
 
 class RunningService:

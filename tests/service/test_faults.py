@@ -6,7 +6,7 @@ import psutil
 import pytest
 from sqlalchemy import text
 
-from tests.service.harness import gone, problem, random_web, serving, until
+from tests.service.harness import end_all, gone, problem, random_web, serving, until
 from tests.service.outcomes import (
     require_next_job_runs,
     require_one_failure,
@@ -26,13 +26,6 @@ def service(request, tmp_path_factory):
         tmp_path_factory.mktemp("faults"), request.param, lease_seconds=5, poll_seconds=1
     ) as running:
         yield running
-
-
-def end_all(processes, how):
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            getattr(process, how)()
-    until(lambda: all(gone(process) for process in processes))
 
 
 def test_the_child_is_killed(service):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.api.loopback import is_loopback
+from app.origins import is_loopback
 from tests.service.harness import EDGES, prepared, problem
 
 

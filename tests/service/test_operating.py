@@ -5,7 +5,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from app.api import rate_limit
 from app.api.problems import TooManyRequests
-from app.capacity import job_memory_mb, threads_that_fit
+from app.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
 from app.settings import KEYLESS, Settings
 from linkcast.errors import InputError
 from linkcast.feasibility import memory_needed_mb
@@ -51,6 +51,12 @@ def test_slots_divide_the_memory():
     assert job_memory_mb(Settings(slots=4)) == job_memory_mb(Settings()) // 4
 
 
+def test_a_shared_service_has_a_memory_limit_by_default():
+    shared = Settings(broker_url="redis://127.0.0.1", slots=64)
+    assert accepted_memory_mb(shared) == 4096
+    assert job_memory_mb(shared) == min(4096, job_memory_mb(Settings(slots=64)))
+
+
 def test_default_quotas_bind_keys_and_set_ones_bind_everyone():
     name = "max_unfinished_jobs"
     assert [Settings().quota(name, owner) for owner in ("lab", KEYLESS)] == [1000, None]
@@ -78,6 +84,8 @@ def test_a_minutes_requests_pass_at_once_and_then_at_an_even_pace(monkeypatch, p
     [
         ("SLOTS", "0", "LINKCAST_SLOTS: Input should be greater"),
         ("DATABASE_URL", "mysql://lab:secret@localhost/lab", "LINKCAST_DATABASE_URL: String should match"),
+        ("OUTBOUND_HOSTS", "a.example,https://lab:secret@b.example", "OUTBOUND_HOSTS: .*list sites such as"),
+        ("CORS_ORIGINS", "*", "no path or wildcard"),
         ("BROKER_URL", "redis://:secret@localhost", "needs LINKCAST_DATABASE_URL"),
     ],
 )
