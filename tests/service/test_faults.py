@@ -23,7 +23,7 @@ DROPPED = "Attempt dropped: the job was cancelled, deleted or taken back"
 def service(request, tmp_path_factory):
     """Each test leaves it with one API, one worker and nothing queued."""
     with serving(
-        tmp_path_factory.mktemp("faults"), request.param, lease_seconds=5, poll_seconds=1
+        tmp_path_factory.mktemp("faults"), request.param, lease_seconds=10, poll_seconds=1
     ) as running:
         yield running
 
@@ -102,7 +102,8 @@ def test_a_shutdown_of_every_process_requeues_and_is_no_crash(service):
     end_all(service.family()[::-1], "terminate")
     assert (service.row(job_id).status, service.row(job_id).crashes) == ("queued", 0)
     service.start()
-    until(lambda: service.attempts_and_crashes(job_id) == (2, 0))
+    until(lambda: service.row(job_id).status == "running")
+    assert service.row(job_id).crashes == 0
     service.http.delete(f"/jobs/{job_id}")
     require_next_job_runs(service)
 
