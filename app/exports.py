@@ -20,10 +20,17 @@ _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 
 def as_csv(table: pl.DataFrame, header: bool = True) -> bytes:
     """CSV in which an apostrophe goes before any text that a spreadsheet would run as a formula."""
+    headings = _escaped(pl.DataFrame({"heading": table.columns})).write_csv(
+        include_header=False, line_terminator=","
+    )
+    rows = _escaped(table).write_csv(include_header=False)
+    return (headings.removesuffix(",") + "\n" + rows if header else rows).encode()
+
+
+def _escaped(table: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String)
     would_run = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    escaped = table.with_columns(pl.when(would_run).then(pl.lit("'") + text).otherwise(text).name.keep())
-    return escaped.write_csv(include_header=header).encode()
+    return table.with_columns(pl.when(would_run).then(pl.lit("'") + text).otherwise(text).name.keep())
 
 
 def links_csv(chunks: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -38,7 +45,7 @@ def evaluation_csv(evaluation: Evaluation) -> bytes:
         for name, score in scores.items()
         for fold in score.folds
     ]
-    return _rows_csv(rows, ["model", "role", "label", "repeat", "fold"])
+    return _rows_csv(rows, ["model", "role", "label", "repeat", "fold", "roc_auc", "pr_auc"])
 
 
 def importances_csv(importances: Importances) -> bytes:

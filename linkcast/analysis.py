@@ -9,6 +9,7 @@ from linkcast.evaluation.folds import cross_validation
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.summary import summarise
 from linkcast.evaluation.trial import Outcome, Plan, run_trial
+from linkcast.explaining.reasons import Reasons
 from linkcast.feasibility import MIN_LINKS, is_species_list, require_learnable
 from linkcast.network import Network
 from linkcast.options import Options
@@ -45,7 +46,7 @@ def analyse(
 
     with start_workers(threads) as workers:
 
-        def answer() -> tuple[Fit, pl.DataFrame]:
+        def answer() -> tuple[Fit, tuple[pl.DataFrame, Reasons]]:
             fitted = fit(question, ["full"], [options.seed], workers, share.part(0.85))
             return fitted, rank(question, fitted, workers, share.part(0.15))
 
@@ -54,7 +55,7 @@ def analyse(
             return workers.map(run, plan.trials)
 
         answered, outcomes = workers.both(answer, evaluate)
-    fitted, links = answered
+    fitted, (links, reasons) = answered
 
     return Result(
         network=reading.readback,
@@ -63,6 +64,9 @@ def analyse(
         evaluation=summarise(plan, outcomes),
         importances=importances(fitted, [outcome.losses for outcome in outcomes]),
         learner=dump_learner(fitted.learners["full"]),
+        reasons=reasons,
+        observed=network,
+        options=options,
     )
 
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from linkcast.evaluation.report import Evaluation, Importances
+from linkcast.explaining.explanation import Explainer, Explanation
+from linkcast.explaining.reasons import Reasons
+from linkcast.network import Network
+from linkcast.options import Options
 from linkcast.reading.readback import ReadBack
 
 
@@ -18,3 +22,14 @@ class Result:
     importances: Importances
     learner: bytes
     """The learner that made the ranking; `linkcast.stacking.stored.load_learner` reads it."""
+    reasons: Reasons
+    observed: Network
+    options: Options
+
+    def explain(self, source: str, target: str) -> Explanation:
+        """Why a pair ranks where it does. One that is not ranked raises `InputError`, with the cause."""
+        explainer = Explainer(self.observed, self.network, self.options)
+        source, target = explainer.as_ranked(source, target)
+        for link in self.links.filter(source=source, target=target).to_dicts():
+            return explainer.explain(link, self.reasons.slice(link["rank"] - 1, 1))
+        raise explainer.not_ranked(source, target, self.links.height)

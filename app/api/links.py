@@ -5,13 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from app.api.dependencies import SucceededJobId, TheService
+from app.api.dependencies import Owner, SucceededJobId, TheService
 from app.api.downloads import CsvResponse, ParquetResponse, StreamedCsvResponse, attachment
 from app.api.problems import NoResult, NotFinished, NotFound, UnusableInput, documented
 from app.exports import links_csv
 from app.schemas import LinkPage
 from app.store import jobs
 from app.store.ranking import Ranking
+from linkcast.explaining.explanation import Explainer, Explanation
 from linkcast.storage import load_network
 
 router = APIRouter(
@@ -50,6 +51,21 @@ def download_links_parquet(service: TheService, job_id: SucceededJobId) -> Parqu
     """Every kept pair, with names exactly as they were read."""
     content = Ranking(service.database, job_id).as_parquet()
     return ParquetResponse(content, headers=attachment(job_id, "links.parquet"))
+
+
+@router.get("/explain")
+def explain_link(
+    service: TheService, job_id: SucceededJobId, owner: Owner, source: str, target: str
+) -> Explanation:
+    """Why a pair ranks where it does: what each family of predictors added, and evidence in words."""
+    job, ranking = jobs.find(service.database, job_id, owner), Ranking(service.database, job_id)
+    explainer = Explainer(
+        load_network(jobs.stored_network(service.database, job_id)), job.network, job.options
+    )
+    link = ranking.find(*explainer.as_ranked(source, target))
+    if link is None:
+        raise explainer.not_ranked(source, target, ranking.length)
+    return explainer.explain(link, ranking.reasons(link["rank"]))
 
 
 def _require_node(node: str, names: tuple[str, ...]) -> None:

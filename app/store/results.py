@@ -10,6 +10,7 @@ from app.store import ranking
 from app.store.database import Database
 from app.store.jobs import JobNotFound
 from app.store.tables import Base, RankingChunkRow, ReportRow
+from app.versions import versions
 from linkcast.evaluation.report import Evaluation, Importances
 from linkcast.result import Result
 
@@ -23,23 +24,35 @@ class PackedResult:
     evaluation: bytes
     importances: bytes
     learner: bytes
+    versions: dict[str, str]
 
     @classmethod
     def of(cls, result: Result) -> Self:
         return cls(
             summary=ResultSummary.of(result),
-            chunks=ranking.split(result.links),
+            chunks=ranking.split(result.links, result.reasons),
             evaluation=EVALUATION.dump_json(result.evaluation),
             importances=IMPORTANCES.dump_json(result.importances),
             learner=result.learner,
+            versions=versions(),
         )
 
     def rows(self, job_id: str) -> Iterator[Base]:
         yield ReportRow(
-            job_id=job_id, evaluation=self.evaluation, importances=self.importances, learner=self.learner
+            job_id=job_id,
+            evaluation=self.evaluation,
+            importances=self.importances,
+            versions=self.versions,
+            learner=self.learner,
         )
         for chunk in self.chunks:
-            yield RankingChunkRow(job_id=job_id, start=chunk.start, stop=chunk.stop, content=chunk.content)
+            yield RankingChunkRow(
+                job_id=job_id,
+                start=chunk.start,
+                stop=chunk.stop,
+                content=chunk.content,
+                reasons=chunk.reasons,
+            )
 
 
 def evaluation(database: Database, job_id: str) -> Evaluation:
@@ -48,6 +61,10 @@ def evaluation(database: Database, job_id: str) -> Evaluation:
 
 def importances(database: Database, job_id: str) -> Importances:
     return IMPORTANCES.validate_json(_reports(database, job_id).importances)
+
+
+def versions_used(database: Database, job_id: str) -> dict[str, str]:
+    return _reports(database, job_id).versions
 
 
 def _reports(database: Database, job_id: str) -> ReportRow:

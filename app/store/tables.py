@@ -111,6 +111,7 @@ class ReportRow(_PartOfJob, Base):
 
     evaluation: Mapped[bytes]
     importances: Mapped[bytes]
+    versions: Mapped[dict[str, str]] = mapped_column(JSON)
     learner: Mapped[bytes] = mapped_column(deferred=True)
 
 
@@ -122,6 +123,7 @@ class RankingChunkRow(_PartOfJob, Base):
     start: Mapped[int] = mapped_column(primary_key=True)
     stop: Mapped[int]
     content: Mapped[bytes]
+    reasons: Mapped[bytes] = mapped_column(deferred=True)
 
 
 class WebhookRow(_PartOfJob, Base):

@@ -64,6 +64,7 @@ def describe(
         traits=tuple(map(_summarise, network.traits)),
         summary=" ".join(sentences),
         warnings=_without_repeats([*warnings, *notices]),
+        feeding=links.feeding,
     )
 
 

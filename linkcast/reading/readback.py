@@ -39,3 +39,5 @@ class ReadBack:
     traits: tuple[TraitSummary, ...]
     summary: str
     warnings: tuple[Notice, ...]
+    feeding: bool = False
+    """Whether the input says that targets eat sources."""

@@ -1,9 +1,11 @@
-"""The best pairs, by name."""
+"""The best pairs, by name, and the reasons for each."""
 
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, Indices
+from linkcast.explaining.attribution import Attribution
+from linkcast.explaining.reasons import Reasons
 from linkcast.pairs import Pairs
 from linkcast.progress import Progress
 from linkcast.stacking.fitting import BLOCK, Fit
@@ -11,20 +13,27 @@ from linkcast.stacking.question import Question
 from linkcast.workers import Workers
 
 
-def rank(question: Question, fitted: Fit, workers: Workers, progress: Progress) -> pl.DataFrame:
+def rank(
+    question: Question, fitted: Fit, workers: Workers, progress: Progress
+) -> tuple[pl.DataFrame, Reasons]:
     """Tied pairs come in the order of their names."""
     requested = question.network.requested
     asked = question.scored() if requested is None else requested
+    attribution, rows = Attribution(question, fitted), fitted.rows("full")
 
-    def output(start: int) -> Floats:
+    def output(start: int) -> tuple[Floats, Indices]:
         block = asked[np.arange(start, min(start + BLOCK, len(asked)))]
-        outputs = fitted.output("full", fitted.table.values(block))
+        outputs = attribution.output(fitted.table.values(block)[rows])
         progress.advance(len(block) / len(asked), "scoring pairs")
         return outputs
 
-    outputs = np.concatenate([np.empty(0), *workers.map(output, range(0, len(asked), BLOCK))])
+    nothing = np.empty(0), np.empty((len(attribution.scale.families), 0), np.int16)
+    outputs, parts = map(
+        np.hstack, zip(nothing, *workers.map(output, range(0, len(asked), BLOCK)), strict=True)
+    )
     best = np.argsort(-outputs, kind="stable")[: question.options.top]
-    return _as_table(question, asked[best], question.score(outputs[best]))
+    links = _as_table(question, asked[best], question.score(outputs[best]))
+    return links, attribution.reasons(outputs[best], parts.take(best, axis=1))
 
 
 def _as_table(question: Question, pairs: Pairs, scores: Floats) -> pl.DataFrame:

@@ -55,15 +55,18 @@ class Trees(Tree):
         return np.flatnonzero(np.logical_or.reduceat(np.isin(self.column, columns), self.starts[:-1]))
 
     def total(self, values: Floats, chosen: Indices | None = None) -> Floats:
+        total: Floats = self.totals(values, self.value[None], chosen)[0]
+        return total
+
+    def totals(self, values: Floats, worth: Floats, chosen: Indices | None = None) -> Floats:
+        """A total for each row of `worth`, which stands in for `value`, from one walk of the trees."""
         chosen = np.arange(len(self.starts) - 1) if chosen is None else chosen
         table = np.ascontiguousarray(values, np.float32)
-        return _total(
-            table, chosen, self.starts, self.column, self.threshold, self.left, self.right, self.value
-        )
+        return _totals(table, chosen, self.starts, self.column, self.threshold, self.left, self.right, worth)
 
 
 @compiled
-def _total(
+def _totals(
     table: Floats,
     chosen: Indices,
     starts: Indices,
@@ -71,14 +74,14 @@ def _total(
     threshold: Floats,
     left: Indices,
     right: Indices,
-    value: Floats,
+    worth: Floats,
 ) -> Floats:
     # Putting each question to a run of pairs has no branch to mispredict, so it compiles to vector
     # instructions and beats walking the tree pair by pair.
-    total = np.zeros(table.shape[1])
+    totals = np.zeros((len(worth), table.shape[1]))
     place = np.empty(LANES, np.int32)
     for first in range(0, table.shape[1], LANES):
-        sums = total[first : first + LANES]
+        count = min(LANES, table.shape[1] - first)
         for tree in chosen:
             root = starts[tree]
             place[:] = 0
@@ -86,10 +89,12 @@ def _total(
                 if column[fork] != LEAF:
                     asked = table[column[fork], first : first + LANES]
                     here, limit, low, high = np.int32(fork - root), threshold[fork], left[fork], right[fork]
-                    for pair in range(len(sums)):
+                    for pair in range(count):
                         onward = low if asked[pair] <= limit else high
                         place[pair] = onward if place[pair] == here else place[pair]
-            leaves = value[root:]
-            for pair in range(len(sums)):
-                sums[pair] += leaves[np.uint32(place[pair])]
-    return total
+            for row in range(len(worth)):
+                leaves, sums = worth[row, root : starts[tree + 1]], totals[row, first : first + LANES]
+                if leaves.any():
+                    for pair in range(count):
+                        sums[pair] += leaves[np.uint32(place[pair])]
+    return totals

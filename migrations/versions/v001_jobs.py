@@ -58,6 +58,7 @@ def upgrade() -> None:
         _job_id(),
         sa.Column("evaluation", sa.LargeBinary, nullable=False),
         sa.Column("importances", sa.LargeBinary, nullable=False),
+        sa.Column("versions", sa.JSON, nullable=False),
         sa.Column("learner", sa.LargeBinary, nullable=False),
     )
     op.create_table(
@@ -66,6 +67,7 @@ def upgrade() -> None:
         sa.Column("start", sa.Integer, primary_key=True),
         sa.Column("stop", sa.Integer, nullable=False),
         sa.Column("content", sa.LargeBinary, nullable=False),
+        sa.Column("reasons", sa.LargeBinary, nullable=False),
     )
     op.create_table(
         "webhooks",

@@ -18,6 +18,7 @@ from app.store.tables import Base, JobRow
 from app.submission.messages import NewJob
 from linkcast.errors import InputError
 from linkcast.evaluation.report import Evaluation, Importances
+from linkcast.explaining.reasons import Reasons, Scale
 from linkcast.options import Options
 from linkcast.reading import Inputs, read
 from linkcast.result import Result
@@ -40,8 +41,9 @@ def result_of(job, pairs):
         source=pl.format("s{}", pl.col("rank") % 1000), target=pl.lit("t"), score=1 / pl.col("rank")
     )
     importances = Importances(measure="", items=(), families=())
+    reasons = Reasons(Scale("link", ("paths",), 0, 3), links.select(logit="score", family0=0))
     return PackedResult.of(
-        Result(job.network, links, pairs, evaluation=NO_EVALUATION, importances=importances, learner=b"")
+        Result(job.network, links, pairs, NO_EVALUATION, importances, b"", reasons, None, job.options)
     )
 
 

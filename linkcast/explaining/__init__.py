@@ -1,0 +1,1 @@
+"""Why a pair ranks where it does."""

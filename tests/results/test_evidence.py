@@ -1,0 +1,91 @@
+"""Sentences counted on paper."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linkcast.explaining.evidence import evidence
+from linkcast.explaining.wording import FEEDING, MUTUAL, ONE_WAY
+from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
+from tests.networks import in_layers, network
+
+NAMES = ("alga", "flea", "snail", "roach", "perch", "eel", "pike")
+ALGA, FLEA, SNAIL, ROACH, PERCH, EEL, PIKE = range(7)
+DIETS = {FLEA: [ALGA], SNAIL: [ALGA], ROACH: [ALGA, FLEA, SNAIL], PERCH: [FLEA, ROACH], EEL: [SNAIL, ROACH]}
+DIETS[PIKE] = [ROACH, PERCH]
+LINKS = [(resource, consumer) for consumer, diet in DIETS.items() for resource in diet]
+
+
+def lake(links=LINKS, kind="directed", **fields):
+    return replace(network(7, links, kind, **fields), names=NAMES)
+
+
+def test_a_food_web():
+    assert evidence(lake(), FEEDING, SNAIL, PERCH) == [
+        "snail is eaten by 2 of the 3 other consumers whose diets are most like perch's (eel, roach).",
+        "perch eats 2 of the 3 other resources whose consumers are most like snail's (flea, roach).",
+        "perch eats 1 of snail's consumers (roach).",
+        "snail has 2 recorded consumers, and perch has 2 recorded resources.",
+    ]
+
+
+def test_evidence_against_a_link_is_given_too_and_nothing_eats_unless_the_file_said_so():
+    assert evidence(lake(), ONE_WAY, PIKE, PERCH) == [
+        "pike links to none of the 2 other nodes whose sources are most like perch's.",
+        "The reverse link is recorded: perch links to pike.",
+        "pike has 0 recorded targets, and perch has 2 recorded sources.",
+    ]
+    assert evidence(lake(), FEEDING, EEL, PIKE)[0] == (
+        "Apart from these two, only perch has a resource in common with pike, "
+        "and there is no record that eel is eaten by perch."
+    )
+
+
+def test_nodes_that_tie_for_likeness_are_all_counted():
+    star = network(9, [(0, consumer) for consumer in range(2, 9)] + [(1, 8)])
+    assert "none of the 5 other consumers" in evidence(star, FEEDING, 1, 2)[0]
+
+
+def test_common_neighbours():
+    facts = evidence(lake(kind="undirected"), MUTUAL, FLEA, SNAIL)
+    assert "flea and snail have 2 neighbours in common (alga, roach)." in facts
+    assert "flea has 3 recorded neighbours, and snail has 3 recorded neighbours." in facts
+
+
+def test_layers():
+    series = in_layers([lake(), lake(LINKS[:5]), lake(LINKS[:2])])
+    assert evidence(series, FEEDING, FLEA, ROACH)[:2] == [
+        "This link is in 2 of the 3 layers, most recently 2.",
+        "In the last layer, 3, flea has 0 consumers and roach has 0 resources.",
+    ]
+    assert evidence(series, FEEDING, ALGA, PIKE)[:2] == [
+        "This link is in none of the 3 layers.",
+        "In the last layer, 3, alga has 2 consumers and pike has 0 resources.",
+    ]
+
+
+TRAITS = (
+    NumericTrait("mass", np.array([np.nan, 0.001, 2, 50, 2.00001, 900, 3000])),
+    CategoricalTrait(
+        "zone", ("bed", "open"), np.array([[0, 1], [0, 1], [1, 0], [1, 1], [1, 0], [1, 0], [0, 0]], bool)
+    ),
+    TaxonomyTrait(
+        "taxonomy", ("kingdom", "class"), np.array([[0, 1, 1, 1, 1, 1, 1], [-1, 0, 1, 2, 2, 2, 2]]).T
+    ),
+)
+
+
+def test_traits_are_compared_with_those_of_the_known_partners():
+    assert evidence(lake(traits=TRAITS), FEEDING, PERCH, ROACH)[-4:-1] == [
+        "perch's mass, 2.00001, is above the range of roach's 2 resources with a value (0.001 to 2).",
+        "perch shares its zone (bed) with 1 of roach's 3 resources.",
+        "perch shares its kingdom with 2 of roach's 3 resources.",
+    ]
+
+
+def test_without_links_the_traits_are_stated():
+    assert evidence(lake([], traits=TRAITS), FEEDING, ROACH, EEL) == [
+        "mass is 50 for roach and 900 for eel.",
+        "zone is bed/open for roach and bed for eel.",
+        "roach has 0 recorded consumers, and eel has 0 recorded resources.",
+    ]
