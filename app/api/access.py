@@ -8,6 +8,7 @@ from app.api.errors import answer
 from app.api.loopback import require_local
 from app.api.problems import Problem, Unauthorized
 from app.api.rate_limit import RateLimit
+from app.page.routes import PAGE_FILES
 from app.service import Service
 from app.settings import KEYLESS
 from app.store import keys
@@ -16,7 +17,7 @@ from app.store.database import StoreUnavailable
 # Everything else needs an owner, so a new route is closed until it is listed here.
 PUBLIC_PATHS = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})
 DOCS_FILES = "/static-offline-docs"
-PUBLIC_FOLDERS = (f"{DOCS_FILES}/",)
+PUBLIC_FOLDERS = (f"{DOCS_FILES}/", f"{PAGE_FILES}/")
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 

@@ -4,13 +4,14 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app.api import about, events, inspect, jobs, links, probes, reports, webhooks
+from app.api import about, events, example, inspect, jobs, links, nodes, probes, reports, webhooks
 from app.api.access import DOCS_FILES, Access
 from app.api.body_limit import BodyLimit
 from app.api.cors import Cors
 from app.api.errors import answer_errors_as_problems
 from app.api.metrics import RequestMetrics, registry_of
 from app.api.problems import ForeignRequest, TooManyRequests, Unauthorized, Unavailable, documented
+from app.page.routes import serve_page
 from app.service import Service
 
 # This only describes keys in OpenAPI. `Access` checks them.
@@ -39,7 +40,8 @@ def create_application(service: Service) -> FastAPI:
     application.add_middleware(RequestMetrics, registry=application.state.metrics)
     answer_errors_as_problems(application)
     refusals = documented(Unauthorized, ForeignRequest, TooManyRequests, Unavailable)
-    for resource in (jobs, events, inspect, links, reports, webhooks, about):
+    for resource in (jobs, events, nodes, example, inspect, links, reports, webhooks, about):
         application.include_router(resource.router, dependencies=[Depends(KEY)], responses=refusals)
     application.include_router(probes.router)
+    serve_page(application)
     return application

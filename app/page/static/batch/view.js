@@ -1,0 +1,68 @@
+// A batch: its progress, its networks and, once they have all ended, the study of them.
+import { get, post } from "../lib/api.js";
+import { announce, fill, h } from "../lib/dom.js";
+import { pause } from "../lib/events.js";
+import { capitalised, counted, moment } from "../lib/format.js";
+import { isUnfinished } from "../lib/words.js";
+import { action, deleteBatchButton, downloadButton } from "../parts/actions.js";
+import { card, refiller } from "../parts/panel.js";
+import { networksTable } from "./networks.js";
+import { study } from "./study.js";
+
+const REFRESH_MILLISECONDS = 3000;
+
+export async function batchView({ id, signal, reload }) {
+  const batch = await get(`batches/${id}`, signal);
+  const [errors, networks] = [h("div"), h("div", networksTable(batch.networks))];
+  const facts = [counted(batch.networks.length, "network"), `one for each ${batch.group_column}`, moment(batch.created_at)];
+  return h(
+    "div.stack",
+    h(
+      "header.title",
+      h("div", h("h1", batch.name), h("p.quiet", facts.join(" · "))),
+      h(
+        "div.row",
+        deleteBatchButton(batch, errors, () => (location.hash = "#/jobs")),
+        downloadButton(h("button.primary", "Download the table"), errors, `batches/${id}/networks.csv`),
+      ),
+    ),
+    errors,
+    isUnfinished(batch) ? progress(batch, refiller(networks, signal), signal, reload) : study(batch),
+    card("The networks", "Open one for its ranked links. The download has every property of each.", networks),
+  );
+}
+
+function progress(batch, showNetworks, signal, onEnd) {
+  const [meter, stage, errors] = [h("progress", { max: 1, ariaLabel: "Progress" }), h("p", { role: "status" }), h("div")];
+  const say = (words) => stage.textContent !== words && fill(stage, words);
+
+  async function follow() {
+    let latest = batch;
+    while (!signal.aborted && isUnfinished(latest)) {
+      meter.value = latest.progress.fraction;
+      if (!stage.textContent) say(capitalised(latest.progress.stage));
+      await pause(REFRESH_MILLISECONDS);
+      try {
+        latest = await get(`batches/${batch.id}`, signal);
+        say(capitalised(latest.progress.stage));
+        showNetworks(async () => networksTable(latest.networks));
+      } catch (error) {
+        if (error.status === 404) break;
+        say("The service does not answer. The jobs are safe; trying again…");
+      }
+    }
+    if (signal.aborted) return;
+    announce("The batch has ended.");
+    onEnd();
+  }
+
+  follow();
+  return card(
+    "Working through the networks",
+    "You can close this page. They are compared once every job has ended.",
+    meter,
+    stage,
+    h("div", action(h("button", "Cancel the rest"), errors, () => post(`batches/${batch.id}/cancel`))),
+    errors,
+  );
+}

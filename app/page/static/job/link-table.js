@@ -1,0 +1,41 @@
+// Ranked links, each of which can unfold its reason.
+import { h } from "../lib/dom.js";
+import { capitalised, share, whole } from "../lib/format.js";
+import { wordsFor } from "../lib/words.js";
+import { refiller } from "../parts/panel.js";
+import { bar, table, unseen } from "../parts/table.js";
+import { reason } from "./why.js";
+
+export function linkTable(job, links, signal) {
+  const words = wordsFor(job.network);
+  const history = ({ seen_before }) => seen_before === false && [" ", h("span.badge", { title: "Never linked in an earlier layer" }, "new")];
+  const columns = [
+    { heading: "Rank", style: "number.rank", cell: ({ rank }) => whole(rank) },
+    { heading: capitalised(words.source), style: "name", cell: ({ source }) => source },
+    { heading: capitalised(words.target), style: "name", cell: (link) => [link.target, history(link)] },
+    { heading: "Score", style: "number", cell: ({ score }) => share(score) },
+    { heading: unseen("Score as a bar"), style: "drawn.wide-only", cell: ({ score }) => bar(score) },
+    { heading: unseen("Reason"), style: "end", cell: (link) => whyButton(job, link, signal) },
+  ];
+  return table("Ranked links", columns, links);
+}
+
+function whyButton(job, link, signal) {
+  const ariaLabel = `Why? ${link.source} ${wordsFor(job.network).verb} ${link.target}`;
+  const button = h("button.plain", { ariaLabel, ariaExpanded: false }, "Why?");
+  let unfolded = null;
+  button.addEventListener("click", () => {
+    button.ariaExpanded = !unfolded;
+    if (unfolded) {
+      unfolded.remove();
+      unfolded = null;
+      return;
+    }
+    const row = button.closest("tr");
+    const content = h("div", { ariaLive: "polite" }, h("p.waiting", "Working out the reason…"));
+    unfolded = h("tr.unfolded", h("td", { colSpan: row.cells.length }, content));
+    row.after(unfolded);
+    refiller(content, signal)((latest) => reason(job, link, latest));
+  });
+  return button;
+}

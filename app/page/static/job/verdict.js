@@ -1,0 +1,61 @@
+// How far to trust the ranking, in three figures.
+import { h } from "../lib/dom.js";
+import { about, auc, percent, whole } from "../lib/format.js";
+import { isForecast } from "../lib/words.js";
+import { warnings } from "../parts/notices.js";
+import { statistic } from "../parts/panel.js";
+import { bar } from "../parts/table.js";
+
+export function verdict(job, evaluation) {
+  const { full } = evaluation.models;
+  const doubts = [...evaluation.warnings, ...job.network.warnings.filter(({ code }) => MISLEADING.includes(code))];
+  if (!full) {
+    return [h("p.notice", `This ranking was not tested, so its accuracy is unknown. ${evaluation.protocol}`), warnings(doubts)];
+  }
+  const link = isForecast(job) ? "link that came next" : "hidden link";
+  const times = full.pr_auc / full.pr_auc_chance;
+  return [
+    h(
+      "div.statistics",
+      topOfRanking(full, isForecast(job)),
+      againstChance(
+        "ROC-AUC",
+        full.roc_auc,
+        full.roc_auc_chance,
+        `A ${link} ranked above an unlinked pair ${percent(full.roc_auc)} of the time.`,
+      ),
+      againstChance(
+        "PR-AUC",
+        full.pr_auc,
+        full.pr_auc_chance,
+        `How rich in links the top of the ranking was: ${about(times)} times a random order.`,
+      ),
+    ),
+    warnings(doubts),
+  ];
+}
+
+// Warnings about the reading that change what the result means. The rest are shown with the data.
+const MISLEADING = ["direction_assumed", "all_links_mutual"];
+
+function againstChance(label, value, chance, meaning) {
+  const beside = h("small", `chance ${chance === 0.5 ? chance : auc(chance)}`);
+  return statistic(label, [auc(value), " ", beside], bar(value, { mark: chance }), h("p.quiet", meaning));
+}
+
+function topOfRanking({ precision_at, pr_auc_chance }, forecast) {
+  const count = [20, 10].find((each) => each in precision_at);
+  if (!count) return null;
+  const [found, byChance] = [precision_at[count], pr_auc_chance].map((share) => about(share * count));
+  return statistic(
+    `Found in the top ${whole(count)}`,
+    [found, " ", h("small", `chance ${byChance}`)],
+    bar(precision_at[count], { mark: pr_auc_chance }),
+    h(
+      "p.quiet",
+      forecast
+        ? `In a test on the last layer, this many of the top ${count} came true.`
+        : `In tests with known links hidden, this many of the top ${count} were those links.`,
+    ),
+  );
+}

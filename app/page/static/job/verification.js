@@ -1,0 +1,49 @@
+// The result of holding a ranking against new observations.
+import { h } from "../lib/dom.js";
+import { about, auc, capitalised, counted, share, whole } from "../lib/format.js";
+import { wordsFor } from "../lib/words.js";
+import { warnings } from "../parts/notices.js";
+import { folded } from "../parts/panel.js";
+import { bar, table, unseen } from "../parts/table.js";
+
+export function verification(job, result) {
+  const { summary, new_links, roc_auc, pr_auc, chance, checked, confirmed } = result;
+  return [
+    h("p.summary", summary),
+    warnings(result.warnings),
+    new_links > 0 && depths(result),
+    roc_auc !== null && h("p", `ROC-AUC ${auc(roc_auc)} (chance 0.5), and PR-AUC ${auc(pr_auc)} (chance ${auc(chance)}).`),
+    checked && h("p", checkedPairs(checked)),
+    confirmed.length > 0 && folded("Where the new links had ranked", confirmedLinks(job, confirmed)),
+  ];
+}
+
+function depths({ precision_at, expected_precision_at: promised, chance }) {
+  const columns = [
+    { heading: "Among", cell: (depth) => `the top ${depth}` },
+    { heading: "Found", style: "number", cell: (depth) => h("strong", whole(precision_at[depth] * depth)) },
+    { heading: unseen("As a bar"), style: "drawn.long.wide-only", cell: (depth) => bar(precision_at[depth], { mark: chance }) },
+    { heading: "By chance", style: "number.wraps", cell: (depth) => about(chance * depth) },
+    promised && { heading: "Promised, if all were sampled", style: "number.wraps", cell: (depth) => about(promised[depth] * depth) },
+  ];
+  return table("New links at the top of the ranking", columns.filter(Boolean), Object.keys(precision_at));
+}
+
+function checkedPairs({ links, absences, expected_links, roc_auc }) {
+  return [
+    `The ${counted(links + absences, "ranked pair")} now known either way held ${counted(links, "link")}.`,
+    expected_links !== null && ` The scores promised ${about(expected_links)}.`,
+    roc_auc !== null && ` Among them, ROC-AUC was ${auc(roc_auc)}.`,
+  ];
+}
+
+function confirmedLinks(job, links) {
+  const words = wordsFor(job.network);
+  const columns = [
+    { heading: "Rank", style: "number.rank", cell: ({ rank }) => whole(rank) },
+    { heading: capitalised(words.source), style: "name", cell: ({ source }) => source },
+    { heading: capitalised(words.target), style: "name", cell: ({ target }) => target },
+    { heading: "Score", style: "number", cell: ({ score }) => share(score) },
+  ];
+  return table("Confirmed links", columns, links);
+}

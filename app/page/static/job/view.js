@@ -1,0 +1,79 @@
+// One job: its progress, or its result under tabs.
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { counted, moment } from "../lib/format.js";
+import { isUnfinished, sizeOf } from "../lib/words.js";
+import { deleteJobButton, downloadButton } from "../parts/actions.js";
+import { failure } from "../parts/notices.js";
+import { card } from "../parts/panel.js";
+import { readback } from "../parts/readback.js";
+import { accuracyTab } from "./accuracy.js";
+import { filesTab } from "./files.js";
+import { linksTab } from "./links.js";
+import { planTab } from "./plan.js";
+import { progressPanel } from "./progress.js";
+import { verifyTab } from "./verify.js";
+
+const TABS = {
+  links: ["Ranked links", linksTab],
+  accuracy: ["Accuracy", accuracyTab],
+  plan: ["Sampling plan", planTab],
+  verify: ["New observations", verifyTab],
+  files: ["Data and downloads", filesTab],
+};
+
+export async function jobView({ id, tab, query, signal, reload }) {
+  const job = await get(`jobs/${id}`, signal);
+  const errors = h("div");
+  if (job.status !== "succeeded") {
+    const remove = deleteJobButton(job, errors, () => (location.hash = "#/jobs"));
+    return h(
+      "div.stack",
+      header(job, remove),
+      errors,
+      isUnfinished(job) ? progressPanel(job, signal, reload) : ending(job),
+      card("What was read", null, readback(job.network)),
+    );
+  }
+  const current = Object.hasOwn(TABS, tab) ? tab : "links";
+  const tabs = Object.entries(TABS).map(([name, [words]]) =>
+    h("a", { id: `tab-${name}`, href: `#/jobs/${id}/${name}`, ariaCurrent: name === current ? "page" : null }, words),
+  );
+  return h(
+    "div.stack",
+    header(
+      job,
+      // `opener` hands the new tab this tab's key.
+      h("a.button", { href: `page/report.html?job=${id}`, target: "_blank", rel: "opener" }, "Open the report"),
+      downloadButton(h("button.primary", "Download CSV"), errors, `jobs/${id}/links.csv`),
+    ),
+    errors,
+    h("nav.tabs", { ariaLabel: "Parts of the result" }, tabs),
+    await TABS[current][1]({ job, query, signal }),
+  );
+}
+
+function header(job, ...buttons) {
+  return h(
+    "header.title",
+    h("div", h("h1", job.name), h("p.quiet", [...sizeOf(job.network), moment(job.created_at)].join(" · "), origins(job))),
+    h("div.row", buttons),
+  );
+}
+
+function origins({ batch, after, references }) {
+  return [
+    references.length > 0 && ` · learned from ${counted(references.length, "other network")}`,
+    after && [" · follows ", h("a", { href: `#/jobs/${after}` }, "an earlier job")],
+    batch && [" · part of ", h("a", { href: `#/batches/${batch}` }, "a batch")],
+  ];
+}
+
+function ending({ error }) {
+  return card(
+    error ? "The job failed" : "The job was cancelled",
+    "There is no result.",
+    error && failure(error),
+    h("div", h("a.button", { href: "#/" }, "Start a new job")),
+  );
+}

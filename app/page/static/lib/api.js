@@ -1,0 +1,39 @@
+// Calls to the service. The key travels only in a header.
+import { storedKey } from "./key.js";
+
+const SERVICE = new URL("../../", import.meta.url);
+
+/** The reply, or an error with the problem's `detail` as its message and the HTTP `status`. */
+export async function request(path, { headers, ...options } = {}) {
+  const key = storedKey();
+  const authorization = key && { Authorization: `Bearer ${key}` };
+  let reply;
+  try {
+    reply = await fetch(new URL(path, SERVICE), { ...options, headers: { ...headers, ...authorization } });
+  } catch {
+    throw new Error("The service does not answer. Check that it is running and that you are online.");
+  }
+  if (reply.ok) return reply;
+  if (reply.status === 401) dispatchEvent(new Event("keyneeded"));
+  // A proxy in front of the service words its own errors.
+  const problem = await reply.json().catch(() => ({}));
+  const message = problem.detail ?? `The service answered with error ${reply.status}.`;
+  throw Object.assign(new Error(message), { status: reply.status });
+}
+
+export async function get(path, signal) {
+  return (await request(path, { signal })).json();
+}
+
+export async function post(path, body, signal) {
+  return (await request(path, { method: "POST", body, signal })).json();
+}
+
+export async function download(path) {
+  const reply = await request(path);
+  const [, name] = /filename="([^"]+)"/.exec(reply.headers.get("Content-Disposition"));
+  const href = URL.createObjectURL(await reply.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return name;
+}

@@ -1,0 +1,28 @@
+// Builds elements. A string is always text, never markup.
+
+const isProperties = (part) => part?.constructor === Object;
+const shown = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+/** `h("a.button", { href }, "Open")`. Children may be nested in arrays; null and false are left out. */
+export function h(selector, ...parts) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  element.append(...shown(parts.filter((part) => !isProperties(part))));
+  return Object.assign(element, ...parts.filter(isProperties));
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...shown(children));
+}
+
+let ids = 0;
+
+export function newId() {
+  return `id-${++ids}`;
+}
+
+/** Tells a screen reader of a change that takes no focus. */
+export function announce(text) {
+  document.getElementById("announcer").textContent = text;
+}

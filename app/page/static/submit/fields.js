@@ -1,0 +1,94 @@
+// The service's fields in plain words. A field that is left blank is not sent, so the defaults are the service's.
+//
+// `columns` names the table whose headings are suggested, and `repeats` allows several values.
+
+const AUTOMATIC = ["", "Work it out"];
+
+export const COLUMNS = {
+  source_column: { label: "Column of the one eaten", hint: "Or the plant, host or sender. A heading or a number.", columns: "edges", repeats: true },
+  target_column: { label: "Column of the eater", hint: "Or the visitor, parasite or receiver.", columns: "edges", repeats: true },
+  rows: {
+    label: "In a matrix, the rows are",
+    choices: [AUTOMATIC, ["source", "The ones eaten (sources)"], ["target", "The eaters (targets)"]],
+  },
+  kind: {
+    label: "Kind of network",
+    choices: [
+      AUTOMATIC,
+      ["directed", "Directed, like a food web"],
+      ["bipartite", "Two groups, like plants and pollinators"],
+      ["undirected", "Undirected, like contacts"],
+    ],
+  },
+  weight_column: { label: "Column of counts", hint: "Where zero means not observed. Or “none”.", columns: "edges" },
+  node_column: { label: "Column of names in the traits", columns: "traits", repeats: true },
+  trait_columns: { label: "Use only these traits", hint: "Or “none”.", columns: "traits", repeats: true },
+};
+
+export const TIME = {
+  predict: {
+    label: "What to predict",
+    choices: [
+      AUTOMATIC,
+      ["next", "The links of the next layer"],
+      ["last", "Links missed in the last layer"],
+      ["pooled", "Missing links, ignoring time"],
+    ],
+  },
+  time_column: { label: "Column of dates or layers", columns: "edges", repeats: true },
+  period: {
+    label: "One layer for each",
+    choices: [AUTOMATIC, ...["hour", "day", "week", "month", "quarter", "season", "year"].map((each) => [each, each])],
+  },
+  layer_count: { label: "Or this many layers", hint: "With about as many rows in each.", number: true },
+  date_order: {
+    label: "01/02/03 is written",
+    choices: [AUTOMATIC, ["day_first", "Day first"], ["month_first", "Month first"], ["year_first", "Year first"]],
+  },
+  layer_order: { label: "Layers, oldest first", hint: "For labels that have no order of their own.", repeats: true },
+};
+
+export const PARTS = {
+  group_column: { label: "One job for each value of", hint: "For a table of many networks. They are then compared.", columns: "edges" },
+  where: { label: "Keep only rows where", hint: "Such as site=North.", repeats: true },
+  ignore: { label: "Leave out", hint: "A species, or a margin of a matrix.", repeats: true },
+};
+
+export const FORMAT = {
+  sheet: { label: "Sheet of the links" },
+  traits_sheet: { label: "Sheet of the traits" },
+  missing: { label: "A missing value is written", hint: "Blank and NA are known already.", repeats: true },
+  encoding: { label: "Text encoding", hint: "Such as mac-roman, if accents look wrong." },
+};
+
+export const NAME = { name: { label: "Name of this job", hint: "The file’s name, if left blank." } };
+
+export const SAMPLING = {
+  missingness: {
+    label: "Which links did the fieldwork miss?",
+    hint: "Links are hidden in the same way to train and test the model.",
+    choices: [["", "Any, at random"], ["rare", "Mostly those of rare species"], ["consumers", "Most of some consumers’ diets"]],
+  },
+  missing_fraction: {
+    label: "Share of real links that were missed",
+    hint: "Your estimate, between 0 and 1. It scales the scores and never changes their order.",
+    placeholder: "0.2",
+    number: true,
+  },
+};
+
+export const METHOD = {
+  method: { label: "Method", choices: [["", "linkcast’s own (recommended)"], ["paper", "As published"]] },
+  folds: { label: "Rounds of testing", hint: "Folds of cross-validation. 0 skips the test.", placeholder: "5", number: true },
+  repeats: { label: "Repeats of the whole test", placeholder: "1", number: true },
+  ablation: { label: "Test links and traits apart too", choices: [["", "Yes"], ["false", "No, which is faster"]] },
+  seed: { label: "Random seed", hint: "The same files and seed give the same result.", placeholder: "0", number: true },
+  top: { label: "Ranked pairs to keep", placeholder: "1000000", number: true },
+  search: { label: "Layers to train on", hint: "With layers and the published method.", placeholder: "6", number: true },
+  flow: { label: "Layers to stack", hint: "With layers and the published method.", placeholder: "3", number: true },
+  ensemble: {
+    label: "Further models of time",
+    repeats: true,
+    choices: [["", "None"], ["time_series", "Time series"], ["tensorial_sbm", "Tensorial block model"], ["e_lstm_d", "Neural network (E-LSTM-D)"]],
+  },
+};
