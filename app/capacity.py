@@ -1,6 +1,7 @@
 """How much memory and how many threads a job may use."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -31,7 +32,9 @@ def accepted_memory_mb(settings: Settings) -> int:
 
 
 def require_fit(new: NewJob, settings: Settings) -> None:
-    needed, limit = memory_needed_mb(load_network(new.network), new.options, 1), accepted_memory_mb(settings)
+    assert new.network
+    network = replace(load_network(new.network), references=tuple(map(load_network, new.references.values())))
+    needed, limit = memory_needed_mb(network, new.options, 1), accepted_memory_mb(settings)
     if needed > limit:
         raise InputError(
             f"This job needs about {needed:,} MB of memory, and this service gives a job {limit:,} MB. "

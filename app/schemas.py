@@ -74,6 +74,9 @@ class Job(BaseModel):
     network: ReadBack = Field(description="What was understood from the input.")
     result: ResultSummary | None = Field(description="Null until the job succeeds.")
     error: Failure | None = Field(description="Null unless the job failed.")
+    batch: str | None = Field(None, description="The batch that the job belongs to.")
+    after: str | None = Field(None, description="The job whose network this one continues.")
+    references: list[str] = Field([], description="The jobs whose networks it learnt from.")
 
 
 class JobPage(BaseModel):

@@ -28,7 +28,7 @@ class Settings(BaseSettings):
     cors_origins: Origins = ()
     slots: int = Field(1, ge=1)
     readers: int = Field(2, ge=1)
-    max_body_mb: int = Field(100, ge=1)
+    max_body_mb: int = Field(200, ge=1)
     max_unfinished_jobs: int = Field(1000, ge=1)
     max_requests_per_minute: int = Field(6000, ge=1)
     max_read_seconds: float = Field(300, gt=0)

@@ -1,16 +1,19 @@
 """The child process that computes. It never touches the database."""
 
 import logging
+from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from app.capacity import threads_that_fit
 from app.logs import about
 from app.schemas import Failure, Progress
+from app.store.profiles import ProfiledResult
 from app.store.results import PackedResult
 from linkcast.analysis import analyse, warm_up
 from linkcast.errors import InputError
 from linkcast.reading import Reading
 from linkcast.storage import load_network
+from linkcast.study.properties import properties_of
 from worker.messages import Ready, Task
 
 log = logging.getLogger(__name__)
@@ -28,9 +31,12 @@ def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
         slot.send(Progress(fraction=fraction, stage=stage))
 
     try:
-        reading = Reading(load_network(task.network), task.readback)
-        threads = threads_that_fit(reading.network, task.options, task.cores, task.memory_mb)
-        return PackedResult.of(analyse(reading, task.options, report, threads))
+        network = replace(load_network(task.network), references=tuple(map(load_network, task.references)))
+        threads = threads_that_fit(network, task.options, task.cores, task.memory_mb)
+        result = analyse(Reading(network, task.readback), task.options, report, threads)
+        if task.in_batch:
+            return ProfiledResult.with_properties(result, properties_of(network))
+        return PackedResult.of(result)
     except InputError as error:
         return Failure(code="unusable-input", message=str(error))
     except MemoryError:

@@ -19,3 +19,5 @@ class Task:
     options: Options
     cores: int
     memory_mb: int
+    references: tuple[bytes, ...]
+    in_batch: bool

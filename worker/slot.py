@@ -15,7 +15,7 @@ from app.child import Child, ChildDied
 from app.logs import about
 from app.schemas import Failure, Progress
 from app.settings import Settings
-from app.store import attempts
+from app.store import attempts, earlier
 from app.store.attempts import Attempt
 from app.store.database import Database, StoreUnavailable
 from app.store.results import PackedResult
@@ -65,7 +65,9 @@ class Slot:
         if (work := attempts.work_of(self._database, attempt)) is None:
             return None
         job, network = work
-        task = Task(job.id, network, job.network, job.options, self._cores, self._megabytes)
+        references = earlier.copies_for(self._database, job.id) if job.references else ()
+        limits = self._cores, self._megabytes
+        task = Task(job.id, network, job.network, job.options, *limits, references, bool(job.batch))
         if not self._child.alive:
             self._replace_child()
         # A child that is warming up reads nothing, so sending now could block the heartbeat.

@@ -4,7 +4,21 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app.api import about, events, example, inspect, jobs, links, nodes, probes, reports, webhooks
+from app.api import (
+    about,
+    batches,
+    events,
+    example,
+    inspect,
+    jobs,
+    links,
+    nodes,
+    plans,
+    probes,
+    reports,
+    verification,
+    webhooks,
+)
 from app.api.access import DOCS_FILES, Access
 from app.api.body_limit import BodyLimit
 from app.api.cors import Cors
@@ -16,6 +30,10 @@ from app.service import Service
 
 # This only describes keys in OpenAPI. `Access` checks them.
 KEY = HTTPBearer(scheme_name="key", description="Not needed on your own machine.", auto_error=False)
+RESOURCES = (
+    *(jobs, events, nodes, example, inspect),
+    *(links, reports, plans, verification, batches, webhooks, about),
+)
 
 
 def create_application(service: Service) -> FastAPI:
@@ -40,7 +58,7 @@ def create_application(service: Service) -> FastAPI:
     application.add_middleware(RequestMetrics, registry=application.state.metrics)
     answer_errors_as_problems(application)
     refusals = documented(Unauthorized, ForeignRequest, TooManyRequests, Unavailable)
-    for resource in (jobs, events, nodes, example, inspect, links, reports, webhooks, about):
+    for resource in RESOURCES:
         application.include_router(resource.router, dependencies=[Depends(KEY)], responses=refusals)
     application.include_router(probes.router)
     serve_page(application)

@@ -3,6 +3,7 @@
 FastAPI's own binding takes one media type per route, and lets the last of a repeated field win.
 """
 
+from collections.abc import Container
 from typing import Any
 
 from fastapi import Request
@@ -48,9 +49,11 @@ async def _receive_form(request: Request) -> FormBody:
     return FormBody(tuple(fields), tuple(uploads))
 
 
-def openapi_body() -> dict[str, Any]:
+def openapi_body(only: Container[str] | None = None) -> dict[str, Any]:
     options = JobOptions.model_json_schema()["properties"] | Addresses.model_json_schema()["properties"]
     tables = Tables.model_json_schema()["properties"]
+    if only is not None:
+        options, tables = ({name: each[name] for name in each if name in only} for each in (options, tables))
     file = {"type": "string", "format": "binary"}
     files = {
         name: ({"type": "array", "items": file} if name == "layers" else file)

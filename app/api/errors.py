@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from app.api import problems
 from app.store.admission import KeyReused, QuotaReached
+from app.store.batches import BatchNotFound
 from app.store.database import StoreFull, StoreUnavailable
 from app.store.jobs import JobNotFound
 from linkcast.errors import InputError
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 
 EXPECTED = (
     *(problems.Problem, InputError, RequestValidationError, HTTPException, ClientDisconnect),
-    *(JobNotFound, KeyReused, QuotaReached, StoreUnavailable),
+    *(BatchNotFound, JobNotFound, KeyReused, QuotaReached, StoreUnavailable),
 )
 RETRY_LATER = {"Retry-After": "5"}
 
@@ -55,13 +56,15 @@ def _as_problem(error: Exception) -> problems.Problem:
             return problems.UnusableInput(" ".join(faults))
         case JobNotFound():
             return problems.NotFound("There is no such job. It may have been deleted; GET /jobs lists them.")
+        case BatchNotFound():
+            return problems.NotFound("There is no such batch. It may have been deleted; see GET /batches.")
         case KeyReused():
             return problems.IdempotencyKeyReused(
-                f"This Idempotency-Key made job {error} from a different request. Use a new one for each job."
+                f"This Idempotency-Key made {error} from a different request. Use a new one for each job."
             )
         case QuotaReached():
             return problems.TooManyJobs(
-                f"You have reached the limit of {error} unfinished jobs. Wait for one to end, or cancel one.",
+                f"This would pass your limit of {error} unfinished jobs. Wait for some to end, or cancel.",
                 RETRY_LATER,
             )
         # A large upload passes through a temporary file.

@@ -2,11 +2,13 @@
 
 from fastapi import APIRouter, Request
 
+from app.api.accepting import read_submission
 from app.api.addresses import with_fetched_files
 from app.api.body import openapi_body, receive_body
-from app.api.dependencies import TheService
+from app.api.dependencies import Owner, TheService
 from app.api.downloads import CsvResponse
 from app.api.problems import TooLarge, UnsupportedBody, documented
+from app.submission.messages import Inspect
 from linkcast.reading import ReadBack
 
 router = APIRouter(tags=["jobs"])
@@ -18,12 +20,12 @@ router = APIRouter(tags=["jobs"])
     responses={200: {"content": {CsvResponse.media_type: {}}}} | documented(TooLarge, UnsupportedBody),
     openapi_extra=openapi_body(),
 )
-async def inspect_network(service: TheService, request: Request) -> ReadBack | CsvResponse:
+async def inspect_network(service: TheService, owner: Owner, request: Request) -> ReadBack | CsvResponse:
     """What a job would understand from these fields. Nothing is stored.
 
     With `Accept: text/csv`, the links as they were read.
     """
     body, _ = await with_fetched_files(service, await receive_body(request))
     if request.headers.get("accept", "").lower().startswith(CsvResponse.media_type):
-        return CsvResponse(await service.readers.links_csv(body))
-    return await service.readers.inspect(body)
+        return CsvResponse(await read_submission(service, owner, Inspect(body, as_csv=True), bytes))
+    return await read_submission(service, owner, Inspect(body), ReadBack)

@@ -1,25 +1,23 @@
 """Submitting, following and managing jobs."""
 
 import logging
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api import problems
-from app.api.addresses import with_fetched_files
+from app.api.accepting import accept
+from app.api.batches import batch_after_waiting
 from app.api.body import openapi_body, receive_body
 from app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds
-from app.api.idempotency import IdempotencyKey, idempotency_of
+from app.api.idempotency import IdempotencyKey
 from app.api.problems import AlreadyFinished, NotFound, StorageFull, documented
 from app.api.waiting import job_after_waiting
-from app.capacity import require_fit
+from app.batch_schemas import Batch
 from app.logs import about
 from app.schemas import UNFINISHED, Job, JobPage, Status
-from app.service import Service
-from app.store import admission, jobs
-from app.submission.messages import FormBody, JsonBody, NewJob
+from app.store import jobs
 
 log = logging.getLogger(__name__)
 
@@ -43,9 +41,17 @@ async def submit_job(
     request: Request,
     response: Response,
     idempotency_key: IdempotencyKey = None,
-) -> Job:
-    """Read a network and queue the search for its missing links. Input that cannot be used is not stored."""
-    job = await _accept(service, owner, await receive_body(request), idempotency_key)
+) -> Job | Batch:
+    """Read a network and queue the search for its missing links. Input that cannot be used is not stored.
+
+    With `group_column` the reply is a batch, and otherwise a job.
+    """
+    job = await accept(service, owner, await receive_body(request), idempotency_key)
+    if isinstance(job, Batch):
+        batch = await batch_after_waiting(service, request, job.id, wait) if wait else job
+        response.headers["Location"] = request.url_for("get_batch", batch_id=batch.id).path
+        response.headers.update({} if batch.study else RETRY_SOON)
+        return batch
     if wait:
         job = await job_after_waiting(service, request, job.id, wait)
     response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
@@ -88,24 +94,6 @@ async def delete_job(service: TheService, job_id: JobId, owner: Owner) -> None:
     await run_in_threadpool(jobs.remove, service.database, job_id, owner)
     log.info("Job deleted", extra=about(job_id))
     service.endings.announce(job_id)
-
-
-async def _accept(service: Service, owner: str, body: FormBody | JsonBody, key: str | None) -> Job:
-    once = await run_in_threadpool(idempotency_of, key, body) if key else None
-    # A retry is answered without reading its network again. Retries that race are settled in `add`.
-    if once and (job := await run_in_threadpool(admission.earlier, service.database, owner, once)):
-        return job
-
-    def store(new: NewJob) -> Job:
-        require_fit(new, service.settings)
-        quota = service.settings.quota("max_unfinished_jobs", owner)
-        return admission.add(service.database, new, owner, quota, once)
-
-    body, webhook_url = await with_fetched_files(service, body)
-    job = await run_in_threadpool(store, replace(await service.readers.read(body), webhook_url=webhook_url))
-    log.info("Job accepted", extra=about(job.id, owner=owner))
-    service.workers.ring(job.id)
-    return job
 
 
 def _with_retry_hint(job: Job, response: Response) -> Job:

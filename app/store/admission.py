@@ -1,17 +1,22 @@
 """Adds jobs: once per idempotency key, within the owner's quota, and at a fair place in the queue."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from uuid import uuid4
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from app.batch_schemas import Batch
 from app.exports import READBACK
 from app.schemas import UNFINISHED, Job
+from app.store import batches
 from app.store.clock import Now
 from app.store.database import Database
-from app.store.tables import JobRow, NetworkRow, UploadRow, WebhookRow
-from app.submission.messages import NewJob
+from app.store.tables import Base, BatchRow, JobRow, NetworkRow, ReferenceRow, UploadRow, WebhookRow
+from app.submission.messages import NewBatch, NewJob
+from linkcast.errors import InputError
 
 
 class QuotaReached(Exception):
@@ -31,58 +36,112 @@ class Idempotency:
 
 def add(
     database: Database, new: NewJob, owner: str, quota: int | None = None, once: Idempotency | None = None
-) -> Job:
-    """The new job, or the one that an earlier request with the same idempotency key made."""
+) -> Job | Batch:
+    """The new job, or what an earlier request with the same idempotency key made."""
     with database.writing_alone(f"jobs of {owner}") as session:
-        if once and (job := _earlier(session, owner, once)):
-            return job
-        if quota and _unfinished(session, owner) >= quota:
-            raise QuotaReached(quota)
-        row = JobRow(
-            id=uuid4().hex,
-            owner=owner,
-            turn=_next_turn(session, owner),
-            idempotency_key=once and once.key,
-            fingerprint=once and once.fingerprint,
-            name=new.name,
-            status="queued",
-            stage="queued",
-            created_at=Now(),
-            options=new.options.model_dump(mode="json"),
-            network=READBACK.dump_python(new.readback, mode="json"),
-        )
-        session.add(row)
-        session.flush()
-        session.add(NetworkRow(job_id=row.id, content=new.network))
-        if new.webhook_url:
-            session.add(WebhookRow(job_id=row.id, url=new.webhook_url))
-        session.add_all(
-            UploadRow(
-                job_id=row.id, position=position, field=file.field, name=file.name, content=file.content
-            )
-            for position, file in enumerate(new.uploads)
-        )
-        # Left to happen during validation, a database error would come out as Pydantic's.
-        session.flush()
+        if once and (made := _earlier(session, owner, once)):
+            return made
+        [row] = _insert(session, [new], owner, quota, **_keyed(once))
         session.refresh(row)
         return Job.model_validate(row)
 
 
-def earlier(database: Database, owner: str, once: Idempotency) -> Job | None:
+def add_batch(
+    database: Database, new: NewBatch, owner: str, quota: int | None = None, once: Idempotency | None = None
+) -> Job | Batch:
+    """All of its jobs or none. Each counts against the quota, and takes a turn in the queue."""
+    with database.writing_alone(f"jobs of {owner}") as session:
+        if once and (made := _earlier(session, owner, once)):
+            return made
+        row = BatchRow(
+            id=uuid4().hex,
+            owner=owner,
+            name=new.name,
+            group_column=new.column,
+            created_at=Now(),
+            **_keyed(once),
+        )
+        session.add(row)
+        session.flush()
+        _insert(session, new.jobs, owner, quota, batch=row.id)
+        session.refresh(row)
+        return batches.described(session, row)
+
+
+def earlier(database: Database, owner: str, once: Idempotency) -> Job | Batch | None:
     with database.reading() as session:
         return _earlier(session, owner, once)
 
 
-def _earlier(session: Session, owner: str, once: Idempotency) -> Job | None:
-    row = session.scalar(select(JobRow).where(JobRow.owner == owner, JobRow.idempotency_key == once.key))
-    if row and row.fingerprint != once.fingerprint:
-        raise KeyReused(row.id)
-    return Job.model_validate(row) if row else None
+def _earlier(session: Session, owner: str, once: Idempotency) -> Job | Batch | None:
+    job = session.scalar(select(JobRow).filter_by(owner=owner, idempotency_key=once.key))
+    row = job or session.scalar(select(BatchRow).filter_by(owner=owner, idempotency_key=once.key))
+    if row is None:
+        return None
+    if row.fingerprint != once.fingerprint:
+        raise KeyReused(f"{'job' if job else 'batch'} {row.id}")
+    return Job.model_validate(row) if isinstance(row, JobRow) else batches.described(session, row)
 
 
-def _unfinished(session: Session, owner: str) -> int:
+def _keyed(once: Idempotency | None) -> dict[str, str]:
+    return {"idempotency_key": once.key, "fingerprint": once.fingerprint} if once else {}
+
+
+def _insert(
+    session: Session, jobs: Sequence[NewJob], owner: str, quota: int | None, **columns: str
+) -> list[JobRow]:
+    if quota:
+        _require_room(session, owner, sum(not new.failure for new in jobs), quota)
+    turns = count(_next_turn(session, owner))
+    rows = [
+        JobRow(
+            id=uuid4().hex,
+            owner=owner,
+            turn=0 if new.failure else next(turns),
+            name=new.name,
+            status="failed" if new.failure else "queued",
+            stage="failed" if new.failure else "queued",
+            created_at=Now(),
+            finished_at=Now() if new.failure else None,
+            options=new.options.model_dump(mode="json"),
+            network=READBACK.dump_python(new.readback, mode="json"),
+            error=new.failure and new.failure.model_dump(),
+            after=new.after,
+            references=list(new.references),
+            **columns,
+        )
+        for new in jobs
+    ]
+    session.add_all(rows)
+    session.flush()
+    session.add_all(part for row, new in zip(rows, jobs, strict=True) for part in _parts(row.id, new))
+    # Left to happen during validation, a database error would come out as Pydantic's.
+    session.flush()
+    return rows
+
+
+def _parts(job_id: str, new: NewJob) -> Iterator[Base]:
+    if new.network is not None:
+        yield NetworkRow(job_id=job_id, content=new.network)
+    if new.webhook_url:
+        yield WebhookRow(job_id=job_id, url=new.webhook_url)
+    for position, file in enumerate(new.uploads):
+        yield UploadRow(
+            job_id=job_id, position=position, field=file.field, name=file.name, content=file.content
+        )
+    for position, content in enumerate(new.references.values()):
+        yield ReferenceRow(job_id=job_id, position=position, content=content)
+
+
+def _require_room(session: Session, owner: str, wanted: int, quota: int) -> None:
+    if wanted > quota:
+        raise InputError(
+            f"This batch makes {wanted:,} jobs, and this service lets you have {quota:,} unfinished. "
+            "Send it in parts, choosing the networks with where."
+        )
     query = select(func.count()).where(JobRow.status.in_(UNFINISHED), JobRow.owner == owner)
-    return session.execute(query).scalar_one()
+    if session.execute(query).scalar_one() + wanted > quota:
+        raise QuotaReached(quota)
 
 
 def _next_turn(session: Session, owner: str) -> int:

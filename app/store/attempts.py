@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from app.schemas import Failure, Job, Progress
 from app.store.clock import Now
 from app.store.database import Database
 from app.store.results import PackedResult
-from app.store.tables import JobRow, NetworkRow
+from app.store.tables import JobRow, NetworkRow, ReferenceRow
 
 MAX_CRASHES = 3
 CRASHED = Failure(
@@ -123,7 +123,9 @@ def _write(session: Session, attempt: Attempt, /, **values: object) -> bool:
 
 
 def _end(session: Session, attempt: Attempt, /, **values: object) -> bool:
-    return _write(session, attempt, finished_at=Now(), lease_until=None, **values)
+    if ended := _write(session, attempt, finished_at=Now(), lease_until=None, **values):
+        session.execute(delete(ReferenceRow).where(ReferenceRow.job_id == attempt.job_id))
+    return ended
 
 
 def _fail(session: Session, attempt: Attempt, failure: Failure) -> bool:

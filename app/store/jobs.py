@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from app.schemas import UNFINISHED, Job, JobPage, Status
 from app.store.clock import Now
 from app.store.database import Database
-from app.store.tables import JobRow, NetworkRow
+from app.store.tables import BatchRow, JobRow, NetworkRow, ReferenceRow
 
 EXPIRED_AT_ONCE = 100
 
@@ -57,17 +57,19 @@ def cancel(database: Database, job_id: str, owner: str) -> Job:
 
 
 def cancel_where(session: Session, condition: ColumnElement[bool]) -> Sequence[str]:
-    return session.scalars(
+    cancelled = session.scalars(
         update(JobRow)
         .where(condition, JobRow.status.in_(UNFINISHED))
         .values(status="cancelled", stage="cancelled", finished_at=Now(), lease_until=None)
         .returning(JobRow.id)
     ).all()
+    session.execute(delete(ReferenceRow).where(ReferenceRow.job_id.in_(select(JobRow.id).where(condition))))
+    return cancelled
 
 
 def remove(database: Database, job_id: str, owner: str) -> None:
     with database.writing() as session:
-        if session.scalar(delete(JobRow).where(_owned(job_id, owner)).returning(JobRow.id)) is None:
+        if not _delete(session, _owned(job_id, owner)):
             raise JobNotFound(job_id)
 
 
@@ -80,8 +82,19 @@ def remove_expired(database: Database, kept_seconds: float) -> Sequence[str]:
         ).all()
     for job_id in expired:
         with database.writing() as session:
-            session.execute(delete(JobRow).where(JobRow.id == job_id))
+            _delete(session, JobRow.id == job_id)
     return expired
+
+
+def _delete(session: Session, condition: ColumnElement[bool]) -> bool:
+    """A batch goes with its last job, and its study with any."""
+    deleted = session.execute(delete(JobRow).where(condition).returning(JobRow.batch)).first()
+    if deleted and deleted.batch:
+        # On PostgreSQL this also makes two deletions take turns, so the later one sees the batch empty.
+        session.execute(update(BatchRow).where(BatchRow.id == deleted.batch).values(study=None))
+        members = select(JobRow.id).where(JobRow.batch == deleted.batch)
+        session.execute(delete(BatchRow).where(BatchRow.id == deleted.batch, ~members.exists()))
+    return deleted is not None
 
 
 def _owned(job_id: str, owner: str) -> ColumnElement[bool]:

@@ -41,6 +41,24 @@ class KeyRow(Base):
     revoked_at: Mapped[float | None] = mapped_column(Double)
 
 
+class BatchRow(Base):
+    """The jobs that one long table made. The table is not kept, so deleting a job removes its data."""
+
+    __tablename__ = "batches"
+    __table_args__ = (UniqueConstraint("owner", "idempotency_key"), {"sqlite_autoincrement": True})
+
+    number: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    id: Mapped[str] = mapped_column(String(32), unique=True)
+    owner: Mapped[str] = mapped_column(String(64))
+    idempotency_key: Mapped[str | None] = mapped_column(String(255))
+    fingerprint: Mapped[str | None] = mapped_column(String(64))
+    name: Mapped[str] = mapped_column(Text)
+    group_column: Mapped[str] = mapped_column(Text)
+    created_at: Mapped[float] = mapped_column(Double)
+    study: Mapped[bytes | None] = mapped_column(deferred=True)
+    """JSON, kept from the first request after the last job ended."""
+
+
 class JobRow(Base):
     """The truth about a job. Times are seconds since 1970 on the database's clock."""
 
@@ -50,6 +68,7 @@ class JobRow(Base):
         Index("ix_jobs_queue_of_owner", "status", "owner", "turn"),
         Index("ix_jobs_of_owner", "owner", "number"),
         Index("ix_jobs_finished_at", "finished_at"),
+        Index("ix_jobs_of_batch", "batch"),
         UniqueConstraint("owner", "idempotency_key"),
         {"sqlite_autoincrement": True},
     )
@@ -77,6 +96,10 @@ class JobRow(Base):
     network: Mapped[dict[str, Any]] = mapped_column(JSON)
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON)
     error: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    batch: Mapped[str | None] = mapped_column(String(32), ForeignKey("batches.id"))
+    after: Mapped[str | None] = mapped_column(String(32))
+    references: Mapped[list[str]] = mapped_column(JSON)
+    """These and `after` are ids of jobs that may since have been deleted."""
 
     @property
     def progress(self) -> Progress:
@@ -104,6 +127,26 @@ class NetworkRow(_PartOfJob, Base):
     __tablename__ = "networks"
 
     content: Mapped[bytes]
+
+
+class ReferenceRow(_PartOfJob, Base):
+    """A copy of a reference's network, kept only until the job ends."""
+
+    __tablename__ = "reference_copies"
+
+    position: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
+class ProfileRow(_PartOfJob, Base):
+    """What a batch needs of a job that has succeeded."""
+
+    __tablename__ = "profiles"
+
+    properties: Mapped[dict[str, Any]] = mapped_column(JSON)
+    aucs: Mapped[dict[str, float]] = mapped_column(JSON)
+    importances: Mapped[dict[str, float]] = mapped_column(JSON)
+    families: Mapped[dict[str, float]] = mapped_column(JSON)
 
 
 class ReportRow(_PartOfJob, Base):

@@ -1,12 +1,16 @@
 """The fields of a submission: the library's options, a name, and the tables."""
 
+import re
 from typing import TypeAlias
 
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, StrictStr, field_validator
 
 from linkcast.options import Options
+from linkcast.reading.options import ReadingOptions, Texts
 
 NAME_LENGTH = 200
+MOST_REFERENCES = 300
+JOB_ID = "[0-9a-f]{32}"
 
 Node: TypeAlias = StrictStr | StrictInt
 Value: TypeAlias = StrictStr | StrictBool | StrictInt | StrictFloat | list[StrictStr] | None
@@ -15,8 +19,38 @@ Links: TypeAlias = list[tuple[Node, Node] | dict[str, Value]]
 
 class JobOptions(Options):
     name: str | None = Field(None, max_length=NAME_LENGTH, description="A label. By default the file's name.")
+    after: str | None = Field(
+        None,
+        description="An earlier job. The new one has its network and options, and whatever is sent here.",
+    )
+    references: Texts = Field(
+        (), description=f"Earlier jobs whose networks to learn from, up to {MOST_REFERENCES}. Repeatable."
+    )
+    group_column: str | None = Field(
+        None, max_length=NAME_LENGTH, description="Make one job for each value here. The reply is a batch."
+    )
 
-    @field_validator("name")
+    def of_the_library(self) -> Options:
+        return Options.model_validate(self.model_dump(include=set(Options.model_fields), exclude_unset=True))
+
+    @field_validator("after")
+    @classmethod
+    def _is_a_job(cls, job_id: str | None) -> str | None:
+        if job_id is not None and not re.fullmatch(JOB_ID, job_id):
+            raise ValueError("give a job's `id`, which is 32 letters and digits")
+        return job_id
+
+    @field_validator("references")
+    @classmethod
+    def _are_jobs(cls, job_ids: tuple[str, ...]) -> tuple[str, ...]:
+        job_ids = tuple(dict.fromkeys(job_ids))
+        if len(job_ids) > MOST_REFERENCES:
+            raise ValueError(f"the limit is {MOST_REFERENCES} references")
+        if job_ids != ("none",) and not all(re.fullmatch(JOB_ID, job_id) for job_id in job_ids):
+            raise ValueError("give each job's `id`, which is 32 letters and digits, in a field of its own")
+        return job_ids
+
+    @field_validator("name", "group_column")
     @classmethod
     def _is_one_line(cls, name: str | None) -> str | None:
         if name and any(character < " " for character in name):
@@ -39,4 +73,8 @@ class Tables(BaseModel):
 
 
 TABLE_FIELDS = tuple(Tables.model_fields)
+VERIFY_FIELDS = frozenset(
+    {"edges", "layers", "absences", *ReadingOptions.model_fields}
+    - {"node_column", "trait_columns", "traits_sheet", "predict"}
+)
 NO_EDGES = "The field 'edges' is required, or else 'layers'. With curl, write -F edges=@links.csv"

@@ -3,12 +3,14 @@
 from collections import Counter
 from dataclasses import replace
 
-from app.option_types import REPEATABLE
+from app import option_types
 from app.outbound.fields import ADDRESS_FIELDS
-from app.submission.fields import NAME_LENGTH, NO_EDGES, TABLE_FIELDS, JobOptions
+from app.submission.fields import NAME_LENGTH, TABLE_FIELDS, JobOptions
 from app.submission.messages import FormBody, Upload
 from linkcast.errors import InputError
 from linkcast.reading import File, Inputs
+
+REPEATABLE = option_types.REPEATABLE | {"references"}
 
 
 def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
@@ -35,10 +37,7 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     options = JobOptions.parse(values | strays, (*TABLE_FIELDS, *ADDRESS_FIELDS))
     files = {file.field: File(file.name, file.content) for file in uploads if file.field != "layers"}
     layers = [File(file.name, file.content) for file in uploads if file.field == "layers"]
-    if not ("edges" in files or layers):
-        raise InputError(NO_EDGES)
-    name = options.name or (layers[0] if layers else files["edges"]).name
-    return Inputs(**files, layers=layers), options.model_copy(update={"name": name}), uploads
+    return Inputs(**files, layers=layers), options, uploads
 
 
 def label_of(file: Upload) -> str:

@@ -33,10 +33,6 @@ def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     fetched = tuple(replace(file, name=label_of(file)) for file in body.uploads)
     files: dict[str, Any] = {file.field: File(file.name, file.content) for file in fetched}
     inputs = Inputs(**dict(tables) | files)
-    if inputs.edges is None and not tables.layers:
-        raise InputError(f"The field 'edges' is required, or else 'layers'. It is {_PAIRS}.")
-    if isinstance(inputs.edges, File):
-        options = options.model_copy(update={"name": options.name or inputs.edges.name})
     return inputs, options, (Upload("body", "request.json", body.content), *fetched)
 
 

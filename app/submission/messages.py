@@ -1,9 +1,12 @@
 """What passes between the API and the processes that read uploads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
+from app.schemas import Failure
 from linkcast.options import Options
 from linkcast.reading.readback import ReadBack
+from linkcast.study.report import Observation
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,54 @@ class TakeAddresses:
 
 
 @dataclass(frozen=True)
-class Inspect:
-    """Answered with the read-back, or with the links as CSV."""
+class EarlierJob:
+    name: str
+    options: Options
+    readback: ReadBack
+    network: bytes
+    references: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Submit:
+    """Answered with `NewJob` or `NewBatch`, or first with `Wanted`."""
 
     body: FormBody | JsonBody
-    as_csv: bool
+    earlier: dict[str, EarlierJob] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Inspect(Submit):
+    """Answered with the read-back, or with the links as CSV."""
+
+    as_csv: bool = False
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Jobs that a field names, and that the request must be sent again with."""
+
+    field: str
+    job_ids: tuple[str, ...]
+    remedy: str
+    """What to tell the user if one is gone."""
+
+
+@dataclass(frozen=True)
+class Verify:
+    body: FormBody | JsonBody
+    options: Options
+    network: bytes
+    ranking: bytes
+    """As Parquet."""
+    candidates: int
+
+
+@dataclass(frozen=True)
+class Summarise:
+    """Answered with the study of a batch."""
+
+    networks: list[Observation]
 
 
 @dataclass(frozen=True)
@@ -49,6 +95,22 @@ class NewJob:
     name: str
     options: Options
     readback: ReadBack
-    network: bytes
+    network: bytes | None
+    """None for a network of a batch that could not be read."""
     uploads: tuple[Upload, ...]
     webhook_url: str | None = None
+    after: str | None = None
+    references: dict[str, bytes] = field(default_factory=dict)
+    """Stored networks, by the ids of their jobs."""
+    failure: Failure | None = None
+    """Why a job of a batch is not to be run."""
+
+
+@dataclass(frozen=True)
+class NewBatch:
+    name: str
+    column: str
+    jobs: tuple[NewJob, ...]
+
+
+Request: TypeAlias = Submit | Verify | Summarise | TakeAddresses | ListPredictors

@@ -9,9 +9,8 @@ from app.child import Child, ChildDied
 from app.outbound.fields import Addressed
 from app.schemas import PredictorList
 from app.settings import Settings
-from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob, TakeAddresses
+from app.submission.messages import JsonBody, ListPredictors, Request, TakeAddresses
 from linkcast.errors import InputError
-from linkcast.reading import ReadBack
 
 Answer = TypeVar("Answer")
 
@@ -30,20 +29,14 @@ class ReaderPool:
         for _ in range(settings.readers):
             self._idle.put(Child(READER))
 
-    async def read(self, body: FormBody | JsonBody) -> NewJob:
-        return await asyncio.wrap_future(self._threads.submit(self._ask, body, NewJob))
-
-    async def inspect(self, body: FormBody | JsonBody) -> ReadBack:
-        return await asyncio.wrap_future(self._threads.submit(self._ask, Inspect(body, False), ReadBack))
-
-    async def links_csv(self, body: FormBody | JsonBody) -> bytes:
-        return await asyncio.wrap_future(self._threads.submit(self._ask, Inspect(body, True), bytes))
+    async def ask(self, request: Request, *expected: type[Answer]) -> Answer:
+        return await asyncio.wrap_future(self._threads.submit(self._ask, request, expected))
 
     async def addresses(self, body: JsonBody) -> Addressed:
-        return await asyncio.wrap_future(self._threads.submit(self._ask, TakeAddresses(body), Addressed))
+        return await self.ask(TakeAddresses(body), Addressed)
 
     async def predictors(self) -> PredictorList:
-        return await asyncio.wrap_future(self._threads.submit(self._ask, ListPredictors(), PredictorList))
+        return await self.ask(ListPredictors(), PredictorList)
 
     def close(self) -> None:
         """Readers that are still busy end with this process."""
@@ -51,7 +44,7 @@ class ReaderPool:
         while not self._idle.empty():
             self._idle.get().kill()
 
-    def _ask(self, request: object, expected: type[Answer]) -> Answer:
+    def _ask(self, request: Request, expected: tuple[type[Answer], ...]) -> Answer:
         reader = self._idle.get()
         try:
             if not reader.alive:
@@ -68,7 +61,7 @@ class ReaderPool:
             raise InputError(UNREADABLE) from None
         finally:
             self._idle.put(reader)
-        if isinstance(answer, InputError):
+        if isinstance(answer, Exception):
             raise answer
         assert isinstance(answer, expected)
         return answer

@@ -1,57 +1,61 @@
-"""The process that reads uploads, so that the API's event loop only waits."""
+"""The process that reads uploads and does other slow sums, so that the API's event loop only waits."""
 
 import logging
 from multiprocessing.connection import Connection
 
+import polars as pl
+
 from app.schemas import Predictor, PredictorList
-from app.submission.form import decode_form
+from app.submission import messages
+from app.submission.decoding import decode_observations
 from app.submission.inspection import inspected, links_as_csv
-from app.submission.json_body import decode_json, take_addresses
-from app.submission.messages import FormBody, Inspect, JsonBody, ListPredictors, NewJob, TakeAddresses
+from app.submission.json_body import take_addresses
 from app.submission.pool import UNREADABLE
+from app.submission.preparing import Lacking, prepare, read_only
 from linkcast.errors import InputError
-from linkcast.feasibility import require_learnable
-from linkcast.options import Options
-from linkcast.reading import ReadBack, read
-from linkcast.storage import dump_network
+from linkcast.fieldwork.verification import verify
+from linkcast.storage import load_network
 
 log = logging.getLogger(__name__)
 
 
 def serve(api: Connection) -> None:
     while True:
-        request = api.recv()
-        api.send(_predictors() if isinstance(request, ListPredictors) else _answer(request))
+        api.send(_answer(api.recv()))
 
 
-def _predictors() -> PredictorList:
-    from linkcast.catalogue import catalogue
-
-    return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
-
-
-def _answer(request: FormBody | JsonBody | Inspect | TakeAddresses) -> object:
+def _answer(request: messages.Request) -> object:
     try:
-        if isinstance(request, TakeAddresses):
-            return take_addresses(request.body)
-        return _inspect(request) if isinstance(request, Inspect) else _prepare(request)
+        return _work(request)
+    except Lacking as lack:
+        return lack.wanted
     except InputError as error:
         return InputError(str(error))
     except Exception:
-        log.exception("Reading an upload failed")
-        return InputError(UNREADABLE)
+        log.exception("A reader could not answer %s", type(request).__name__)
+        blameless = isinstance(request, messages.ListPredictors | messages.Summarise)
+        return RuntimeError("A reader failed.") if blameless else InputError(UNREADABLE)
 
 
-def _inspect(request: Inspect) -> ReadBack | bytes:
-    body = request.body
-    inputs, options, _ = decode_form(body) if isinstance(body, FormBody) else decode_json(body)
-    reading = read(inputs, options)
-    return links_as_csv(reading.network) if request.as_csv else inspected(reading, options)
+def _work(request: messages.Request) -> object:
+    # The numeric stack is imported only when it is needed, which spares a reader seconds at its start.
+    match request:
+        case messages.Inspect():
+            reading, options = read_only(request)
+            return links_as_csv(reading.network) if request.as_csv else inspected(reading, options)
+        case messages.Submit():
+            return prepare(request)
+        case messages.TakeAddresses():
+            return take_addresses(request.body)
+        case messages.Verify():
+            network, ranking = load_network(request.network), pl.read_parquet(request.ranking)
+            later, given = decode_observations(request.body)
+            return verify(network, request.options, ranking, request.candidates, later, given)
+        case messages.Summarise():
+            from linkcast.study.summary import study
 
+            return study(request.networks)
+        case messages.ListPredictors():
+            from linkcast.catalogue import catalogue
 
-def _prepare(body: FormBody | JsonBody) -> NewJob:
-    inputs, fields, uploads = decode_form(body) if isinstance(body, FormBody) else decode_json(body)
-    options = Options.model_validate(fields.model_dump(include=set(Options.model_fields), exclude_unset=True))
-    reading = read(inputs, options)
-    require_learnable(reading.network, options)
-    return NewJob(fields.name or "network", options, reading.readback, dump_network(reading.network), uploads)
+            return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])

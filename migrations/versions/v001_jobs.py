@@ -16,6 +16,20 @@ def upgrade() -> None:
         sa.Column("revoked_at", sa.Double),
     )
     op.create_table(
+        "batches",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("id", sa.String(32), nullable=False, unique=True),
+        sa.Column("owner", sa.String(64), nullable=False),
+        sa.Column("idempotency_key", sa.String(255)),
+        sa.Column("fingerprint", sa.String(64)),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("group_column", sa.Text, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("study", sa.LargeBinary),
+        sa.UniqueConstraint("owner", "idempotency_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "jobs",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
         sa.Column("id", sa.String(32), nullable=False, unique=True),
@@ -37,6 +51,9 @@ def upgrade() -> None:
         sa.Column("network", sa.JSON, nullable=False),
         sa.Column("result", sa.JSON),
         sa.Column("error", sa.JSON),
+        sa.Column("batch", sa.String(32), sa.ForeignKey("batches.id")),
+        sa.Column("after", sa.String(32)),
+        sa.Column("references", sa.JSON, nullable=False),
         sa.UniqueConstraint("owner", "idempotency_key"),
         sqlite_autoincrement=True,
     )
@@ -44,6 +61,7 @@ def upgrade() -> None:
     op.create_index("ix_jobs_queue_of_owner", "jobs", ["status", "owner", "turn"])
     op.create_index("ix_jobs_of_owner", "jobs", ["owner", "number"])
     op.create_index("ix_jobs_finished_at", "jobs", ["finished_at"])
+    op.create_index("ix_jobs_of_batch", "jobs", ["batch"])
     op.create_table(
         "uploads",
         _job_id(),
@@ -53,6 +71,20 @@ def upgrade() -> None:
         sa.Column("content", sa.LargeBinary, nullable=False),
     )
     op.create_table("networks", _job_id(), sa.Column("content", sa.LargeBinary, nullable=False))
+    op.create_table(
+        "reference_copies",
+        _job_id(),
+        sa.Column("position", sa.Integer, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "profiles",
+        _job_id(),
+        sa.Column("properties", sa.JSON, nullable=False),
+        sa.Column("aucs", sa.JSON, nullable=False),
+        sa.Column("importances", sa.JSON, nullable=False),
+        sa.Column("families", sa.JSON, nullable=False),
+    )
     op.create_table(
         "reports",
         _job_id(),

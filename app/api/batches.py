@@ -1,0 +1,112 @@
+"""Following and managing batches. `POST /jobs` with `group_column` makes one."""
+
+import logging
+import re
+from contextlib import suppress
+from time import monotonic
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.api.dependencies import RETRY_SOON, Owner, TheService, WaitSeconds
+from app.api.downloads import CsvResponse, attachment
+from app.api.problems import NotFinished, NotFound, StorageFull, documented
+from app.api.waiting import job_after_waiting
+from app.batch_exports import networks_csv, regressions_csv
+from app.batch_schemas import Batch, BatchPage
+from app.logs import about
+from app.service import Service
+from app.store import batches
+from app.store.database import StoreFull
+from app.store.jobs import JobNotFound
+from app.submission.messages import Summarise
+from linkcast.study.report import Study
+
+log = logging.getLogger(__name__)
+
+router = APIRouter(prefix="/batches", tags=["batches"])
+
+
+async def _batch_id(batch_id: str) -> str:
+    if not re.fullmatch("[0-9a-f]{32}", batch_id):
+        raise batches.BatchNotFound(batch_id)
+    return batch_id
+
+
+BatchId = Annotated[str, Depends(_batch_id)]
+
+
+@router.get("", responses=documented())
+def list_batches(
+    service: TheService,
+    owner: Owner,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    cursor: Annotated[str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next`.")] = None,
+) -> BatchPage:
+    """Newest first."""
+    return batches.newest_first(service.database, owner, limit, cursor)
+
+
+@router.get("/{batch_id}", responses=documented(NotFound))
+async def get_batch(
+    service: TheService, batch_id: BatchId, wait: WaitSeconds, request: Request, response: Response
+) -> Batch:
+    """Progress, each network's properties and AUCs and, once every job has ended, the study of them."""
+    batch = await batch_after_waiting(service, request, batch_id, wait)
+    if batch.status != "finished":
+        response.headers.update(RETRY_SOON)
+    return batch
+
+
+@router.get("/{batch_id}/networks.csv", response_class=CsvResponse, responses=documented(NotFound))
+def download_batch_networks(service: TheService, batch_id: BatchId, owner: Owner) -> CsvResponse:
+    """One row per network, with the figures that are known so far."""
+    content = networks_csv(batches.find(service.database, batch_id, owner))
+    return CsvResponse(content, headers=attachment(batch_id, "networks.csv"))
+
+
+@router.get(
+    "/{batch_id}/regressions.csv", response_class=CsvResponse, responses=documented(NotFound, NotFinished)
+)
+async def download_batch_regressions(service: TheService, batch_id: BatchId, request: Request) -> CsvResponse:
+    """One row for each model, metric and property."""
+    batch = await batch_after_waiting(service, request, batch_id, 0)
+    if batch.study is None:
+        raise NotFinished(f"The batch is {batch.status}: {batch.progress.stage}.", RETRY_SOON)
+    return CsvResponse(regressions_csv(batch.study), headers=attachment(batch_id, "regressions.csv"))
+
+
+@router.post("/{batch_id}/cancel", responses=documented(NotFound, StorageFull))
+async def cancel_batch(service: TheService, batch_id: BatchId, owner: Owner, request: Request) -> Batch:
+    """Stop the jobs that have not ended. The others keep their results, and make up the study."""
+    for job_id in await run_in_threadpool(batches.cancel, service.database, batch_id, owner):
+        log.info("Job cancelled", extra=about(job_id))
+        service.endings.announce(job_id)
+    return await batch_after_waiting(service, request, batch_id, 0)
+
+
+@router.delete("/{batch_id}", status_code=204, responses=documented(NotFound, StorageFull))
+async def delete_batch(service: TheService, batch_id: BatchId, owner: Owner) -> None:
+    """Remove the batch, its jobs and all their data."""
+    for job_id in await run_in_threadpool(batches.remove, service.database, batch_id, owner):
+        log.info("Job deleted", extra=about(job_id))
+        service.endings.announce(job_id)
+
+
+async def batch_after_waiting(service: Service, request: Request, batch_id: str, seconds: float) -> Batch:
+    database, owner, deadline = service.database, request.state.owner, monotonic() + seconds
+    while (left := deadline - monotonic()) > 0 and not service.endings.closed:
+        job_id = await run_in_threadpool(batches.last_unfinished, database, batch_id, owner)
+        if job_id is None or await request.is_disconnected():
+            break
+        with suppress(JobNotFound):
+            await job_after_waiting(service, request, job_id, left)
+    batch = await run_in_threadpool(batches.find, database, batch_id, owner)
+    if batch.status == "finished" and batch.study is None:
+        networks = await run_in_threadpool(batches.observations, database, batch)
+        batch.study = await service.readers.ask(Summarise(networks), Study)
+        # It is only kept to save time.
+        with suppress(StoreFull):
+            await run_in_threadpool(batches.keep_study, database, batch_id, batch.study)
+    return batch

@@ -1,0 +1,146 @@
+"""What owners do with their batches. Polling one reads no ranking, report or network."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy.orm import Session
+
+from app.batch_schemas import Batch, BatchNetwork, BatchPage, BatchSummary
+from app.schemas import UNFINISHED, Progress, Status
+from app.store.database import Database
+from app.store.jobs import cancel_where
+from app.store.profiles import PROPERTIES, STUDY
+from app.store.tables import BatchRow, JobRow, ProfileRow
+from linkcast.study.report import NetworkProperties, Observation, Study, on_one_scale
+
+
+class BatchNotFound(Exception):
+    pass
+
+
+def find(database: Database, batch_id: str, owner: str) -> Batch:
+    """Its study is there only if it has been kept, and no job has been deleted since."""
+    with database.reading() as session:
+        return described(session, _owned(session, batch_id, owner))
+
+
+def described(session: Session, row: BatchRow) -> Batch:
+    size = (JobRow.network[count].as_integer() for count in ("nodes", "links"))
+    members = session.execute(
+        select(JobRow.id, JobRow.name, JobRow.status, JobRow.error, JobRow.fraction, *size)
+        .add_columns(ProfileRow.aucs, ProfileRow.properties)
+        .outerjoin(ProfileRow)
+        .where(JobRow.batch == row.id)
+        .order_by(JobRow.number)
+    ).all()
+    properties = on_one_scale(
+        [
+            PROPERTIES.validate_python(each.properties) if each.properties else NetworkProperties({})
+            for each in members
+        ]
+    )
+    networks = [
+        BatchNetwork(
+            job=job,
+            name=name,
+            status=status,
+            error=error,
+            nodes=nodes or None,
+            links=links if nodes else None,
+            aucs=aucs or {},
+            properties=own,
+        )
+        for (job, name, status, error, _, nodes, links, aucs, _), own in zip(members, properties, strict=True)
+    ]
+    summary = _summary(row, [(each.status, 1, each.fraction) for each in members])
+    study = STUDY.validate_json(row.study) if row.study else None
+    current = study if study and study.networks == summary.counts["succeeded"] else None
+    return Batch(**dict(summary), jobs=[each.job for each in networks], networks=networks, study=current)
+
+
+def observations(database: Database, batch: Batch) -> list[Observation]:
+    query = select(ProfileRow.job_id, ProfileRow.importances, ProfileRow.families).join(JobRow)
+    with database.reading() as session:
+        found = {job: rest for job, *rest in session.execute(query.where(JobRow.batch == batch.id))}
+    return [
+        Observation(each.properties, each.aucs, *found[each.job])
+        for each in batch.networks
+        if each.job in found
+    ]
+
+
+def keep_study(database: Database, batch_id: str, study: Study) -> None:
+    with database.writing() as session:
+        session.execute(update(BatchRow).where(BatchRow.id == batch_id).values(study=STUDY.dump_json(study)))
+
+
+def last_unfinished(database: Database, batch_id: str, owner: str) -> str | None:
+    with database.reading() as session:
+        query = select(JobRow.id).where(_member(session, batch_id, owner), JobRow.status.in_(UNFINISHED))
+        return session.scalar(query.order_by(JobRow.number.desc()).limit(1))
+
+
+def newest_first(database: Database, owner: str, limit: int, cursor: str | None) -> BatchPage:
+    query = select(BatchRow).where(BatchRow.owner == owner).order_by(BatchRow.number.desc()).limit(limit + 1)
+    if cursor:
+        query = query.where(BatchRow.number < int(cursor))
+    tally = select(JobRow.status, func.count(), func.sum(JobRow.fraction)).group_by(JobRow.status)
+    with database.reading() as session:
+        rows = session.scalars(query).all()
+        items = [
+            _summary(row, session.execute(tally.where(JobRow.batch == row.id)).all()) for row in rows[:limit]
+        ]
+    return BatchPage(items=items, next=str(rows[limit - 1].number) if len(rows) > limit else None)
+
+
+def cancel(database: Database, batch_id: str, owner: str) -> Sequence[str]:
+    """The jobs that were stopped. Those that have ended stay as they are."""
+    with database.writing() as session:
+        return cancel_where(session, _member(session, batch_id, owner))
+
+
+def remove(database: Database, batch_id: str, owner: str) -> Sequence[str]:
+    with database.writing() as session:
+        removed = session.scalars(
+            delete(JobRow).where(_member(session, batch_id, owner)).returning(JobRow.id)
+        )
+        job_ids = removed.all()
+        session.execute(delete(BatchRow).where(BatchRow.id == batch_id))
+    return job_ids
+
+
+def _owned(session: Session, batch_id: str, owner: str) -> BatchRow:
+    row = session.scalar(select(BatchRow).where(BatchRow.id == batch_id, BatchRow.owner == owner))
+    if row is None:
+        raise BatchNotFound(batch_id)
+    return row
+
+
+def _member(session: Session, batch_id: str, owner: str) -> ColumnElement[bool]:
+    return JobRow.batch == _owned(session, batch_id, owner).id
+
+
+def _summary(row: BatchRow, tally: Sequence[tuple[Status, int, float]]) -> BatchSummary:
+    """`tally` holds a status, a number of jobs that have it, and the sum of their fractions."""
+    counts: dict[Status, int] = dict.fromkeys(get_args(Status), 0)
+    for status, count, _ in tally:
+        counts[status] += count
+    total, left = sum(counts.values()), counts["queued"] + counts["running"]
+    under_way = sum(fraction for status, _, fraction in tally if status == "running")
+    return BatchSummary(
+        id=row.id,
+        name=row.name,
+        group_column=row.group_column,
+        status="finished"
+        if not left
+        else "running"
+        if counts["running"] or counts["succeeded"]
+        else "queued",
+        progress=Progress(
+            fraction=(total - left + under_way) / total if left else 1,
+            stage=f"{total - left:,} of {total:,} jobs ended",
+        ),
+        counts=counts,
+        created_at=row.created_at,
+    )

@@ -1,0 +1,73 @@
+"""A network with the nodes that later files add."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Flags, Indices
+from linkcast.network import Layer, Network
+from linkcast.pairs import Pairs
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.nodes.names import Spelling
+from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
+from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
+
+
+def nodes_of(network: Network) -> Nodes:
+    names, first = pl.Series(network.names, dtype=pl.String), network.first_target
+    spelling = Spelling.declared_by([names], [])
+    if network.kind != "bipartite":
+        return Nodes((NodeGroup(names, spelling),))
+    sources = NodeGroup(names[:first], spelling, "source")
+    return Nodes((sources, NodeGroup(names[first:], spelling, "target", first)))
+
+
+def among_known(links: NamedPairs, known: Nodes) -> NamedPairs:
+    """The links with every known node listed, and spelled as it was before."""
+    groups = known.groups[0], known.groups[-1]
+
+    def respelled(names: pl.Series, group: NodeGroup) -> pl.Series:
+        numbers = pl.Series(group.numbers(names)).replace(UNKNOWN, None)
+        return known.names.gather(numbers).fill_null(names).alias(names.name)
+
+    sources, targets = (
+        pl.concat([group.names, respelled(names, group)])
+        for names, group in zip(links.listed, groups, strict=True)
+    )
+    rows = links.rows.with_columns(map(respelled, links.rows.select("source", "target"), groups))
+    return replace(links, rows=rows, listed=(sources, targets))
+
+
+def grown(network: Network, nodes: Nodes) -> tuple[Network, Flags]:
+    """The network numbered as `nodes`, which hold its own in their order, and which of them are new."""
+    sides = zip(nodes.groups, nodes_of(network).groups, strict=True)
+    number = np.concatenate([group.numbers(before.names) for group, before in sides])
+    former = np.full(len(nodes.names), UNKNOWN)
+    former[number] = np.arange(network.size)
+
+    def moved(pairs: Pairs) -> Pairs:
+        return Pairs(number[pairs.source], number[pairs.target])
+
+    larger = replace(
+        network,
+        names=tuple(nodes.names),
+        first_target=nodes.first_target,
+        links=moved(network.links),
+        traits=tuple(_spread(trait, former) for trait in network.traits),
+        absences=moved(network.absences),
+        requested=None if network.requested is None else moved(network.requested),
+        layers=tuple(Layer(layer.label, moved(layer.links)) for layer in network.layers),
+    )
+    return larger, former == UNKNOWN
+
+
+def _spread(trait: Trait, former: Indices) -> Trait:
+    known = former != UNKNOWN
+    match trait:
+        case NumericTrait():
+            return replace(trait, values=np.where(known, trait.values[former], np.nan))
+        case CategoricalTrait():
+            return replace(trait, members=trait.members[former] & known[:, None])
+        case TaxonomyTrait():
+            return replace(trait, taxa=np.where(known[:, None], trait.taxa[former], -1))

@@ -1,0 +1,139 @@
+"""What to sample next, for a budget of pairs or of consumers."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from linkcast.errors import InputError
+from linkcast.network import Kind
+from linkcast.options import Options
+from linkcast.reading.phrases import counted
+from linkcast.reading.readback import Notice
+from linkcast.reading.roles import Side
+
+Unit: TypeAlias = Literal["pair", "consumer"]
+
+LIKELY_LINKS = 10
+AS_THE_REFERENCES = "Links expected if this network is like its references, and is sampled as they were."
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    unit: Unit
+    items: pl.DataFrame
+    """Rows of the ranking; or `consumer`, `expected_links` and `likely`, a list of its best rows."""
+    expected_links: float | None
+    """None where scores are not probabilities."""
+    basis: str
+    """What the expectation takes for granted, in words."""
+    warnings: tuple[Notice, ...]
+
+
+def plan_sampling(
+    ranking: pl.DataFrame,
+    budget: int,
+    unit: Unit,
+    *,
+    kind: Kind,
+    candidates: int,
+    options: Options,
+    side: Side = "target",
+    new_only: bool = False,
+    species_list: bool = False,
+) -> Plan:
+    """`ranking` and `candidates` are a result's `links` and `candidates`, and `options` are what made it.
+
+    Sampling a consumer shows every link that ends at it; with `side="source"`, every link that starts at
+    it. When undirected, it shows both. `new_only` leaves out the pairs linked in an earlier layer.
+    `species_list` says that the ranking rests on references alone.
+    """
+    if budget < 1:
+        raise InputError(f"budget={budget}: a plan takes at least 1.")
+    warnings = [_cut(ranking.height, candidates, unit, options)] if ranking.height < candidates else []
+    temporal = "seen_before" in ranking.columns
+    if new_only and temporal:
+        ranking = ranking.filter(~pl.col("seen_before"))
+    if unit == "pair":
+        items = ranking.head(budget)
+    elif kind == "undirected":
+        items = _best_consumers(_shared_out(ranking, budget), budget, ranking.columns)
+    else:
+        items = _best_consumers(ranking.with_columns(consumer=side), budget, ranking.columns)
+    if items.height < budget:
+        message = f"The budget is {budget:,}, but the ranking gives only {counted(items.height, unit)}."
+        warnings.append(Notice("budget_unspent", message))
+
+    if options.method != "stack":
+        message = (
+            "With method=paper a score is a vote, not a probability. Votes set the order, "
+            "but do not say how many links to expect. For that, run the job with method=stack."
+        )
+        items = items if unit == "pair" else items.with_columns(expected_links=pl.lit(None, pl.Float64))
+        return Plan(unit, items, None, "Ordered by votes.", (Notice("not_calibrated", message), *warnings))
+    expected = float(items["score" if unit == "pair" else "expected_links"].sum())
+    basis = AS_THE_REFERENCES if species_list else _basis(options, temporal, new_only)
+    return Plan(unit, items, expected, basis, tuple(warnings))
+
+
+def plan_as_table(plan: Plan) -> pl.DataFrame:
+    """Flat, for a field sheet: a consumer's likely partners share one cell."""
+    if plan.unit == "pair":
+        return plan.items
+    partners = [
+        "; ".join(link["target" if link["source"] == consumer else "source"] for link in likely)
+        for consumer, likely in plan.items.select("consumer", "likely").iter_rows()
+    ]
+    return plan.items.with_columns(likely=pl.Series(partners, dtype=pl.String)).with_row_index("priority", 1)
+
+
+def _best_consumers(ranking: pl.DataFrame, budget: int, columns: list[str]) -> pl.DataFrame:
+    return (
+        ranking.group_by("consumer")
+        .agg(expected_links=pl.col("score").sum(), likely=pl.struct(columns).head(LIKELY_LINKS))
+        .sort("expected_links", "consumer", descending=[True, False])
+        .head(budget)
+    )
+
+
+def _shared_out(ranking: pl.DataFrame, budget: int) -> pl.DataFrame:
+    """Either end shows an undirected link, so nodes are picked in turn, each for the pairs still left."""
+    count, names = ranking.height, pl.concat([ranking["source"], ranking["target"]])
+    node = names.rank("dense").to_numpy().astype(np.int64) - 1
+    score = ranking["score"].to_numpy()
+    gain = np.bincount(node, np.tile(score, 2))
+    by_node, starts = np.argsort(node), np.append(0, np.cumsum(np.bincount(node)))
+    sampled_end = np.full(count, -1)
+    for _ in range(min(budget, len(gain))):
+        best = int(gain.argmax())
+        ends = by_node[starts[best] : starts[best + 1]]
+        ends = ends[sampled_end[ends % count] < 0]
+        sampled_end[ends % count] = ends
+        gain[node[(ends + count) % (2 * count)]] -= score[ends % count]
+        gain[best] = -np.inf
+    shown = sampled_end >= 0
+    return ranking.filter(shown).with_columns(consumer=names.gather(sampled_end[shown]))
+
+
+def _cut(ranked: int, candidates: int, unit: Unit, options: Options) -> Notice:
+    cause = "`top`" if ranked == options.top else "`pairs`, or to a large network's shortlist"
+    effect = (
+        "The plan chooses among those alone."
+        if unit == "pair"
+        else "The rest count as zero, so the expected links are too low and the order may be off."
+    )
+    return Notice(
+        "partial_ranking",
+        f"Only {ranked:,} of {candidates:,} candidates are ranked, owing to {cause}. {effect}",
+    )
+
+
+def _basis(options: Options, temporal: bool, new_only: bool) -> str:
+    if temporal and options.predict != "last":
+        which = "that no earlier layer had" if new_only else "recurring ones included"
+        return f"Links expected in the next layer, {which}, if it is sampled as the earlier ones were."
+    return (
+        f"Links expected if {100 * options.missing_fraction:g}% of the real ones are unobserved "
+        "(missing_fraction), and sampling shows every link that it could."
+    )

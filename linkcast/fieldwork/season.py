@@ -1,0 +1,106 @@
+"""What was observed since a job, lined up with the job's network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkcast.arrays import Flags, Indices
+from linkcast.errors import InputError
+from linkcast.fieldwork.absences import read_later_absences
+from linkcast.fieldwork.direction import require_forwards, with_sides_right
+from linkcast.fieldwork.growth import among_known, grown, nodes_of
+from linkcast.fieldwork.later_traits import node_tables, with_later_traits
+from linkcast.fieldwork.sheets import read_sheet, without_left_out
+from linkcast.fieldwork.times import place_in_layers, predicted_layer
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+from linkcast.reading import Inputs, ReadingOptions
+from linkcast.reading.files.sources import open_table
+from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.links.shapes import layer_labels, read_layer_files
+from linkcast.reading.nodes.numbering import Nodes, number_nodes
+from linkcast.reading.readback import Notice
+from linkcast.reading.time.columns import asks_for_time
+
+
+@dataclass(frozen=True, eq=False)
+class Season:
+    network: Network
+    """The job's links, among its own nodes and the newcomers, with any later traits."""
+    nodes: Nodes
+    newcomer: Flags
+    sheet: NamedPairs
+    rows: Pairs
+    """Those that record a link, with their repeats and self-loops."""
+    layer_of: Indices
+    labels: list[str]
+    predicted: int
+    """The layer that the job's ranking is about. Without layers, this and all of `layer_of` are 0."""
+    turned: int
+    """Rows whose two ends were exchanged."""
+    absences: Pairs
+    """As listed. An end that is no node is UNKNOWN."""
+    notices: list[Notice]
+
+    def links_in(self, layer: int) -> Pairs:
+        return self.rows[(self.layer_of == layer) & (self.rows.source != self.rows.target)].distinct()
+
+
+def read_season(network: Network, earlier: ReadingOptions, inputs: Inputs, given: ReadingOptions) -> Season:
+    """`earlier` are the job's options, and `given` those that came with the later files."""
+    _require_same_question(network, inputs, given)
+    notices: list[Notice] = []
+    known = nodes_of(network)
+    shared = {name: getattr(given, name) or getattr(earlier, name) for name in ("ignore", "missing")}
+    options = given = given.model_copy(update=shared | {"kind": network.kind})
+    sheet, turned = NamedPairs.none(), 0
+    if inputs.layers:
+        sheet = read_layer_files(inputs.layers, given, notices)
+    elif inputs.edges is not None:
+        sheet, options = read_sheet(inputs.edges, network, given, earlier, notices)
+    sheet = without_left_out(sheet, options, notices)
+    if network.kind == "bipartite":
+        sheet, turned = with_sides_right(sheet, known, notices)
+    elif network.kind == "directed":
+        require_forwards(sheet, known, network, given, notices)
+
+    links = among_known(sheet, known)
+    tables = node_tables(inputs, links, network, options, notices)
+    nodes = number_nodes(links, tables, network.kind, known.groups[0].spelling, notices)
+    require_within(sheet.label, len(nodes.names), MOST_NODES, "nodes")
+    require_within(sheet.label, max(map(len, nodes.names)), LONGEST_NAME, "characters in a name")
+    network, newcomer = grown(network, nodes)
+    ends = nodes.pairs(links.rows["source"], links.rows["target"])
+    network = with_later_traits(network, links, ends, tables, nodes, options, earlier, notices)
+    rows = ends[links.rows["observed"].to_numpy()]
+    if network.kind == "undirected":
+        rows, turned = rows.lower_first(), int((rows.source > rows.target).sum())
+
+    predicted = predicted_layer(network, earlier)
+    labels: list[str] = []
+    layer_of: Indices = np.zeros(len(rows), np.int64)
+    if network.layers:
+        files = layer_labels(inputs.layers or ())
+        labels, layer_of = place_in_layers(links, rows, files, network, predicted, options, notices)
+    absences = Pairs.of()
+    if inputs.absences is not None:
+        table = open_table(inputs.absences, "absences", options)
+        columns = options if inputs.edges is not None or given.source_column else earlier
+        found = rows[layer_of == predicted]
+        absences = read_later_absences(table, sheet, found, nodes, network, columns, notices)
+    return Season(
+        network, nodes, newcomer, sheet, rows, layer_of, labels, predicted, turned, absences, notices
+    )
+
+
+def _require_same_question(network: Network, inputs: Inputs, given: ReadingOptions) -> None:
+    if given.kind not in (None, network.kind):
+        raise InputError(f"kind={given.kind}: the job's network is {network.kind}, and that cannot change.")
+    if inputs.layers and inputs.edges is not None:
+        raise InputError("Give what was observed either as edges or as layers.")
+    if not network.layers and (inputs.layers or asks_for_time(given)):
+        raise InputError(
+            "The job's network has no layers, so later links cannot be given times. "
+            "Send them as edges, without the fields about time."
+        )

@@ -1,0 +1,117 @@
+"""What became of each row of a later season. None is dropped without being counted."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from linkcast.fieldwork.season import Season
+from linkcast.pairs import Pairs
+from linkcast.reading.nodes.numbering import UNKNOWN
+from linkcast.reading.phrases import listed, near_matches
+from linkcast.reading.readback import Notice
+
+
+@dataclass(frozen=True)
+class LinkTally:
+    """The fields from `new` to `not_observed` add up to `rows`."""
+
+    rows: int
+    new: int
+    """Links that were candidates of the job."""
+    known: int
+    were_absences: int
+    with_unknown_nodes: int
+    in_other_layers: int
+    """Than the one that the job predicted."""
+    self_loops: int
+    repeats: int
+    not_observed: int
+    """Rows that hold a zero or a no."""
+    turned: int
+    """Of all rows, those read back to front: an undirected pair, or a bipartite one on the wrong sides."""
+    reverse_of_known: int
+    """Of the new links of a directed network, those whose reverse was a link."""
+    recurring: int
+    """Of the new links, those that an earlier layer had."""
+
+
+@dataclass(frozen=True)
+class AbsenceTally:
+    """The other fields add up to `rows`."""
+
+    rows: int
+    new: int
+    """Absences that were candidates of the job."""
+    known: int
+    were_links: int
+    """These stay links: not finding one again does not undo having seen it."""
+    with_unknown_nodes: int
+    self_loops: int
+    repeats: int
+
+
+def sort_links(season: Season) -> tuple[Pairs, LinkTally]:
+    """The links that were candidates, and the count of every kind."""
+    network, rows = season.network, season.rows
+    loops = int((rows.source == rows.target).sum())
+    distinct = sum(len(season.links_in(layer)) for layer in np.unique(season.layer_of))
+    links = season.links_in(season.predicted)
+    familiar = _familiar(links, season)
+    unlinked = familiar.without(_known_links(season))
+    new = unlinked.without(network.absences)
+    return new, LinkTally(
+        rows=len(season.sheet.rows),
+        new=len(new),
+        known=len(familiar) - len(unlinked),
+        were_absences=len(unlinked) - len(new),
+        with_unknown_nodes=len(links) - len(familiar),
+        in_other_layers=distinct - len(links),
+        self_loops=loops,
+        repeats=len(rows) - loops - distinct,
+        not_observed=len(season.sheet.rows) - len(rows),
+        turned=season.turned,
+        reverse_of_known=int(new.reversed().within(network.links).sum()),
+        recurring=int(new.within(network.links).sum()),
+    )
+
+
+def sort_absences(season: Season) -> tuple[Pairs, AbsenceTally]:
+    """The absences that were candidates, and the count of every kind."""
+    rows = season.absences
+    named = _familiar(rows[(rows.source != UNKNOWN) & (rows.target != UNKNOWN)], season)
+    proper = named[named.source != named.target]
+    distinct = proper.distinct()
+    unlinked = distinct.without(_known_links(season))
+    new = unlinked.without(season.network.absences)
+    return new, AbsenceTally(
+        rows=len(rows),
+        new=len(new),
+        known=len(unlinked) - len(new),
+        were_links=len(distinct) - len(unlinked),
+        with_unknown_nodes=len(rows) - len(named),
+        self_loops=len(named) - len(proper),
+        repeats=len(proper) - len(distinct),
+    )
+
+
+def newcomers(season: Season) -> list[str]:
+    return list(compress(season.network.names, season.newcomer))
+
+
+def note_newcomers(season: Season, consequence: str) -> list[Notice]:
+    if not (names := newcomers(season)):
+        return []
+    hint = near_matches(names, compress(season.network.names, ~season.newcomer))
+    return [Notice("unknown_nodes", f"The job's network does not have {listed(names)}. {consequence}{hint}")]
+
+
+def _familiar(pairs: Pairs, season: Season) -> Pairs:
+    return pairs[~season.newcomer[pairs.source] & ~season.newcomer[pairs.target]]
+
+
+def _known_links(season: Season) -> Pairs:
+    layers = season.network.layers
+    if not layers:
+        return season.network.links
+    return layers[season.predicted].links if season.predicted < len(layers) else Pairs.of()

@@ -1,0 +1,91 @@
+"""Which layer each later row belongs to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linkcast.arrays import Indices
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+from linkcast.reading import ReadingOptions
+from linkcast.reading.limits import MOST_LAYERS, require_within
+from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.readback import Notice
+from linkcast.reading.time.layers import MOST_AS_THEY_STAND, layer_rows
+
+NEARLY_ALL = 0.9
+FEW_LINKS = 5
+
+
+def predicted_layer(network: Network, options: ReadingOptions) -> int:
+    """The place of the layer that a job's ranking is about. Without layers it is 0."""
+    return len(network.layers) - bool(network.layers and options.predict == "last")
+
+
+def place_in_layers(
+    links: NamedPairs,
+    pairs: Pairs,
+    files: Sequence[str],
+    network: Network,
+    predicted: int,
+    options: ReadingOptions,
+    notices: list[Notice],
+) -> tuple[list[str], Indices]:
+    """The label of every layer, old and new, and the layer of each pair. `files` label layer files."""
+    labels = [layer.label for layer in network.layers]
+    if files:
+        layer_of = len(labels) + links.rows.filter("observed")["layer"].to_numpy()
+        for label in files:
+            labels.append(_unused(labels) if label in labels or label.isdecimal() else label)
+    elif "time" in links.rows.columns:
+        layer_of = _by_time(links, labels, options, notices)
+    else:
+        layer_of = np.full(len(pairs), predicted)
+        labels += [_unused(labels)] if predicted == len(labels) and len(pairs) else []
+    if not files and len(pairs) and layer_of.min() >= predicted:
+        _refuse_history(links, pairs, network)
+    require_within("layers", len(labels), MOST_LAYERS, "layers")
+    if added := labels[len(network.layers) :]:
+        message = (
+            f"{links.label}: took {listed(added)} to follow the layer {quoted(network.layers[-1].label)}."
+        )
+        notices.append(Notice("layers_added", message))
+    return labels, layer_of
+
+
+def _by_time(links: NamedPairs, labels: list[str], options: ReadingOptions, notices: list[Notice]) -> Indices:
+    """Adds the labels that are new to `labels`."""
+    times = links.rows["time"].n_unique()
+    if times > MOST_AS_THEY_STAND and not (options.period or options.layer_count):
+        # Cut into equal parts, these times would no longer match the job's layers.
+        options = options.model_copy(update={"layer_count": times})
+    layering = layer_rows(links.rows, links.time_heading, options, notices)
+    last = labels[-1]
+    labels += [label for label in layering.labels if label not in labels]
+    places = np.array([labels.index(label) for label in layering.labels])
+    if (np.diff(places) < 0).any():
+        early = layering.labels[int((np.diff(places) < 0).argmax())]
+        raise links.table.fault(
+            f"its layer {quoted(early)} does not fit the order of the job's layers, which end at "
+            f"{quoted(last)}. Send only later rows, or the whole network as a new job."
+        )
+    layer_of: Indices = places[layering.layer_of]
+    return layer_of
+
+
+def _refuse_history(links: NamedPairs, pairs: Pairs, network: Network) -> None:
+    """Every link ever seen, taken for one season's, would flatter a ranking and mislead the next."""
+    past = network.links.without(network.layers[-1].links)
+    shares = (known.within(pairs).mean() for known in (past, network.links))
+    if len(past) >= FEW_LINKS and min(shares) >= NEARLY_ALL:
+        raise links.table.fault(
+            "it holds nearly every link of every earlier layer, so it looks like the whole network, but no "
+            "times tie its rows to the job's layers. Send only the new rows, or name the time_column. "
+            "If it is one new layer, send it as layers."
+        )
+
+
+def _unused(labels: list[str]) -> str:
+    numbers = range(len(labels) + 1, 2 * len(labels) + 2)
+    return next(str(number) for number in numbers if str(number) not in labels)

@@ -1,0 +1,150 @@
+"""How a ranking did against what was since observed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Flags
+from linkcast.errors import InputError
+from linkcast.evaluation.metrics import Separation
+from linkcast.fieldwork.season import read_season
+from linkcast.fieldwork.tally import (
+    AbsenceTally,
+    LinkTally,
+    newcomers,
+    note_newcomers,
+    sort_absences,
+    sort_links,
+)
+from linkcast.network import Network
+from linkcast.options import Options
+from linkcast.reading import Inputs, ReadingOptions
+from linkcast.reading.phrases import counted
+from linkcast.reading.readback import Notice
+
+DEPTHS = (10, 20, 50, 100)
+MOST_LISTED = 100
+
+
+@dataclass(frozen=True)
+class ConfirmedLink:
+    rank: int
+    source: str
+    target: str
+    score: float
+
+
+@dataclass(frozen=True)
+class CheckedPairs:
+    """The ranked pairs that are now known either way. Unsampled pairs cannot drag these figures down."""
+
+    links: int
+    absences: int
+    expected_links: float | None
+    roc_auc: float | None
+
+
+@dataclass(frozen=True)
+class Verification:
+    summary: str
+    new_links: int
+    """Links that were candidates of the job. Only these are held against the ranking."""
+    never_ranked: int
+    """Those of them that `top`, `pairs` or a shortlist left out. They tie for last place in the AUCs."""
+    precision_at: dict[str, float]
+    """Share of new links among the top 10, 20, 50 and 100, where that many are ranked."""
+    expected_precision_at: dict[str, float] | None
+    """What the scores promised, had every link been found. Null where they are not probabilities."""
+    chance: float
+    """The precision of a random order."""
+    roc_auc: float | None
+    pr_auc: float | None
+    checked: CheckedPairs | None
+    """Null without absences."""
+    confirmed: tuple[ConfirmedLink, ...]
+    """The best-ranked 100."""
+    edges: LinkTally
+    absences: AbsenceTally
+    unknown_nodes: tuple[str, ...]
+    """The first 100."""
+    warnings: tuple[Notice, ...]
+
+
+def verify(
+    network: Network,
+    options: Options,
+    ranking: pl.DataFrame,
+    candidates: int,
+    later: Inputs,
+    given: ReadingOptions | None = None,
+) -> Verification:
+    """The first four describe the job. `later` has edges or absences, which `given` says how to read."""
+    if later.traits is not None or later.pairs is not None:
+        raise InputError("Verifying takes only edges (or layers) and absences. Leave out traits and pairs.")
+    season = read_season(network, options, later, given or ReadingOptions())
+    (links, link_tally), (absences, absence_tally) = sort_links(season), sort_absences(season)
+    ranked = season.nodes.pairs(ranking["source"], ranking["target"])
+    found, refuted = ranked.within(links), ranked.within(absences)
+    never_ranked = len(links) - int(found.sum())
+    score, calibrated = ranking["score"].to_numpy(), options.method == "stack"
+    depths = [depth for depth in DEPTHS if depth <= len(ranked)] or [len(ranked)]
+
+    # A pair that was not asked for was not judged unlikely, so it says nothing about the ranking.
+    judged, judged_links = candidates, len(links)
+    if network.requested is not None and (asked := season.network.requested) is not None:
+        judged, judged_links = len(asked), int(links.within(asked).sum())
+    last = judged_links - int(found.sum())
+    hits = np.append(score[found], np.full(last, -np.inf))
+    split = Separation(hits, score[~found], last=judged - len(ranked) - last)
+    comparable = 0 < judged_links < judged
+
+    return Verification(
+        summary=_summary(len(links), found, depths[:2][-1], judged_links / judged),
+        new_links=len(links),
+        never_ranked=never_ranked,
+        precision_at={str(depth): float(found[:depth].mean()) for depth in depths},
+        expected_precision_at={str(k): float(score[:k].mean()) for k in depths} if calibrated else None,
+        chance=judged_links / judged,
+        roc_auc=split.roc_auc() if comparable else None,
+        pr_auc=split.pr_auc() if comparable else None,
+        checked=CheckedPairs(
+            links=int(found.sum()),
+            absences=int(refuted.sum()),
+            expected_links=float(score[found | refuted].sum()) if calibrated else None,
+            roc_auc=Separation(score[found], score[refuted]).roc_auc() if found.any() else None,
+        )
+        if refuted.any()
+        else None,
+        confirmed=tuple(
+            ConfirmedLink(*link)
+            for link in ranking.filter(found).head(MOST_LISTED)["rank", "source", "target", "score"].rows()
+        ),
+        edges=link_tally,
+        absences=absence_tally,
+        unknown_nodes=tuple(newcomers(season)[:MOST_LISTED]),
+        warnings=(
+            *note_newcomers(season, "Links with such a node could not have been predicted."),
+            *_set_apart(link_tally, absence_tally, never_ranked),
+            *season.notices,
+        ),
+    )
+
+
+def _summary(new_links: int, found: Flags, depth: int, chance: float) -> str:
+    if not new_links:
+        return "None of the edges is a link that the job could have predicted."
+    return (
+        f"{counted(new_links, 'new link')}. The top {depth} held {found[:depth].sum()}, where a random order "
+        f"would hold {depth * chance:.2g}. A pair that nobody sampled counts as a miss."
+    )
+
+
+def _set_apart(links: LinkTally, absences: AbsenceTally, never_ranked: int) -> list[Notice]:
+    kinds = [
+        ("never_ranked", never_ranked, "New links that the ranking left out"),
+        ("were_absences", links.were_absences, "Links that the job had as absences, and so did not rank"),
+        ("other_layers", links.in_other_layers, "Links in other layers than the one that was predicted"),
+        ("were_links", absences.were_links, "Absences that the job had as links, and so did not rank"),
+    ]
+    return [Notice(code, f"{what}: {count:,}.") for code, count, what in kinds if count]

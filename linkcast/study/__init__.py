@@ -1,0 +1,1 @@
+"""Many networks at once: how the models compare, and which properties go with predictability."""

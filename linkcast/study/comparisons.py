@@ -1,0 +1,55 @@
+"""The three models against each other, network by network."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+from statsmodels.stats.multitest import fdrcorrection
+
+from linkcast.study.report import METRICS, MODELS, MeanScore, Observation, PairedTest
+
+FEWEST_FOR_TESTS = 3
+
+
+def mean_scores(networks: Sequence[Observation]) -> list[MeanScore]:
+    means = []
+    for metric in METRICS:
+        scores = [_by_model(network, metric) for network in networks]
+        for model in MODELS:
+            if values := [each[model] for each in scores if model in each]:
+                sd = float(np.std(values, ddof=1)) if len(values) > 1 else None
+                best = sum(each[model] == max(each.values()) for each in scores if model in each)
+                means.append(MeanScore(model, metric, len(values), float(np.mean(values)), sd, best))
+    return means
+
+
+def paired_tests(networks: Sequence[Observation], notes: list[str]) -> list[PairedTest]:
+    compared = sum(len(_by_model(network, METRICS[0])) > 1 for network in networks)
+    if compared < FEWEST_FOR_TESTS:
+        notes.append(
+            f"Too few networks for paired tests: they take {FEWEST_FOR_TESTS} that were evaluated with "
+            f"traits and ablation, and there are {compared}."
+        )
+        return []
+    return [test for metric in METRICS for test in _tests_of(networks, metric, notes)]
+
+
+def _tests_of(networks: Sequence[Observation], metric: str, notes: list[str]) -> list[PairedTest]:
+    scores, tests = [_by_model(network, metric) for network in networks], []
+    for first, second in combinations(MODELS, 2):
+        gaps = np.array([each[first] - each[second] for each in scores if first in each and second in each])
+        if len(gaps) < FEWEST_FOR_TESTS or np.allclose(gaps, gaps[0], rtol=0, atol=1e-12):
+            notes.append(f"No test of {first} against {second} in {metric}: the difference does not vary.")
+            continue
+        test = stats.ttest_1samp(gaps, 0)
+        low, high = map(float, test.confidence_interval())
+        t, p = float(test.statistic), float(test.pvalue)
+        tests.append(PairedTest(metric, first, second, len(gaps), float(gaps.mean()), (low, high), t, p, p))
+    adjusted = fdrcorrection([test.p for test in tests])[1]
+    return [replace(test, p_adjusted=float(p)) for test, p in zip(tests, adjusted, strict=True)]
+
+
+def _by_model(network: Observation, metric: str) -> dict[str, float]:
+    return {model: network.aucs[key] for model in MODELS if (key := f"{model}_{metric}") in network.aucs}

@@ -1,0 +1,143 @@
+import csv
+import io
+from dataclasses import replace
+
+import pytest
+
+from app.store import admission, attempts, batches, jobs
+from app.submission.messages import NewBatch
+from linkcast import InputError
+from tests.service.harness import LINKS, PATIENCE, TRAITS, csv_of, problem
+from tests.service.test_store import LONG, NEW, OWNER
+from tests.service.test_submitting import stored_rows
+
+HEADER = ("site", "resource", "consumer")
+WEBS = {"=east": LINKS[:40], "north": LINKS[20:], "puddle": LINKS[:2], "ring": [("a", "a")], "south": LINKS}
+WAIT = {"Prefer": f"wait={PATIENCE}"}
+
+
+def submit(service, webs=WEBS, headers=None, **fields):
+    table = ("sites.csv", csv_of(HEADER, *((site, *link) for site, links in webs.items() for link in links)))
+    fields = {"group_column": "site", "folds": 2} | fields
+    return service.http.post("/jobs", files={"edges": table, "traits": TRAITS}, data=fields, headers=headers)
+
+
+@pytest.fixture(scope="module")
+def batch(service):
+    reply = submit(service, headers=WAIT | {"Idempotency-Key": "sites"})
+    assert (reply.status_code, reply.headers["location"]) == (202, f"/batches/{reply.json()['id']}")
+    return reply.json()
+
+
+def test_bad_networks_fail_alone_with_their_reasons(service, batch):
+    assert (batch["status"], batch["counts"]["succeeded"], batch["progress"]["fraction"]) == (
+        "finished",
+        3,
+        1,
+    )
+    assert [network["name"] for network in batch["networks"]] == list(WEBS)
+    *_, puddle, ring, south = map(service.job, batch["jobs"])
+    assert (puddle["status"], south["batch"]) == ("failed", batch["id"])
+    assert "2 links" in puddle["error"]["message"]
+    assert "no links" in ring["error"]["message"]
+    assert "could not be read" in problem(service.http.post("/jobs", json={"after": ring["id"]}), 422)
+
+
+def test_the_table_and_the_study_hold_the_jobs_figures(service, batch):
+    south = batch["networks"][-1]
+    assert south["aucs"]["full_roc_auc"] == service.job(south["job"])["result"]["roc_auc"]
+    assert (south["links"], south["properties"]["connectance"]) == (86, 86 / (24 * 23))
+    study = batch["study"]
+    assert (study["networks"], len(study["paired_tests"]), study["regressions"]) == (3, 6, [])
+    assert "Too few networks for regressions" in study["notes"][0]
+    assert sum(each["mean"] for each in study["importances"]) == pytest.approx(1)
+    assert batches.find(service.database, batch["id"], "").study is not None
+    assert service.http.get(f"/batches/{batch['id']}").json() == batch
+
+    rows = list(csv.DictReader(io.StringIO(service.http.get(f"/batches/{batch['id']}/networks.csv").text)))
+    assert (rows[0]["name"], rows[3]["nodes"]) == ("'=east", "")
+    assert float(rows[-1]["full_pr_auc"]) == south["aucs"]["full_pr_auc"]
+    assert service.http.get(f"/batches/{batch['id']}/regressions.csv").text.startswith("model,metric,")
+
+
+def test_a_retry_gives_the_same_batch(service, batch):
+    before = stored_rows(service)
+    assert submit(service, headers={"Idempotency-Key": "sites"}).json()["jobs"] == batch["jobs"]
+    assert f"batch {batch['id']}" in problem(
+        submit(service, headers={"Idempotency-Key": "sites"}, seed=1), 422
+    )
+    assert stored_rows(service) == before
+
+
+def test_a_job_picks_its_own_rows_out_of_the_long_table(service, batch):
+    rows = [("south", LINKS[0][1], LINKS[0][0]), ("north", LINKS[1][1], LINKS[1][0])]
+    files = {"edges": ("later.csv", csv_of(HEADER, *rows))}
+    assert service.http.post(f"/jobs/{batch['jobs'][-1]}/verify", files=files).json()["edges"]["rows"] == 1
+
+
+def test_a_batch_with_nothing_usable_is_refused(service):
+    before = stored_rows(service)
+    assert "None of the networks" in problem(submit(service, {"a": LINKS[:2], "b": LINKS[:3]}), 422)
+    assert "'place'" in problem(submit(service, group_column="place"), 422)
+    assert stored_rows(service) == before
+
+
+def test_inspecting_shows_the_first_network_and_the_faults(service):
+    edges = [dict(zip(HEADER, (site, *link), strict=True)) for site, links in WEBS.items() for link in links]
+    network = service.http.post("/inspect", json={"edges": edges, "group_column": "site"}).json()
+    assert network["links"] == 40
+    assert all(part in network["warnings"][0]["message"] for part in ("5 jobs", "2 would fail"))
+
+
+def test_a_batch_is_listed_cancelled_and_deleted(service, batch):
+    before = stored_rows(service)
+    made = submit(service, folds=20, repeats=20).json()
+    url = f"/batches/{made['id']}"
+    assert (made["study"], service.http.get(url).headers["retry-after"]) == (None, "1")
+    problem(service.http.get(f"{url}/regressions.csv"), 409)
+    page = service.http.get("/batches", params={"limit": 1}).json()
+    assert [each["id"] for each in page["items"]] == [made["id"]]
+    assert (
+        service.http.get("/batches", params={"cursor": page["next"]}).json()["items"][0]["id"] == batch["id"]
+    )
+
+    cancelled = service.http.post(f"{url}/cancel").json()
+    assert (cancelled["status"], cancelled["counts"]["cancelled"]) == ("finished", 3)
+    assert service.http.delete(url).status_code == 204
+    assert "no such batch" in problem(service.http.get(url), 404)
+    assert stored_rows(service) == before
+
+
+def of(count, failed=0):
+    return NewBatch("sites", "site", (NEW,) * count + (replace(NEW, failure=attempts.CRASHED),) * failed)
+
+
+def test_each_job_counts_against_the_quota(database):
+    admission.add_batch(database, of(2, failed=5), OWNER, quota=3)
+    with pytest.raises(admission.QuotaReached):
+        admission.add_batch(database, of(2), OWNER, quota=3)
+    with pytest.raises(InputError, match="in parts"):
+        admission.add_batch(database, of(4), OWNER, quota=3)
+    assert len(batches.newest_first(database, OWNER, 10, None).items) == 1
+
+
+def test_a_batch_does_not_hold_up_other_owners(database):
+    made = admission.add_batch(database, of(3), OWNER)
+    single = admission.add(database, NEW, "modest").id
+    assert [attempts.claim_next(database, LONG).job_id for _ in range(4)] == [
+        made.jobs[0],
+        single,
+        *made.jobs[1:],
+    ]
+
+
+def test_a_batch_is_its_owners_and_goes_with_its_last_job(database):
+    made = admission.add_batch(database, of(2), OWNER)
+    for call in (batches.find, batches.cancel, batches.remove):
+        with pytest.raises(batches.BatchNotFound):
+            call(database, made.id, "another lab")
+    jobs.remove(database, made.jobs[0], OWNER)
+    assert batches.find(database, made.id, OWNER).jobs == made.jobs[1:]
+    jobs.remove(database, made.jobs[1], OWNER)
+    with pytest.raises(batches.BatchNotFound):
+        batches.find(database, made.id, OWNER)
