@@ -1,13 +1,14 @@
 """A read-back and a result, for reading in a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rich import box
 from rich.table import Column, Table
 
 from app.cli.terminal import output, plain, say
-from app.schemas import ResultSummary
-from linkcast.evaluation.report import Evaluation
+from app.schemas import RankedLink, ResultSummary
+from linkcast.evaluation.report import Evaluation, ModelScore, SubsetScore
+from linkcast.reading.phrases import counted
 from linkcast.reading.readback import Notice, ReadBack
 
 SHOWN_LINKS = 10
@@ -22,26 +23,47 @@ def show_readback(readback: ReadBack) -> None:
     _show_warnings(readback.warnings)
 
 
-def show_result(summary: ResultSummary, evaluation: Evaluation) -> None:
-    links = _table(_figure("rank"), _name("source"), _name("target"), _figure("score"))
-    for link in summary.top_links[:SHOWN_LINKS]:
-        links.add_row(str(link.rank), plain(link.source), plain(link.target), f"{link.score:#.3g}")
-    say(f"The likeliest missing links, of {summary.candidates:,} candidate pairs", "bold")
-    output.print(links)
-    if evaluation.models:
-        say("How well links hidden on purpose were found again", "bold")
-        output.print(_aucs(evaluation))
+def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: bool = False) -> None:
+    what = "links of the next layer" if forecast else "missing links"
+    say(f"The likeliest {what}, of {summary.candidates:,} candidate pairs", "bold")
+    output.print(_links(summary.top_links[:SHOWN_LINKS]))
+    if full := evaluation.models.get("full"):
+        scores = {score.label: score for score in evaluation.models.values()}
+        scores |= {f"Baseline: {score.label}": score for score in evaluation.baselines.values()}
+        test = "the last layer was forecast" if forecast else "links hidden on purpose were found again"
+        say(f"How well {test}", "bold")
+        output.print(_aucs(scores, full.pr_auc_chance))
+        _show_subset("recurring", "linked before", {k: score.recurring_links for k, score in scores.items()})
+        _show_subset("new", "never linked before", {k: score.new_links for k, score in scores.items()})
     say(evaluation.protocol)
+    if evaluation.newcomer_links:
+        say(f"{counted(evaluation.newcomer_links, 'link')} of nodes never seen before could not be tested.")
     _show_warnings(evaluation.warnings)
 
 
-def _aucs(evaluation: Evaluation) -> Table:
+def _links(links: list[RankedLink]) -> Table:
+    table = _table(_figure("rank"), _name("source"), _name("target"), _figure("score"))
+    if any(link.seen_before is not None for link in links):
+        table.add_column("seen before")
+    for link in links:
+        seen = [] if link.seen_before is None else ["yes" if link.seen_before else "no"]
+        table.add_row(str(link.rank), plain(link.source), plain(link.target), f"{link.score:#.3g}", *seen)
+    return table
+
+
+def _show_subset(kind: str, pairs: str, scores: Mapping[str, SubsetScore | None]) -> None:
+    """Recurring links are easy to foresee, so the AUC of all links says little of the new ones."""
+    measured = {label: score for label, score in scores.items() if score and score.roc_auc is not None}
+    if full := next(iter(measured.values()), None):
+        say(f"Only {kind} links, among the pairs {pairs}", "bold")
+        output.print(_aucs(measured, full.pr_auc_chance))
+
+
+def _aucs(scores: Mapping[str, ModelScore | SubsetScore], pr_auc_chance: float | None) -> Table:
     table = _table(_name("model"), _figure("ROC-AUC"), _figure("PR-AUC"))
-    for prefix, scores in (("", evaluation.models), ("Baseline: ", evaluation.baselines)):
-        for score in scores.values():
-            table.add_row(plain(prefix + score.label), f"{score.roc_auc:.3f}", f"{score.pr_auc:#.3g}")
-    full = evaluation.models["full"]
-    table.add_row("Chance", f"{full.roc_auc_chance:.3f}", f"{full.pr_auc_chance:#.3g}")
+    for label, score in scores.items():
+        table.add_row(plain(label), f"{score.roc_auc:.3f}", f"{score.pr_auc:#.3g}")
+    table.add_row("Chance", "0.500", f"{pr_auc_chance:#.3g}")
     return table
 
 

@@ -25,12 +25,28 @@ Layers: TypeAlias = Annotated[list[Path] | None, _file("In place of EDGES: one p
 Traits: TypeAlias = Annotated[list[Path] | None, _file("A table with one row per node.")]
 Absences: TypeAlias = Annotated[list[Path] | None, _file("Pairs known not to be links.")]
 Requested: TypeAlias = Annotated[list[Path] | None, _file("Rank only these pairs.")]
+References: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(help="Another network to learn from. Repeatable.", metavar="LINKS[,TRAITS]"),
+]
 
 
 def inputs_from(edges: Edges, layers: Layers, traits: Traits, absences: Absences, pairs: Requested) -> Inputs:
-    if not (edges or layers):
+    if not (edges or layers or traits):
         raise InputError("Name the file that holds the network, or give --layers once for each time step.")
     return Inputs(edges, only("traits", traits), only("absences", absences), only("pairs", pairs), layers)
+
+
+def references_from(references: References) -> list[Inputs]:
+    return [_reference(text) for text in references or ()]
+
+
+def _reference(text: str) -> Inputs:
+    """A file's name may hold a comma too."""
+    splits = [[text[:k], text[k + 1 :]] for k, character in enumerate(text) if character == ","]
+    options = [[Path(name).expanduser() for name in names] for names in ([text], *splits)]
+    edges, *traits = next((files for files in options if all(map(Path.is_file, files))), options[-1])
+    return Inputs(edges, traits[0] if traits else None)
 
 
 def with_option_flags(command: Command) -> Command:

@@ -9,14 +9,16 @@ from app.cli.flags import (
     Absences,
     Edges,
     Layers,
+    References,
     Requested,
     Traits,
     inputs_from,
     options_from,
+    references_from,
     with_option_flags,
 )
 from linkcast.errors import InputError
-from linkcast.reading import read
+from linkcast.reading import read, with_references
 
 
 @with_option_flags
@@ -26,6 +28,7 @@ def inspect(
     traits: Traits = None,
     absences: Absences = None,
     pairs: Requested = None,
+    reference: References = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print the links as they were read.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print the read-back as JSON.")] = False,
     **flags: Any,
@@ -39,6 +42,7 @@ def inspect(
         raise InputError("Give either --csv or --json.")
     options = options_from(flags)
     reading = read(inputs_from(edges, layers, traits, absences, pairs), options)
+    reading = with_references(reading, references_from(reference))
     if csv:
         sys.stdout.buffer.write(links_as_csv(reading.network))
     elif json:

@@ -9,15 +9,17 @@ from app.cli.flags import (
     Absences,
     Edges,
     Layers,
+    References,
     Requested,
     Traits,
     inputs_from,
     only,
     options_from,
+    references_from,
     with_option_flags,
 )
 from app.cli.terminal import progress_bar, say
-from linkcast.reading import read
+from linkcast.reading import read, with_references
 
 
 @with_option_flags
@@ -27,23 +29,24 @@ def predict(
     traits: Traits = None,
     absences: Absences = None,
     pairs: Requested = None,
+    reference: References = None,
     out: Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")] = None,
     **flags: Any,
 ) -> None:
-    """Rank the missing links of a network, without a server."""
+    """Rank the missing links of a network, or its next ones, without a server."""
     from app.cli.display import show_readback, show_result
     from app.cli.result_folder import prepare_folder, write_results
     from app.schemas import ResultSummary
     from linkcast.feasibility import require_learnable
 
     options, folder = options_from(flags), only("out", out)
-    inputs = inputs_from(edges, layers, traits, absences, pairs)
-    reading = read(inputs, options)
+    inputs, references = inputs_from(edges, layers, traits, absences, pairs), references_from(reference)
+    reading = with_references(read(inputs, options), references)
     show_readback(reading.readback)
     require_learnable(reading.network, options)
     if folder:
-        files = (edges, *(layers or ()), inputs.traits, inputs.absences, inputs.pairs)
-        prepare_folder(folder, [file for file in files if file])
+        files = [file for each in (inputs, *references) for file in (each.edges, *each.tables.values())]
+        prepare_folder(folder, [file for file in (*files, *(layers or ())) if file])
     say()
     with progress_bar() as progress:
         from linkcast.analysis import analyse
@@ -52,7 +55,8 @@ def predict(
     # Files first, so that a closed pipe (`| head`) cannot cost the results.
     if folder:
         write_results(folder, result, options)
-    show_result(ResultSummary.of(result), result.evaluation)
+    forecast = bool(reading.network.layers) and options.predict != "last"
+    show_result(ResultSummary.of(result), result.evaluation, forecast=forecast)
     say(
         f"The results are in {folder}"
         if folder

@@ -5,6 +5,16 @@ from linkcast.reading.groups import read_groups
 from linkcast.reading.inputs import File, Inputs, Source
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.readback import ReadBack
-from linkcast.reading.reader import read
+from linkcast.reading.reader import read, with_references
 
-__all__ = ["File", "Inputs", "ReadBack", "Reading", "ReadingOptions", "Source", "read", "read_groups"]
+__all__ = [
+    "File",
+    "Inputs",
+    "ReadBack",
+    "Reading",
+    "ReadingOptions",
+    "Source",
+    "read",
+    "read_groups",
+    "with_references",
+]

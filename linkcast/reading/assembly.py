@@ -13,7 +13,7 @@ from linkcast.reading.describe import describe
 from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.kinds import infer_kind
-from linkcast.reading.nodes.names import Spelling, note_lists, note_lookalikes
+from linkcast.reading.nodes.names import Spelling, note_garbled, note_lists, note_lookalikes
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.nodes.sides import with_sides
@@ -59,6 +59,7 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
         tables = [with_sides(table, links, spelling) for table in tables]
     nodes = number_nodes(links, tables, kind, spelling, notices)
     note_lookalikes(nodes.names, notices)
+    note_garbled(nodes.names, notices)
     note_lists(nodes.names, notices)
 
     ends = nodes.pairs(links.rows["source"], links.rows["target"])
@@ -117,7 +118,7 @@ def _traits(
     for table in tables:
         own = columns_by_node(table, nodes, in_edges, notices)
         columns = [column for column in columns if column.name not in (table.table.header or ())] + own
-    return read_traits(columns, options, notices)
+    return read_traits(columns, nodes.names, options, notices)
 
 
 def _layering(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Layering | None:

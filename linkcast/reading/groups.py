@@ -82,7 +82,7 @@ def _long_table(
     table = with_pair_header(without_margins(table, notices), None, options, notices, [column])
     if not len(table):
         raise table.fault("it is empty, or has no rows below its header.")
-    return find_layout(table, options, group=table.place_of(column, FIELD))
+    return find_layout(table, options, notices, group=table.place_of(column, FIELD))
 
 
 def _values(table: Table, place: int) -> pl.Series:

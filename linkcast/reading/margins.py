@@ -1,6 +1,7 @@
 """The titles above a table and the notes below it."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table
 
 MARGIN_ROWS = 20
-TOTAL = r"(?i)(grand |row |col |column )?(total|sum)s?:?"
+TOTAL = r"(?i)(grand |row |col |column )?(total|sum|mean|average)s?:?|\(?1 ?- ?sum\)?"
 FOOTNOTE = (
     r"(?i)((data )?(source|note|reference|citation|legend|n\.?b\.?)s? ?:|(export|generat)ed (on|by) ).*"
 )
 PROSE = r"(\S+ ){4,}.*|.*: .*|[*\u2020\u00a9(].*|\d+ (rows?|records?)\b.*|(?i:end( of .*)?)"
+SENTENCE_WORDS = (r"(?i)\bfrom ", r"(?i)\bby ", r"(?i)\b(are|were|see) ", r"\bet al\b", ": ", r"^Page \d")
 
 
 def without_margins(table: Table, notices: list[Notice]) -> Table:
@@ -25,6 +27,22 @@ def without_margins(table: Table, notices: list[Notice]) -> Table:
     note_skipped(table.between(0, start), "title", notices)
     note_skipped(table.between(stop), "footer", notices)
     return table if (start, stop) == (0, len(table)) else table.between(start, stop).without_empty_columns()
+
+
+def without_closing_notes(table: Table, ends: Sequence[int], notices: list[Notice]) -> Table:
+    """A note that holds the separator looks like a link, but is worded like no name and shares none."""
+    names, stop = table.selecting(ends), len(table)
+    for index in reversed(range(max(1, stop - MARGIN_ROWS), stop)):
+        row = [cell for cell in names.row(index) if cell]
+        worded = [word for word in SENTENCE_WORDS if re.search(word, " ".join(row))]
+        if len(row) < len(ends) and not worded:
+            continue
+        if not worded or (above := names.between(0, index).cells()).is_in(row).any():
+            break
+        if not all(above.str.contains(word).any() for word in worded):
+            stop = index
+    note_skipped(table.between(stop), "footer", notices)
+    return table.between(0, stop)
 
 
 def note_skipped(rows: Table, what: str, notices: list[Notice]) -> None:

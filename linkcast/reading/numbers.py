@@ -77,6 +77,18 @@ def doubtful_comma(cells: pl.Series) -> str | None:
     return None
 
 
+def doubtful_point(cells: pl.Series) -> str | None:
+    """Beside 800, nobody writes twelve as 12.000."""
+    pointed = cells.str.contains(".", literal=True)
+    padded = cells.filter(pointed & cells.str.ends_with("0"))
+    whole = cells.filter(~pointed & (cells != "0"))
+    return (
+        str(padded.min())
+        if len(padded) and len(whole) and all_match(cells.filter(pointed), GROUPED % "[.]")
+        else None
+    )
+
+
 def as_names(columns: Sequence[pl.Series]) -> pl.Series:
     """The columns joined into one name. `7.0` and `7.00e+00`, as NumPy and pandas save node 7, are `7`."""
     first, *rest = map(_whole, columns)

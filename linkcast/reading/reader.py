@@ -1,5 +1,7 @@
 """The steps from inputs to a network."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 
 from linkcast.errors import InputError
@@ -25,6 +27,25 @@ def read(inputs: Inputs, options: ReadingOptions) -> Reading:
     )
     nodes = None if traits is None else read_node_table(traits, links.names, options, notices)
     return assemble(Parts(links, nodes, absences, pairs, layer_labels(inputs.layers or ())), options, notices)
+
+
+def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
+    """Adds networks to learn from, and says in the read-back how each was understood."""
+    # Fields such as `where` describe the network's own files.
+    options = ReadingOptions(kind=reading.network.kind, predict="pooled")
+    network, said = reading.network, reading.readback
+    for number, inputs in enumerate(references, 1):
+        try:
+            other = read(inputs, options)
+        except InputError as error:
+            raise InputError(f"Reference {number}, to which no field applies: {error}") from None
+        network = replace(network, references=(*network.references, other.network))
+        warnings = (
+            Notice(each.code, f"Reference {number}: {each.message}") for each in other.readback.warnings
+        )
+        summary = f"{said.summary} Reference {number}: {other.readback.summary}"
+        said = replace(said, summary=summary, warnings=(*said.warnings, *warnings))
+    return Reading(network, said)
 
 
 def _links(inputs: Inputs, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:

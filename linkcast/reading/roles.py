@@ -51,7 +51,7 @@ ROLES |= {alias: ROLES[noun] for alias, noun in _ALIASES.items()}
 
 NAME_WORDS = frozenset(
     {"name", "names", "node", "nodes", "species", "sp", "spp", "taxon", "taxa", "taxonomy", "item"}
-    | {"scientific", "latin", "binomial", "organism", "label", "vertex"}
+    | {"scientific", "latin", "binomial", "common", "organism", "label", "vertex"}
 )
 ID_WORDS = frozenset({"id", "code"})
 
@@ -71,7 +71,7 @@ def role_mentioned(heading: str) -> Role | None:
 def indirectness(heading: str) -> int:
     """Among columns of one role the lowest names the nodes: `prey`, then `prey name`, then `prey id`."""
     found = set(words(heading))
-    return 2 if found & ID_WORDS else 1 if found & NAME_WORDS else 0
+    return 2 if found & (ID_WORDS | {"common"}) else 1 if found & NAME_WORDS else 0
 
 
 def heads_names(heading: str) -> bool:

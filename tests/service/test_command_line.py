@@ -10,7 +10,7 @@ import pytest
 from app.cli import main
 from app.cli.terminal import plain
 from linkcast.options import Options
-from tests.service.harness import CANDIDATES, EDGES, LINKCAST, NAMES, TRAITS, csv_of
+from tests.service.harness import CANDIDATES, EDGES, LINKCAST, LINKS, NAMES, TRAITS, csv_of
 
 
 @pytest.fixture
@@ -41,6 +41,32 @@ def test_predict_gives_what_the_service_gives(linkcast, tmp_path, finished):
     assert re.search(r"Chance +0\.500", printed)
 
 
+def test_a_forecast_shows_what_was_seen_before_and_tests_new_links_apart(linkcast, tmp_path):
+    for k, step in enumerate([LINKS[::2], LINKS[::3], LINKS[:60], LINKS[10:]]):
+        (tmp_path / f"{k}.csv").write_bytes(csv_of(("resource", "consumer"), *step))
+    status, printed = linkcast(
+        "predict --layers 0.csv --layers 1.csv --layers 2.csv --layers 3.csv --out results"
+    )
+    assert status == 0, printed
+    assert "links of the next layer" in printed
+    seen = pl.read_parquet(tmp_path / "results/ranking.parquet")["seen_before"][:10]
+    assert [word == "yes" for word in re.findall(r"\d +(yes|no)\b", printed)] == seen.to_list()
+    report = json.loads((tmp_path / "results/evaluation.json").read_text())
+    _, recurring, new = printed.split("Only ", 2)
+    for table, subset in ((recurring, "recurring_links"), (new, "new_links")):
+        for score in (report["models"]["full"], *report["baselines"].values()):
+            assert re.search(rf"{score['label']} +{score[subset]['roc_auc']:.3f}", table)
+
+
+def test_a_species_list_is_ranked_from_a_reference(linkcast, tmp_path):
+    assert "references" in linkcast("predict --traits traits.csv")[1]
+    (tmp_path / "lake,2019.csv").write_bytes(EDGES[1])
+    status, printed = linkcast("predict --traits traits.csv --reference lake,2019.csv,traits.csv --folds 0")
+    assert status == 0, printed
+    assert "Reference 1: 24 species, 86 links" in printed
+    assert "of 552 candidate pairs" in printed
+
+
 def test_markup_in_a_name_is_printed_as_written(linkcast, tmp_path):
     (tmp_path / "pairs.csv").write_bytes(csv_of(("resource", "consumer"), ("[red]Émile[/red]", NAMES[0])))
     status, printed = linkcast("predict web.csv --pairs pairs.csv --folds 0")
@@ -56,6 +82,7 @@ def test_control_characters_are_spelt_out():
     ("arguments", "says"),
     [
         ("predict absent.csv", "absent.csv"),
+        ("predict web.csv --reference web.csv,absent.csv", "absent.csv"),
         ("predict web.csv --folds 1", "one fold would hide every link"),
         ("predict web.csv --seed 1 --seed 2", "--seed was given 2 times"),
         ("predict web.csv --traits traits.csv --traits traits.csv", "--traits was given 2 times"),

@@ -28,7 +28,7 @@ NOT_DATA = re.compile(r"^(?:[#%]+(?:[ ].*)?|```.*|sep=.|[|+ :]*[-=]{3}[-=|+ :\t,
 
 def read_delimited(label: str, text: str, separator: str | None = None) -> Table:
     opening = re.match(r"(?:\n*[#%]+ (.*)\n){0,200}", text)
-    text = NOT_DATA.sub("", text)
+    text = _without_commented_rows(NOT_DATA.sub("", text))
     sample = list(islice(filter(str.strip, text[:SAMPLE_CHARACTERS].split("\n")), SAMPLE_LINES))
     separator = separator or _separator([line for line in sample if line[0] not in "#%"] or sample)
     if spaced := separator.isspace() and separator != "\t":
@@ -41,6 +41,14 @@ def read_delimited(label: str, text: str, separator: str | None = None) -> Table
     above = tuple(cell.strip() for cell in comment.split(None if spaced else separator) if cell.strip())
     table = without_comments(replace(table, comment_above=above, spaced=spaced))
     return _with_row_names(table, quoted=bool(sample) and sample[0].startswith('"'))
+
+
+def _without_commented_rows(text: str) -> str:
+    """`#alga,trout` was commented out, unless it is the header or such names are usual, like hashtags."""
+    if "\n#" not in text or re.search(r'[\t;|, "]#[^\W\d]', text):
+        return text
+    kept, count = re.subn(r"(?<=\n)#+(?!N/A|[A-Z/0]+[!?])[^\W\d].*", "", text.lstrip("\n"))
+    return text if 2 * count >= text.count("\n") else "\n" * (len(text) - len(text.lstrip("\n"))) + kept
 
 
 def without_comments(table: Table) -> Table:

@@ -1,4 +1,4 @@
-"""KONECT, SNAP and SIF: edge lists whose columns are fixed by convention."""
+"""KONECT, SNAP, NetworkX and SIF: edge lists whose columns are fixed by convention."""
 
 import re
 from dataclasses import replace
@@ -24,6 +24,12 @@ def read_konect(label: str, text: str) -> Graph:
 def read_snap(label: str, text: str) -> Graph:
     kind: Kind = "undirected" if re.match(r"(?i)\s*# *un", text) else "directed"
     return Graph(_headed(label, re.sub("(?m)^#.*", "", text), ENDS), kind)
+
+
+def read_networkx_list(label: str, text: str) -> Table:
+    """Each row ends in a dictionary, of which the weight is kept. Nothing says whether it is directed."""
+    text = re.sub(r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]*).*\}$", r"\1", text)
+    return _headed(label, re.sub(r"(?m) \{.*\}$", " 1", text), ("node 1", "node 2", "weight"))
 
 
 def _headed(label: str, text: str, headings: tuple[str, ...]) -> Table:

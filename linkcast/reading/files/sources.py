@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import re
 import zlib
 from os import PathLike
@@ -12,7 +13,7 @@ import charset_normalizer
 from linkcast.errors import InputError
 from linkcast.reading.files.delimited import read_delimited
 from linkcast.reading.files.graph import Graph
-from linkcast.reading.files.graph_lists import is_sif, read_konect, read_sif, read_snap
+from linkcast.reading.files.graph_lists import is_sif, read_konect, read_networkx_list, read_sif, read_snap
 from linkcast.reading.files.library_formats import read_gml, read_matrix_market, read_xml
 from linkcast.reading.files.networkx_graphs import from_networkx, is_networkx
 from linkcast.reading.files.objects import from_object
@@ -23,7 +24,8 @@ from linkcast.reading.limits import MOST_BYTES, MOST_ROWS, require_within
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.table import Table
 
-# Left to choose among all code pages, the detector takes short Western files for Baltic ones.
+# The first that fits is taken. Left to choose, the detector takes short Western files for Baltic ones,
+# and UTF-8 with one Chinese name for Western.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 OPENING_CHARACTERS = 20_000
 
@@ -50,6 +52,8 @@ def open_network(source: Source, field: str, options: ReadingOptions) -> Table |
         return read_pajek(label, text, options.sheet)
     if re.search(r"(?m)^[ \t]*graph\s*\[", opening):
         return read_gml(label, text, options.kind)
+    if re.match(r"(?:#.*\n)*\S+ \S+ \{('.*)?\}(\n|$)", opening):
+        return read_networkx_list(label, text)
     return read_sif(label, text) if is_sif(label, opening) else _delimited(label, text)
 
 
@@ -108,8 +112,10 @@ def _decode(label: str, content: bytes, encoding: str | None) -> str:
                 f"{label}: it cannot be read with encoding={encoding!r:.60} ({error})."
             ) from None
     else:
-        match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
-        text = "\0" if match is None else str(match)
+        matches = charset_normalizer.from_bytes(
+            content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        text = str(min(matches, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
     if "\0" in text:
         raise InputError(
             f"{label}: this is not a text file, a workbook or a gzip file. "

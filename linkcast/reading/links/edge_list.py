@@ -11,7 +11,7 @@ from linkcast.reading.links.headers import with_pair_header
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.observed import observed_rows, weight_columns
 from linkcast.reading.links.verbs import find_verbs
-from linkcast.reading.margins import without_margins
+from linkcast.reading.margins import without_closing_notes, without_margins
 from linkcast.reading.numbers import as_names
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed
@@ -19,6 +19,8 @@ from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, role_mentioned
 from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.columns import find_times, heads_times
+
+DITTO = ['"', "''", "\u3003", "\u201d", "ditto", "idem"]
 
 
 @dataclass(frozen=True)
@@ -34,17 +36,23 @@ class Layout:
 def read_edge_list(
     table: Table, options: ReadingOptions, notices: list[Notice], ends: EndColumns | None = None
 ) -> NamedPairs:
-    return read_rows(*find_layout(table, options, ends), options, notices)
+    return read_rows(*find_layout(table, options, notices, ends), options, notices)
 
 
 def find_layout(
-    table: Table, options: ReadingOptions, ends: EndColumns | None = None, group: int | None = None
+    table: Table,
+    options: ReadingOptions,
+    notices: list[Notice],
+    ends: EndColumns | None = None,
+    group: int | None = None,
 ) -> tuple[Table, Layout]:
     """Also gives the rows that count. `ends` are given where the format fixes them."""
     table, filtered = matching_rows(table, options.where)
     if ends is None:
         ends = find_end_columns(table, options, filtered if group is None else [*filtered, group])
         table = _without_repeated_header(table, ends)
+        if not table.from_list:
+            table = without_closing_notes(table, (*ends.source, *ends.target), notices)
     others = [place for place in ends.others(table) if place != group]
     timed = [table.place_of(name, "time_column") for name in options.time_column]
     untimed = [place for place in others if place not in timed and not heads_times(table.heading(place))]
@@ -94,6 +102,7 @@ def read_pairs(
 def _complete_pairs(table: Table, ends: EndColumns, notices: list[Notice]) -> tuple[Table, NamedPairs]:
     """The rows that have both names."""
     source, target = (as_names(table.selecting(places).columns) for places in ends.both)
+    _refuse_implied_names(table, *((source, target) if ends.source < ends.target else (target, source)))
     lacking = source.is_null() | target.is_null()
     if count := int(lacking.sum()):
         index = lacking.arg_true()[0]
@@ -112,6 +121,16 @@ def _complete_pairs(table: Table, ends: EndColumns, notices: list[Notice]) -> tu
         headings=table.selecting([ends.source[0], ends.target[0]]).header,
         swapped=ends.source > ends.target,
     )
+
+
+def _refuse_implied_names(table: Table, left: pl.Series, right: pl.Series) -> None:
+    """People write a name once, and leave blanks or ditto marks below it."""
+    implied = left.is_in(DITTO).fill_null(False) | right.is_in(DITTO).fill_null(False)
+    if left.null_count() > 1 and left[0] and left.drop_nulls().is_unique().all():
+        implied |= left.is_null() & right.is_not_null()
+    if implied.any():
+        message = "a name is missing, and may be the one above. Write both names in every row."
+        raise table.fault(message, implied.arg_true()[0])
 
 
 def _by_verbs(

@@ -118,7 +118,7 @@ def _by_position(table: Table, places: list[int]) -> EndColumns:
             f"the headings {listed(headings)} leave the direction in doubt. {_choose(table, places)}"
         )
     numeric = [all_match(table.columns[place], NUMBER) for place in places]
-    if numeric == [False, True] and not other:
+    if numeric == [False, True] and not (other or table.from_list):
         raise table.fault(
             f"the second column holds numbers, as in a table of traits. If they are names, say so. "
             f"{_choose(table, places)}"

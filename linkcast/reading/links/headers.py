@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from linkcast.errors import InputError
 from linkcast.reading.margins import MARGIN_ROWS, note_skipped
-from linkcast.reading.numbers import MISSING, NUMBER
+from linkcast.reading.numbers import INTEGER, MISSING, NUMBER
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed
 from linkcast.reading.readback import Notice
@@ -35,24 +36,36 @@ def with_pair_header(
     asked = [name for name in (*options.source_column, *options.target_column, *also) if not name.isdecimal()]
     for index in range(1 if table.from_list else min(len(table), MARGIN_ROWS)):
         row = table.row(index)
-        if any(places_named(name, row) for name in asked) or names_both_ends(row):
+        if any(places_named(name, row) for name in asked):
             return _headed_at(table, index, notices)
+        if names_both_ends(row):
+            if not _recurs(table, index):
+                return _headed_at(table, index, notices)
+            if index or table.from_list or options.source_column:
+                return table
+            raise _in_doubt(table)
     if names_both_ends(table.comment_above) and len(table.comment_above) == len(table.columns):
         return replace(table, header=table.comment_above)
     if asked:
         return table.headed_by_first_row()
     if table.from_list or not _starts_with_header(table, nodes, options, notices):
         return table
-    return _header_assumed(table, notices)
+    message = f"{table.label}: took the first row ({listed(table.row(0))}) as the header, not as data."
+    notices.append(Notice("header_assumed", message))
+    return table.headed_by_first_row()
+
+
+def _recurs(table: Table, index: int) -> bool:
+    """In a toy web `plant, herbivore` is a link, and those words then recur as names."""
+    row, below = table.row(index), table.between(index + 1)
+    if len(row) != 2 or (row == ("source", "target") and not index):
+        return False
+    return (below.columns[0].is_in(row) != below.columns[1].is_in(row)).any()
 
 
 def _headed_at(table: Table, index: int, notices: list[Notice]) -> Table:
-    # In a toy web `plant, herbivore` is a link, and those words then recur as names.
-    row, below = table.row(index), table.between(index + 1)
-    if len(row) == 2 and (below.columns[0].is_in(row) != below.columns[1].is_in(row)).any():
-        return table if index or table.from_list else _header_assumed(table, notices)
     if index:
-        above = table.between(0, index)
+        above, below = table.between(0, index), table.between(index + 1)
         if above.cells().drop_nulls().is_in(below.cells().implode()).any():
             raise table.fault(
                 "this looks like the header, but links lie above it. Move it to the top.", index
@@ -61,16 +74,13 @@ def _headed_at(table: Table, index: int, notices: list[Notice]) -> Table:
     return table.between(index).without_empty_columns().headed_by_first_row()
 
 
-def _header_assumed(table: Table, notices: list[Notice]) -> Table:
-    message = f"{table.label}: took the first row ({listed(table.row(0))}) as the header, not as data."
-    notices.append(Notice("header_assumed", message))
-    return table.headed_by_first_row()
-
-
 def _starts_with_header(
     table: Table, nodes: pl.Series | None, options: ReadingOptions, notices: list[Notice]
 ) -> bool:
     first, body, value = table.row(0), table.between(1), f"{NUMBER}|{DATE}"
+    # R and pandas put no heading above their row numbers.
+    if not first[0] and all(first[1:]) and all_match(body.columns[0], INTEGER) and len(first) > 2:
+        return True
     over_values = [cell for cell, column in zip(first, body.columns, strict=True) if all_match(column, value)]
     if any(re.fullmatch(value, cell) for cell in over_values):
         return False
@@ -80,8 +90,14 @@ def _starts_with_header(
     names = (body.cells() if nodes is None else nodes).drop_nulls().unique().str.to_lowercase()
     if _shapes(pl.Series(cells).str.to_lowercase()).is_in(_shapes(names).implode()).any():
         return False
-    if any(role_of(cell) or heads_names(cell) for cell in cells) or all(map(role_mentioned, cells)):
+    if any(map(heads_names, cells)) or all(map(role_mentioned, cells)):
         return True
+    if roles := [role for role in map(role_of, cells) if role]:
+        # `plant, aphid` heads two separate sets of names, but above a food web it is as likely a link.
+        chained = len(first) == 2 and body.columns[0].is_in(body.columns[1].implode()).any()
+        usual = all(role_of(cell) or re.fullmatch(PLACEHOLDER, cell) for cell in cells)
+        if usual or roles[0].relation != "ecological" or not chained or nodes is not None:
+            return True
     if nodes is not None or not len(body):
         return False
     if all(re.fullmatch(PLACEHOLDER, cell) for cell in cells) and names.str.len_chars().min() != 1:
@@ -94,8 +110,13 @@ def _starts_with_header(
         )
         notices.append(Notice("no_header", message))
         return False
+    raise _in_doubt(table)
+
+
+def _in_doubt(table: Table) -> InputError:
+    first = table.row(0)
     one, other = (cell[:60] for cell in first) if len(first) == 2 else ("HEADING",) * 2
-    raise table.fault(
+    return table.fault(
         f"cannot tell whether {listed(first)} is a header or a link. For a header, add source_column={one} "
         f"target_column={other}; for a link, the columns' numbers, as in source_column=1 target_column=2",
         0,
@@ -103,5 +124,5 @@ def _starts_with_header(
 
 
 def _shapes(names: pl.Series) -> pl.Series:
-    """`sp12` is of a kind with `sp7`, so it is a name even if it occurs once."""
-    return names.str.replace_all(r"\d+", "0")
+    """`sp12` is of a kind with `sp7`, and `bee a` with `bee c`, so it is a name even if it occurs once."""
+    return names.str.replace_all(r"\d+", "0").str.replace("([ _.])[a-z]$", "${1}a")

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.reading.links.matrix_layout import Matrix, cell_values
+from linkcast.reading.links.matrix_layout import MARKS, Matrix, cell_values
 from linkcast.reading.links.matrix_names import name_sides, note_odd_names
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.margins import TOTAL
@@ -16,10 +16,12 @@ from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, Role, role_of
 from linkcast.reading.table import Table, folded
+from linkcast.reading.traits.headings import is_note
 
 MARGIN = (
     r"(?i)^((num|numbers?|no|n|frequency|freq)\.? (of |flowers|hosts|visits).*|(\w+ )?abundances?\W*|biomass"
-    r"|sample size|frequency|trophic ?level|(body )?(mass|size)|degree|total (no|number|visits|links)\b.*)$"
+    r"|sample size|frequency|import|export|respiration|"
+    r"trophic ?level|(body )?(mass|size)|degree|total (no|number|visits|links)\b.*)$"
 )
 
 
@@ -33,15 +35,23 @@ def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) 
     body = table.between(matrix.top).selecting(range(matrix.left, len(table.columns)))
     ignored = folded(options.ignore)
     _refuse_margins(table, pl.concat([rows, columns]), ignored)
-    totals = [names.str.contains(f"^(?:{TOTAL})$").to_numpy() for names in (rows, columns)]
-    if any(flags.any() for flags in totals):
-        notices.append(Notice("totals_skipped", f"{table.label}: skipped the matrix's totals."))
+    cells = body.cells()
+    if options.missing:
+        cells = cells.set(cells.str.to_lowercase().is_in(folded(options.missing)).fill_null(False), None)
+    values = cell_values(cells)
+    totals = _totals(values, rows, columns)
+    totals[1] |= np.array(list(map(is_note, columns))) & ~body.grid(values.is_not_null()).any(axis=0)
+    if skipped := [*rows.filter(totals[0]), *columns.filter(totals[1])]:
+        message = f"{table.label}: skipped the matrix's totals or remarks ({listed(dict.fromkeys(skipped))})."
+        notices.append(Notice("totals_skipped", message))
     in_rows, in_columns = (
         ~(names.str.to_lowercase().is_in(ignored).to_numpy() | flags)
         for names, flags in zip((rows, columns), totals, strict=True)
     )
     note_odd_names(table.label, rows.filter(in_rows), columns.filter(in_columns), notices)
-    row, column = np.nonzero(_linked(body, columns, np.outer(in_rows, in_columns), options))
+    wanted = np.outer(in_rows, in_columns)
+    _refuse_unusable(body, cells, values, rows, columns, wanted)
+    row, column = np.nonzero(body.grid(values > 0) & wanted)
     ends = {"source": rows.gather(row), "target": columns.gather(column), "row": body.row_numbers.gather(row)}
     links = NamedPairs(
         table.label,
@@ -62,14 +72,29 @@ def _refuse_margins(table: Table, names: pl.Series, ignored: list[str]) -> None:
         raise table.fault(f"the matrix has margins that are not nodes ({listed(margins, 10)}). Add {fields}")
 
 
-def _linked(body: Table, columns: pl.Series, wanted: Flags, options: ReadingOptions) -> Flags:
-    cells = body.cells()
-    if options.missing:
-        cells = cells.set(cells.str.to_lowercase().is_in(folded(options.missing)).fill_null(False), None)
-    values = cell_values(cells)
-    unusable = body.grid((values < 0).fill_null(cells.is_not_null())) & wanted
-    if unusable.any():
-        row, place = map(int, np.argwhere(unusable)[0])
+def _totals(values: pl.Series, rows: pl.Series, columns: pl.Series) -> list[Flags]:
+    """Of the rows and of the columns: those called so, and a last one that is the sum of the others."""
+    amounts = values.fill_null(0).to_numpy().reshape(len(columns), len(rows)).T
+    totals = []
+    for names, lines in ((rows, amounts), (columns, amounts.T)):
+        flags = names.str.contains(f"^(?:{TOTAL})$").to_numpy(writable=True)
+        if ((lines[:-1] > 0).sum(axis=0) > 1).sum() > 1:
+            flags[-1] |= np.allclose(lines[:-1].sum(axis=0), lines[-1])
+        totals.append(flags)
+    return totals
+
+
+def _refuse_unusable(
+    body: Table, cells: pl.Series, values: pl.Series, rows: pl.Series, columns: pl.Series, wanted: Flags
+) -> None:
+    unusable = body.grid((values < 0).fill_null(cells.is_not_null()))
+    marked = body.grid(cells.is_in(MARKS))
+    # Beside amounts, a cross may as well mean that the pair was not studied.
+    if (body.grid(values > 0) & ~marked & wanted).any():
+        unusable = unusable | marked
+    # What a node's own cell holds does not matter.
+    faults = ((int(row), int(place)) for row, place in np.argwhere(unusable & wanted))
+    for row, place in (each for each in faults if rows[each[0]] != columns[each[1]]):
         cell = body.columns[place][row]
         raise body.fault(
             f"column {body.column_numbers[place]} ({quoted(columns[place])}) holds {quoted(cell)}, "
@@ -77,7 +102,6 @@ def _linked(body: Table, columns: pl.Series, wanted: Flags, options: ReadingOpti
             "if the row or column is no node, name it in ignore.",
             row,
         )
-    return body.grid(values > 0) & wanted
 
 
 def _roles(matrix: Matrix, options: ReadingOptions) -> tuple[Role | None, Role | None]:

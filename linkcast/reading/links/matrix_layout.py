@@ -17,7 +17,8 @@ from linkcast.reading.time.columns import heads_times
 MOST_LABELS = 4
 """Rows of them above the values, or columns of them to the left."""
 SAMPLE_ROWS = 300
-TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+MARKS = ["x", "X", "+", "\u2713", "\u00d7"]
+SIGNS = dict.fromkeys(["true", "yes", *MARKS], "1") | dict.fromkeys(["false", "no", *"-\u2013\u2014."], "0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,8 @@ def cell_values(cells: pl.Series) -> pl.Series:
     values = cells.cast(pl.Float64, strict=False).fill_nan(None)
     if values.null_count() == cells.null_count():
         return values
-    ungrouped = cells.str.replace_all(r"[ ,.]([0-9]{3})\b", "$1")
-    return as_numbers(ungrouped.str.to_lowercase().replace(TRUTHS))
+    bare = cells.str.replace_all(r"^< ?|[ ,.]([0-9]{3})\b| ?%$", "$1")
+    return as_numbers(bare.str.to_lowercase().replace(SIGNS))
 
 
 def find_matrix(table: Table, options: ReadingOptions) -> Matrix | None:
@@ -46,7 +47,13 @@ def find_matrix(table: Table, options: ReadingOptions) -> Matrix | None:
     sample = table.keeping((index <= MOST_LABELS) | (index % -(-len(table) // SAMPLE_ROWS) == 0))
     cells = sample.cells()
     values = cell_values(cells)
-    text = sample.grid(without_missing(cells, options.missing).is_not_null() & values.is_null())
+    text = sample.grid(without_missing(cells, options.missing).is_not_null() & values.is_null()).copy()
+    # Crosses stand in for numbers. Among the labels, or beside numbers, x is a word.
+    marked = sample.grid(cells.is_in(MARKS))
+    if (sample.grid(values > 0) & ~marked)[1:, 1:].any():
+        text |= marked
+    text[0] |= marked[0]
+    text[:, 0] |= marked[:, 0]
     empty = sample.grid(cells.is_null() | (values == 0))
     top = _label_rows(sample, text)
     if top is None:
@@ -129,7 +136,10 @@ def _is_plainly_one(matrix: Matrix, worded_columns: int, empty: Flags) -> bool:
     if top == 1 and names_both_ends(header) and (narrow or worded_columns != 1):
         return False
     if worded_columns == 1:
-        return bool(empty.any()) and max(column.n_unique() for column in labels) >= 0.8 * len(labels[0])
+        cornered = top > 0 and left == 1 and not header[0]
+        return bool(cornered or empty.any()) and max(column.n_unique() for column in labels) >= 0.8 * len(
+            labels[0]
+        )
     if worded_columns:
         ranked = any("genus" in words(heading) for heading in header[:left])
         return bool(empty.mean() >= 0.2) and top > 0 and (top > 1 or ranked or not any(header[1:left]))

@@ -58,9 +58,7 @@ def _joined(
 ) -> tuple[pl.Series, pl.Series] | None:
     """If most columns are headed by a label of the rows, both get the rows' names."""
     for key in (rows, *labels):
-        if key.has_nulls():
-            continue
-        shown = key if not all_match(key, NUMBER) or rows.is_duplicated().any() else rows
+        shown = key.fill_null(rows) if not all_match(key, NUMBER) or rows.is_duplicated().any() else rows
         exact = dict(zip(key, shown, strict=True))
         bare = _bare(key)
         loose = dict(zip(bare.filter(bare.is_unique()), shown.filter(bare.is_unique()), strict=True))

@@ -1,5 +1,6 @@
 """Rows that record a pair as not observed: a zero in a weight, count or yes/no column."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -17,6 +18,7 @@ WEIGHT_WORDS = frozenset(
     | {"connection", "prevalence"}
 )
 FILLER_WORDS = frozenset({"feeding", "trophic", "edge", "number", "num", "no", "of", "total", "is", "has"})
+AMOUNT = r"(?i)abund|visit|individuals|fraction|proportion|percent|occurrence|contacts|records"
 ANSWERS = {"yes": "1", "y": "1", "true": "1", "t": "1", "present": "1"}
 ANSWERS |= {"no": "0", "n": "0", "false": "0", "f": "0", "absent": "0"}
 
@@ -93,14 +95,17 @@ def _above_zero(table: Table, place: int, missing: Sequence[str], notices: list[
 
 
 def _refuse_unexplained_answers(table: Table, others: list[int]) -> None:
-    """A lone extra column of zeros and ones most likely says which rows are links."""
+    """Zeros may say which rows are no links: in a lone extra column, or in one that sounds like an amount."""
     header = table.header or ()
     headed = [place for place in others if header and header[place] and not role_mentioned(header[place])]
-    if len(headed) == 1:
-        cells = without_missing(table.columns[headed[0]]).drop_nulls().unique()
-        if set(_amounts(cells)) == {0, 1}:
+    amounts = [place for place in others if header and re.search(AMOUNT, header[place])]
+    for place in amounts or (headed if len(headed) == 1 else []):
+        values = _amounts(without_missing(table.columns[place]).drop_nulls())
+        if values.has_nulls() or values.min() != 0 or values.max() == 0:
+            continue
+        # A few zeros among many amounts are traces that were rounded down.
+        if values.is_in([0.0, 1.0]).all() or 10 * (values == 0).sum() >= len(values):
             raise table.fault(
-                f"the column {quoted(header[headed[0]])} holds only yes and no, or 1 and 0. "
-                f"If it says which rows are links, add weight_column={header[headed[0]]:.60}; "
-                "if not, weight_column=none"
+                f"the column {quoted(header[place])} holds zero or no in some rows. If those are no links, "
+                f"add weight_column={header[place]:.60}; if they are, weight_column=none"
             )

@@ -12,6 +12,9 @@ from linkcast.errors import InputError
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import Notice
 
+# UTF-8, or another alphabet, read as Western text.
+GARBLED = "[\u00c2\u00c3][\u00a1-\u00bf]|[\u00c0-\u00ff]{4}"
+
 
 @dataclass(frozen=True, eq=False)
 class Spelling:
@@ -64,12 +67,19 @@ def note_lookalikes(names: pl.Series, notices: list[Notice]) -> None:
         notices.append(Notice("similar_names", message))
 
 
+def note_garbled(names: pl.Series, notices: list[Notice]) -> None:
+    if len(garbled := names.filter(names.str.contains(GARBLED))):
+        message = (
+            f"Some names look garbled: {listed(garbled, 3)}. Save the file as UTF-8, or give its encoding, "
+            "such as encoding=cp1251."
+        )
+        notices.append(Notice("garbled_names", message))
+
+
 def note_lists(names: pl.Series, notices: list[Notice]) -> None:
-    """A cell such as `hare, vole` is a list if its parts are nodes too."""
+    """A cell such as `hare, vole` is a list if a part is a node too."""
     known = set(names) if len(several := names.filter(names.str.contains("[,;|]"))) else set()
-    if lists := [
-        name for name in several if sum(part.strip() in known for part in re.split("[,;|]", name)) > 1
-    ]:
+    if lists := [name for name in several if any(part.strip() in known for part in re.split("[,;|]", name))]:
         message = (
             f"Took each of {listed(lists)} as one node. If it is a list, give each name a row of its own."
         )

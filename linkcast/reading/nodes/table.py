@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.reading.margins import without_margins
+from linkcast.reading.margins import note_skipped, without_margins
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
@@ -38,6 +38,9 @@ def read_node_table(
     """`linked` holds the distinct names in the edges."""
     nodes = {name.lower() for name in linked.to_list()}
     table = without_margins(_unsplit(table, nodes), notices)
+    if table.header is None and len(table) > 2 and _has_group_headings(table, nodes):
+        note_skipped(table.between(0, 1), "title", notices)
+        table = table.between(1)
     if len(table) and table.header is None:
         table = table.headed_by_first_row() if options.node_column else _with_header(table, nodes)
     if not len(table):
@@ -56,8 +59,8 @@ def read_node_table(
         first = table.row_numbers.filter(names.is_null())[0]
         message = f"{table.label}: left out {counted(count, 'row')} with no name, starting with row {first}."
         notices.append(Notice("incomplete_rows", message))
-    # Files pasted together repeat their header.
-    again = (names == table.heading(keys[0])) & (table.heading(keys[0]).lower() not in nodes)
+    # Files pasted together repeat their header, and some have a row of units below it.
+    again = names.str.to_lowercase().is_in({table.heading(keys[0]).lower(), "unit", "units"} - nodes)
     kept = ~again.fill_null(True) if table.header and table.header[keys[0]] else names.is_not_null()
     # Genus and species, joined into the name, are still ranks.
     traits = [place for place in range(len(table.columns)) if [place] != keys]
@@ -77,6 +80,13 @@ def _unsplit(table: Table, nodes: set[str]) -> Table:
     return replace(table.selecting([0]), columns=(whole,))
 
 
+def _has_group_headings(table: Table, nodes: set[str]) -> bool:
+    """Such as `Size` above both mass and length."""
+    first, second = table.row(0), table.row(1)
+    keyed = any(_heads_key(cell) and cell.lower() not in nodes for cell in second)
+    return keyed and all(second) and not all(first)
+
+
 def _with_header(table: Table, nodes: set[str]) -> Table:
     first = table.row(0)
     if len(first) == 1:
@@ -85,7 +95,10 @@ def _with_header(table: Table, nodes: set[str]) -> Table:
     key = max(range(len(first)), key=lambda place: _matches(table.columns[place], nodes))
     measured = any(re.fullmatch(NUMBER, cell) and not re.fullmatch(INTEGER, cell) for cell in first)
     if measured or (first[key].lower() in nodes and not _heads_key(first[key])):
-        raise table.fault(f"{listed(first)} is data, not a header. Add a row that names the columns.", 0)
+        raise table.fault(
+            f"{listed(first)} is data, not a header. Name the columns, and give each node a row.",
+            0,
+        )
     return table.headed_by_first_row()
 
 

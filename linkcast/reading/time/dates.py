@@ -20,12 +20,15 @@ CLOCK = (
 )
 ORDERS = {"day_first": "%d-%m-%Y", "month_first": "%m-%d-%Y", "year_first": "%Y-%m-%d"}
 COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+YEAR_LAST = "[0-3]?[0-9][0-3][0-9](?:19|20)[0-9]{2}"
 UNIX_SECONDS = (1e8, 1e10)
 MOST_SPELLED_OUT = 50_000
 
 
 def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series | None:
     """None if the times are not all dates. `heading` is for messages."""
+    if all_match(times, YEAR_LAST) and _from_numbers(times, as_numbers(times)) is None:
+        times = times.str.zfill(8).str.replace("^(..)(..)", "$1/$2/")
     if all_match(times, NUMBER):
         return _from_numbers(times, as_numbers(times).fill_null(0))
     days = times.str.replace(CLOCK, " ").str.strip_chars()

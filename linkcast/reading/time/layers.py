@@ -14,13 +14,15 @@ from linkcast.reading.numbers import as_numbers
 from linkcast.reading.options import Period, ReadingOptions
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.readback import Notice
-from linkcast.reading.table import all_match
-from linkcast.reading.time.dates import CLOCK, as_seconds, clock_seconds
+from linkcast.reading.table import all_match, words
+from linkcast.reading.time.dates import CLOCK, DAY, as_seconds, clock_seconds
 from linkcast.reading.time.labels import as_listed, order_labels
 from linkcast.reading.time.periods import moment_label, period_label, period_numbers, period_starts
 
 MOST_AS_THEY_STAND = 16
 DEFAULT_LAYERS = 7
+SPREADSHEET_1970 = 25_569
+"""A date cell that has lost its format shows the days since 1900."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +98,22 @@ def _positions(
         # A month is better shown as it was written than by its first day.
         return seconds.to_numpy(), all_match(times, r"[0-9.]+|.*\d\D+\d+\D+\d.*")
     numbers = clock_seconds(times) if all_match(times, CLOCK) else as_numbers(times)
-    if not numbers.has_nulls():
+    if not (numbers.has_nulls() or _are_dotted_labels(times, heading)):
         return numbers.to_numpy(), False
     return np.array(order_labels(times.to_list(), rows, heading, options.date_order, notices)), False
 
 
+def _are_dotted_labels(times: pl.Series, heading: str) -> bool:
+    """2020.10 follows 2020.9, and the date 2.6 may follow 30.5."""
+    tenth = times.str.contains(r"\.10$").any() and times.str.contains(r"\.\d$").any()
+    return (tenth and all_match(times, r"\d+\.\d\d?")) or (
+        "date" in words(heading) and all_match(times, r"\d\d?\.\d\d?\.?")
+    )
+
+
 def _dates(times: pl.Series, heading: str, options: ReadingOptions) -> Floats:
+    if "date" in words(heading) and all_match(times, r"[1-6][0-9]{4}(?:[.,][0-9]+)?"):
+        return ((as_numbers(times) - SPREADSHEET_1970) * DAY).to_numpy()
     years = options.period == "year" and all_match(times, "[12][0-9]{3}")
     seconds = as_seconds(times + "-01-01" if years else times, heading, options.date_order)
     if seconds is None:

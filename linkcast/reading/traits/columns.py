@@ -9,10 +9,18 @@ import polars as pl
 
 from linkcast.errors import InputError
 from linkcast.reading.nodes.names import commonest_spellings
-from linkcast.reading.numbers import as_numbers, decimal_mark, doubtful_comma, plain_numbers, without_missing
+from linkcast.reading.numbers import (
+    as_numbers,
+    decimal_mark,
+    doubtful_comma,
+    doubtful_point,
+    plain_numbers,
+    without_missing,
+)
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, near_matches, quoted
 from linkcast.reading.readback import Notice
+from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import all_match, places_named
 from linkcast.reading.time.dates import DATE
 from linkcast.reading.traits import headings
@@ -31,7 +39,7 @@ class LeftOut:
 
 
 def read_traits(
-    columns: Sequence[pl.Series], options: ReadingOptions, notices: list[Notice]
+    columns: Sequence[pl.Series], nodes: pl.Series, options: ReadingOptions, notices: list[Notice]
 ) -> tuple[Trait, ...]:
     """Each column is named by its heading and has one cell per node."""
     asked = bool(options.trait_columns)
@@ -48,6 +56,8 @@ def read_traits(
     mark = decimal_mark(pl.concat(columns)) if columns else None
     for column in (column for column in columns if column.name not in taken):
         trait = _read_column(column.name, column, mark, asked)
+        if not asked and isinstance(trait, CategoricalTrait) and _lists_partners(trait, nodes):
+            trait = LeftOut(LEAKS)
         if not isinstance(trait, LeftOut):
             traits.append(trait)
         elif asked:
@@ -90,7 +100,7 @@ def _read_column(name: str, cells: pl.Series, mark: str | None, asked: bool) -> 
     plain = plain_numbers(cells, mark)
     numbers = as_numbers(plain)
     if not headings.is_code(name) and 2 * numbers.count() >= cells.count():
-        return _numeric(name, plain, numbers)
+        return _numeric(name, plain, numbers, mark)
     return _categories(name, cells, asked)
 
 
@@ -108,7 +118,14 @@ def _unwanted(name: str, cells: pl.Series) -> str | None:
     return None
 
 
-def _numeric(name: str, cells: pl.Series, numbers: pl.Series) -> NumericTrait | LeftOut:
+def _lists_partners(trait: CategoricalTrait, nodes: pl.Series) -> bool:
+    """As a column `prey` does, whose values are other nodes."""
+    categories = pl.Series(trait.categories).str.to_lowercase()
+    named = categories.is_in(nodes.str.to_lowercase().implode()) if role_mentioned(trait.name) else None
+    return named is not None and 2 * named.sum() > len(named)
+
+
+def _numeric(name: str, cells: pl.Series, numbers: pl.Series, mark: str | None) -> NumericTrait | LeftOut:
     # Among categories `none` is an answer, so it is a gap only here.
     gaps = cells.is_null() | cells.str.to_lowercase().is_in(
         ["none", "nd", "inf", "-inf", "infinity", "-infinity"]
@@ -119,9 +136,10 @@ def _numeric(name: str, cells: pl.Series, numbers: pl.Series) -> NumericTrait | 
         return LeftOut(
             f"it mixes numbers with text such as {quoted(stray)}; correct that, or add missing={stray:.60}"
         )
-    if doubtful := doubtful_comma(cells):
+    if doubtful := doubtful_comma(cells) or (None if mark else doubtful_point(cells)):
+        sign = "comma" if "," in doubtful else "point"
         return LeftOut(
-            f"the comma in {quoted(doubtful)} could mark thousands or decimals; write it without one"
+            f"the {sign} in {quoted(doubtful)} could mark thousands or decimals; write it without one"
         )
     values = numbers.to_numpy()
     least, greatest = float(np.nanmin(values)), float(np.nanmax(values))

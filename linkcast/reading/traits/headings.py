@@ -5,8 +5,9 @@ import re
 from linkcast.reading.table import words
 
 FROM_LINKS = re.compile(
-    r"\b(trophic ?(level|position|height|rank)s?|troph|(in|out) ?degree|degree(?! (days?|c|of)\b)|generality"
-    r"|vulnerability|centrality|betweenness|closeness|eigenvector|page ?rank|omnivory|coreness|clustering"
+    r"\b(trophic ?(level|position|height|rank)s?|troph|(in|out) ?deg(ree)?|degree(?! (days?|c|of)\b)"
+    r"|generality|vulnerability|centrality|betweenness|closeness|eigenvector|page ?rank|omnivory"
+    r"|coreness|clustering"
     r"|(n|no|num|number|count)( of)? (prey|predators|resources|consumers|links|partners|hosts|interactions)"
     r"|(prey|predator|resource|consumer|link|partner) count|species strength)\b"
 )
