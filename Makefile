@@ -15,7 +15,7 @@ test: $(INSTALLED)
 
 # Needs PostgreSQL, Redis, docker-compose and root; .ci/run installs them.
 test-services: $(INSTALLED)
-	$(BIN)/pytest -m services tests/service
+	$(BIN)/pytest -m services
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

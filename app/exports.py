@@ -38,6 +38,14 @@ def links_csv(chunks: Iterable[pl.DataFrame]) -> Iterator[bytes]:
 
 
 def evaluation_csv(evaluation: Evaluation) -> bytes:
+    return as_csv(evaluation_table(evaluation))
+
+
+def importances_csv(importances: Importances) -> bytes:
+    return as_csv(importances_table(importances))
+
+
+def evaluation_table(evaluation: Evaluation) -> pl.DataFrame:
     """One row for each fold of each model and baseline."""
     rows = [
         {"model": name, "role": role, "label": score.label} | _flat(fold)
@@ -45,12 +53,12 @@ def evaluation_csv(evaluation: Evaluation) -> bytes:
         for name, score in scores.items()
         for fold in score.folds
     ]
-    return _rows_csv(rows, ["model", "role", "label", "repeat", "fold", "roc_auc", "pr_auc"])
+    return _table(rows, ["model", "role", "label", "repeat", "fold", "roc_auc", "pr_auc"])
 
 
-def importances_csv(importances: Importances) -> bytes:
+def importances_table(importances: Importances) -> pl.DataFrame:
     rows = [_flat(item) for item in importances.items]
-    return _rows_csv(rows, ["predictor", "label", "family", "importance", "permutation"])
+    return _table(rows, ["predictor", "label", "family", "importance", "permutation"])
 
 
 def _flat(record: FoldScore | PredictorImportance) -> dict[str, object]:
@@ -64,6 +72,6 @@ def _flat(record: FoldScore | PredictorImportance) -> dict[str, object]:
     return flat
 
 
-def _rows_csv(rows: list[dict[str, object]], first: list[str]) -> bytes:
+def _table(rows: list[dict[str, object]], first: list[str]) -> pl.DataFrame:
     columns = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
-    return as_csv(pl.DataFrame(rows, schema=columns, infer_schema_length=None))
+    return pl.DataFrame(rows, schema=columns, infer_schema_length=None)

@@ -8,6 +8,7 @@ from typing import Protocol
 from app.endings import Endings
 from app.local_worker import LocalWorker
 from app.outbound.webhooks import keep_delivering
+from app.publishing.press import Press
 from app.settings import Settings
 from app.store import notices
 from app.store.database import Database
@@ -27,6 +28,7 @@ class Workers(Protocol):
 
 class Service:
     readers: ReaderPool
+    press: Press
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -42,7 +44,7 @@ class Service:
             duties.append(notices.listen(self.database, self.endings.announce))
         if self.settings.outbound_hosts:
             duties.append(keep_delivering(self.settings, self.database))
-        with closing(ReaderPool(self.settings)) as self.readers:
+        with closing(ReaderPool(self.settings)) as self.readers, closing(Press(self.settings)) as self.press:
             tasks = [asyncio.create_task(duty) for duty in duties]
             try:
                 yield

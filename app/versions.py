@@ -4,7 +4,7 @@ import platform
 from functools import cache
 from importlib.metadata import distributions
 
-PACKAGES = ("linkcast", "numpy", "scipy", "numba", "lightgbm", "scikit-learn", "polars", "jax", "optax")
+PACKAGES = ("linkcast", "numpy", "scipy", "numba", "lightgbm", "polars", "jax", "optax")
 
 
 @cache

@@ -7,6 +7,7 @@ from fastapi_offline import FastAPIOffline
 from app.api import (
     about,
     batches,
+    documents,
     events,
     example,
     inspect,
@@ -32,7 +33,7 @@ from app.service import Service
 KEY = HTTPBearer(scheme_name="key", description="Not needed on your own machine.", auto_error=False)
 RESOURCES = (
     *(jobs, events, nodes, example, inspect),
-    *(links, reports, plans, verification, batches, webhooks, about),
+    *(links, reports, documents, plans, verification, batches, webhooks, about),
 )
 
 

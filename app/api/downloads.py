@@ -16,6 +16,15 @@ class ParquetResponse(Response):
     media_type = "application/vnd.apache.parquet"
 
 
-def attachment(job_id: str, name: str) -> dict[str, str]:
+class ZipResponse(Response):
+    media_type = "application/zip"
+
+
+class GraphmlResponse(Response):
+    media_type = "application/graphml+xml"
+
+
+def attachment(job_id: str, name: str, inline: bool = False) -> dict[str, str]:
     """Named after the job's id, so that nothing a user wrote reaches a header."""
-    return {"Content-Disposition": f'attachment; filename="linkcast-{job_id[:8]}-{name}"'}
+    how = "inline" if inline else "attachment"
+    return {"Content-Disposition": f'{how}; filename="linkcast-{job_id[:8]}-{name}"'}

@@ -9,6 +9,7 @@ from app.cli.example import example
 from app.cli.inspect import inspect
 from app.cli.keys import key_commands
 from app.cli.predict import predict
+from app.cli.reproduce import reproduce
 from app.cli.serve import serve, worker
 from app.cli.terminal import complain
 from linkcast.errors import InputError
@@ -20,7 +21,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, inspect, serve, worker, demo, example):
+for command in (predict, inspect, reproduce, serve, worker, demo, example):
     commands.command()(command)
 commands.add_typer(key_commands, name="keys")
 

@@ -44,9 +44,7 @@ def predict(
     reading = with_references(read(inputs, options), references)
     show_readback(reading.readback)
     require_learnable(reading.network, options)
-    if folder:
-        files = [file for each in (inputs, *references) for file in (each.edges, *each.tables.values())]
-        prepare_folder(folder, [file for file in (*files, *(layers or ())) if file])
+    uploads = prepare_folder(folder, inputs, references) if folder else ()
     say()
     with progress_bar() as progress:
         from linkcast.analysis import analyse
@@ -54,11 +52,11 @@ def predict(
         result = analyse(reading, options, progress)
     # Files first, so that a closed pipe (`| head`) cannot cost the results.
     if folder:
-        write_results(folder, result, options)
+        write_results(folder, result, uploads)
     forecast = bool(reading.network.layers) and options.predict != "last"
     show_result(ResultSummary.of(result), result.evaluation, forecast=forecast)
     say(
-        f"The results are in {folder}"
+        f"The results are in {folder}. Start with report.html."
         if folder
         else "Add --out DIR to save the whole ranking and the reports."
     )

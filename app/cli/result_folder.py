@@ -1,11 +1,12 @@
 """The files that `linkcast predict --out` writes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from app import exports
+from app.submission.messages import Upload
 from linkcast.errors import InputError
-from linkcast.options import Options
+from linkcast.reading import Inputs
 from linkcast.result import Result
 
 # The ranking is not called links.csv, which is what most people call their input.
@@ -19,20 +20,44 @@ _WRITERS: dict[str, Callable[[Path, Result], object]] = {
         exports.IMPORTANCES.dump_json(result.importances)
     ),
     "readback.json": lambda path, result: path.write_bytes(exports.READBACK.dump_json(result.network)),
+    "options.json": lambda path, result: path.write_text(result.options.model_dump_json(indent=2), "utf-8"),
 }
-_OPTIONS = "options.json"
+# Nor is the graph called network.graphml, which may well be the input.
+_REPORT, _BUNDLE, _GRAPH = _DOCUMENTS = "report.html", "bundle.zip", "predicted.graphml"
 
 
-def prepare_folder(folder: Path, inputs: Iterable[Path]) -> None:
-    """Find out before the computation whether its results can go here."""
+def prepare_folder(folder: Path, inputs: Inputs, references: Sequence[Inputs]) -> tuple[Upload, ...]:
+    """Find out before the computation whether its results can go here, and copy its inputs."""
+    files = [*_files(inputs), *(each for reference in references for each in _files(reference, "reference-"))]
     folder.mkdir(parents=True, exist_ok=True)
-    existing = [folder / name for name in (*_WRITERS, _OPTIONS) if (folder / name).exists()]
-    for file in inputs:
+    existing = [folder / name for name in (*_WRITERS, *_DOCUMENTS) if (folder / name).exists()]
+    for _, file in files:
         if any(file.samefile(path) for path in existing):
             raise InputError(f"The results would overwrite {file}. Give --out another folder.")
+    return tuple(Upload(field, file.name, file.read_bytes()) for field, file in files)
 
 
-def write_results(folder: Path, result: Result, options: Options) -> None:
+def _files(inputs: Inputs, prefix: str = "") -> list[tuple[str, Path]]:
+    given = [("edges", inputs.edges), *(("layers", layer) for layer in inputs.layers or ())]
+    given += [("traits", inputs.traits), ("absences", inputs.absences), ("pairs", inputs.pairs)]
+    paths = ((prefix + field, Path(path).expanduser()) for field, path in given if path)
+    # A pipe has been read already, and cannot be read again.
+    return [(field, path) for field, path in paths if path.is_file()]
+
+
+def write_results(folder: Path, result: Result, uploads: tuple[Upload, ...]) -> None:
     for name, write in _WRITERS.items():
         write(folder / name, result)
-    (folder / _OPTIONS).write_text(options.model_dump_json(indent=2), encoding="utf-8")
+
+    # Matplotlib is slow to import, and a mistake in the input should not wait for it.
+    from app.publishing.bundle import bundle_zip
+    from app.publishing.dossier import Dossier
+    from app.publishing.figures import draw_figures
+    from app.publishing.graphml import graphml
+    from app.publishing.report import report_html
+
+    dossier = Dossier.of(result, uploads[0].name if uploads else "network", uploads)
+    figures = draw_figures(dossier)
+    (folder / _REPORT).write_bytes(report_html(dossier, figures))
+    (folder / _GRAPH).write_bytes(graphml(dossier))
+    (folder / _BUNDLE).write_bytes(bundle_zip(dossier, figures))

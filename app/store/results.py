@@ -4,15 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from sqlalchemy import select
+
 from app.exports import EVALUATION, IMPORTANCES
-from app.schemas import ResultSummary
+from app.schemas import Job, ResultSummary
 from app.store import ranking
 from app.store.database import Database
-from app.store.jobs import JobNotFound
-from app.store.tables import Base, RankingChunkRow, ReportRow
+from app.store.jobs import JobNotFound, find, stored_network
+from app.store.tables import Base, RankingChunkRow, ReportRow, UploadRow
+from app.submission.messages import Upload
 from app.versions import versions
 from linkcast.evaluation.report import Evaluation, Importances
+from linkcast.explaining.reasons import Reasons
 from linkcast.result import Result
+
+EXPLAINED = 1_000
+"""How many of the best pairs have their contributions in a bundle."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,40 @@ def importances(database: Database, job_id: str) -> Importances:
     return IMPORTANCES.validate_json(_reports(database, job_id).importances)
 
 
-def versions_used(database: Database, job_id: str) -> dict[str, str]:
-    return _reports(database, job_id).versions
+@dataclass(frozen=True, eq=False)
+class StoredJob:
+    """A job that has succeeded, with its large parts still encoded."""
+
+    job: Job
+    network: bytes
+    ranking: list[bytes]
+    reasons: Reasons
+    evaluation: Evaluation
+    importances: Importances
+    versions: dict[str, str]
+    uploads: tuple[Upload, ...]
+
+
+def stored_job(database: Database, job_id: str, owner: str, with_uploads: bool) -> StoredJob:
+    job, uploads = find(database, job_id, owner), _uploads(database, job_id) if with_uploads else ()
+    # Read after the uploads, since these fail if the job was deleted meanwhile.
+    reports, chunks = _reports(database, job_id), ranking.Ranking(database, job_id)
+    return StoredJob(
+        job=job,
+        network=stored_network(database, job_id),
+        ranking=chunks.files(),
+        reasons=chunks.reasons(1, EXPLAINED),
+        evaluation=EVALUATION.validate_json(reports.evaluation),
+        importances=IMPORTANCES.validate_json(reports.importances),
+        versions=reports.versions,
+        uploads=uploads,
+    )
+
+
+def _uploads(database: Database, job_id: str) -> tuple[Upload, ...]:
+    with database.reading() as session:
+        rows = session.scalars(select(UploadRow).filter_by(job_id=job_id).order_by(UploadRow.position))
+        return tuple(Upload(row.field, row.name, row.content) for row in rows)
 
 
 def _reports(database: Database, job_id: str) -> ReportRow:

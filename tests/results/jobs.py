@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cache
 
+from app.publishing.dossier import Dossier
+from app.submission.messages import Upload
 from linkcast.analysis import analyse
 from linkcast.options import Options
 from linkcast.reading import File, Inputs, read
@@ -10,7 +12,7 @@ from tests.networks import as_large, grouped_network, network
 from tests.service.harness import csv_of
 
 MARKUP = '<img src=x onerror="alert(1)">'
-AWKWARD = (MARKUP, r"$\frac{a}$", "=1+1", "a & b's", "bell\x07", "鮒 {{7*7}}")
+AWKWARD = (MARKUP, r"$\frac{a}$", "=1+1", "a & b's", "a,b", "鮒 {{7*7}}")
 
 
 def name(node):
@@ -62,3 +64,11 @@ def finished(kind):
     if kind == "species list":
         net = replace(net.hiding(net.links), references=(net,))
     return analyse(replace(reading, network=net), options, threads=1)
+
+
+@cache
+def dossier(kind):
+    inputs, _ = JOBS[kind]
+    files = [*vars(replace(inputs, layers=None)).items(), *(("layers", each) for each in inputs.layers or ())]
+    uploads = tuple(Upload(field, file.name, file.content) for field, file in files if file)
+    return Dossier.of(finished(kind), f"{MARKUP} {kind}", uploads)

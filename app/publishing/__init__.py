@@ -1,0 +1,1 @@
+"""A finished job as documents: the report, the bundle and GraphML."""

@@ -1,0 +1,108 @@
+"""The interaction matrix, with observed and predicted cells."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.patches import Patch
+
+from app.publishing.dossier import TOP, Dossier
+from app.publishing.figures.drawing import INK, ORANGE, PALE, SKY, Drawing, sheet
+from app.publishing.figures.order import node_order
+from app.publishing.text import shortened
+from linkcast.arrays import Indices
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+
+MOST_DRAWN = 600
+MOST_NAMED = 60
+MOST_NUMBERED = 40
+SLATE, SAND = "#3d4f66", "#e9e2d0"
+
+
+def matrix(dossier: Dossier) -> Drawing:
+    network, count = dossier.network, dossier.predicted_count
+    predicted, (key, order) = dossier.best(count), node_order(dossier)
+    rows, columns = np.array(network.sources), np.array(network.targets)
+    caption = f"Nodes are in order of {order}. "
+    if max(len(rows), len(columns)) > MOST_DRAWN:
+        leading = dossier.best(50 * MOST_NAMED)
+        rows, columns = (
+            np.array([*dict.fromkeys(end)][:MOST_NAMED]) for end in (leading.source, leading.target)
+        )
+        caption = (
+            f"The network is too large to draw, so this shows only nodes of the best-ranked pairs. {caption}"
+        )
+    rows, columns = (nodes[np.argsort(key[nodes], kind="stable")] for nodes in (rows, columns))
+
+    def cells(pairs: Pairs) -> tuple[Indices, Indices, Indices]:
+        """Row, column and place in `pairs`, of those that are drawn."""
+        row, column = np.full((2, network.size), -1)
+        row[rows], column[columns] = np.arange(len(rows)), np.arange(len(columns))
+        both = Pairs.join(pairs, pairs.reversed()) if network.kind == "undirected" else pairs
+        shown = np.flatnonzero((row[both.source] >= 0) & (column[both.target] >= 0))
+        return row[both.source[shown]], column[both.target[shown]], shown % max(len(pairs), 1)
+
+    image, legend = np.ones((len(rows), len(columns), 3)), []
+    for label, colour, pairs in _kinds_of_cell(dossier, predicted):
+        if len(pairs):
+            image[cells(pairs)[:2]] = to_rgb(colour)
+            legend.append(Patch(facecolor=colour, label=label))
+
+    longest = max(image.shape)
+    shape = np.clip(len(rows) / len(columns), 0.4, 1)
+    figure = sheet(min(7.8, 2.0 + min(5.8 * shape, 0.32 * len(rows))))
+    axes = figure.subplots()
+    axes.imshow(image, interpolation="none", aspect="equal" if len(rows) == len(columns) else "auto")
+    _label(axes, network, rows, columns)
+    axes.set(ylabel=dossier.wording.source.role.capitalize(), xlabel=dossier.wording.target.role.capitalize())
+    if network.kind == "bipartite" and not dossier.readback.feeding:
+        axes.set(ylabel="Source", xlabel="Target")
+    figure.legend(handles=legend, loc="outside lower center", ncols=3)
+
+    row, column, place = cells(predicted[:TOP])
+    if longest <= MOST_NUMBERED:
+        for y, x, rank in zip(row.tolist(), column.tolist(), place + 1, strict=True):
+            axes.text(x, y, str(rank), ha="center", va="center_baseline", size=min(9, 210 / longest))
+    else:
+        axes.scatter(
+            column, row, s=max(30, (520 / longest) ** 2), facecolor="none", edgecolor=INK, linewidth=0.7
+        )
+    why = "a number chosen for drawing" if dossier.meaning == "vote" else "about as many as the scores expect"
+    marks = "Numbers are ranks" if longest <= MOST_NUMBERED else f"Rings mark the top {min(TOP, count)}"
+    caption += f"The best {count:,} pairs are drawn as predicted, {why}. {marks}."
+    return Drawing.of(figure, "Observed and predicted links", caption)
+
+
+def _kinds_of_cell(dossier: Dossier, predicted: Pairs) -> list[tuple[str, str, Pairs]]:
+    """A later one paints over an earlier."""
+    network = dossier.network
+    absences = ("Known absence", SAND, network.absences)
+    if not network.layers:
+        return [("Observed", SLATE, network.links), ("Predicted", ORANGE, predicted), absences]
+    before = predicted.within(network.links)
+    unless = ", not predicted" if dossier.is_forecast else ""
+    return [
+        ("Only in earlier layers, not predicted", PALE, network.links),
+        (f"In the last layer{unless}", SLATE, network.layers[-1].links),
+        ("Predicted, seen before", SKY, predicted[before]),
+        ("Predicted, never seen", ORANGE, predicted[~before]),
+        absences,
+    ]
+
+
+def _label(axes: Axes, network: Network, rows: Indices, columns: Indices) -> None:
+    axes.spines[:].set(visible=True, color=PALE)
+    axes.tick_params(length=0)
+    axes.xaxis.tick_top()
+    axes.xaxis.set_label_position("top")
+    for axis, nodes, turn, lines in (
+        (axes.yaxis, rows, 0, axes.axhline),
+        (axes.xaxis, columns, 90, axes.axvline),
+    ):
+        if len(nodes) > MOST_NAMED:
+            axis.set_ticks([])
+            continue
+        names = [shortened(network.names[node], 26) for node in nodes]
+        axis.set_ticks(range(len(nodes)), names, rotation=turn, size=min(8.5, 370 / len(nodes)))
+        for edge in range(len(nodes) - 1):
+            lines(edge + 0.5, color="#e8ebee", linewidth=0.5, zorder=0.5)

@@ -1,0 +1,193 @@
+"""The report, GraphML and bundle of every kind of job."""
+
+import io
+import json
+import re
+import shlex
+import xml.etree.ElementTree as ET
+from base64 import b64decode
+from dataclasses import replace
+from functools import cache
+from hashlib import sha256
+from html.parser import HTMLParser
+from zipfile import ZipFile
+
+import frictionless
+import networkx as nx
+import polars as pl
+import pytest
+
+from app.cli import commands
+from app.exports import as_csv
+from app.publishing.bundle import bundle_zip
+from app.publishing.figures import draw_figures
+from app.publishing.figures.order import trophic_levels
+from app.publishing.graphml import graphml
+from app.publishing.provenance import provenance
+from app.publishing.report import report_html
+from app.publishing.text import file_name, printable
+from tests.networks import network
+from tests.results.jobs import JOBS, MARKUP, dossier
+
+# Drawing takes about a second a job.
+QUICK = ("food web", "next", "paper")
+KINDS = [kind if kind in QUICK else pytest.param(kind, marks=pytest.mark.services) for kind in JOBS]
+
+
+@cache
+def figures(kind):
+    return draw_figures(dossier(kind))
+
+
+@cache
+def bundle(kind):
+    return ZipFile(io.BytesIO(bundle_zip(dossier(kind), figures(kind))))
+
+
+class Page(HTMLParser):
+    def __init__(self, content):
+        super().__init__()
+        self.tags, self.sources, self.text = set(), [], ""
+        self.feed(content.decode())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name == "src"]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def texts(svg):
+    return [element.text for element in ET.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_report_stands_alone_and_shows_what_the_job_has(kind):
+    job = dossier(kind)
+    page = Page(report_html(job, figures(kind)))
+    expected = {"matrix", "reasons", "families"}
+    expected |= {"models", "curves", "reliability"} if job.options.folds else set()
+    expected |= {"layers", "lags"} if job.network.layers else set()
+    assert set(figures(kind)) == expected
+    drawn = {b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in page.sources}
+    assert drawn == {drawing.svg for drawing in figures(kind).values()}
+    assert not page.tags & {"script", "link", "iframe"}
+    notices = (*job.readback.warnings, *job.evaluation.warnings)
+    for words in (job.name, job.readback.summary, *(notice.message for notice in notices)):
+        assert printable(words) in page.text
+    assert not re.search(r"\b(None|nan)\b", page.text)
+
+
+def test_names_stay_text_in_figures():
+    assert {r"$\frac{a}$", "a & b's", "鮒 {{7*7}}"} <= set(texts(figures("food web")["matrix"].svg))
+    assert "$^$ <b>3" in texts(figures("next")["layers"].svg)
+
+
+def test_trophic_levels():
+    # A plant, a grazer, an omnivore that eats both, and a hunter of the omnivore.
+    assert trophic_levels(network(4, [(0, 1), (0, 2), (1, 2), (2, 3)])).tolist() == [1, 2, 2.5, 3.5]
+
+
+@pytest.mark.parametrize("kind", JOBS)
+def test_graphml_tells_predicted_links_from_observed(kind):
+    job = dossier(kind)
+    graph, net = nx.parse_graphml(graphml(job, 2)), job.network
+    assert graph.is_directed() == (net.kind != "undirected")
+    assert not graph.is_multigraph()
+    name = dict(graph.nodes(data="label"))
+    assert list(name.values()) == list(map(printable, net.names))
+    edges = [(name[one], name[other], data) for one, other, data in graph.edges(data=True)]
+    assert sorted((one, other) for one, other, data in edges if data["observed"]) == sorted(
+        (name[f"n{one}"], name[f"n{other}"])
+        for one, other in zip(net.links.source, net.links.target, strict=True)
+    )
+    predicted = [(data["rank"], one, other, data["score"]) for one, other, data in edges if data["predicted"]]
+    assert sorted(predicted) == [
+        (rank, printable(a), printable(b), score) for rank, a, b, score, *_ in job.links[:2].rows()
+    ]
+    assert all(data["status"].startswith("predicted") == data["predicted"] for *_, data in edges)
+    assert nx.parse_graphml(graphml(job, 0)).number_of_edges() == len(net.links)
+
+
+def test_graphml_holds_the_traits_and_any_name():
+    job = dossier("food web")
+    net = replace(job.network, names=("nul\x00 ]]>", *job.network.names[1:]))
+    net = replace(net, traits=(*net.traits, replace(net.traits[1], name="Label")))
+    node = nx.parse_graphml(graphml(replace(job, network=net), 0)).nodes["n0"]
+    assert node["label"] == r"nul\x00 ]]>"
+    assert node["=size $^$"] == node["Label (trait)"] == net.traits[1].values[0]
+    assert node[MARKUP] == "b"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_frictionless_accepts_the_bundle(kind, tmp_path):
+    bundle(kind).extractall(tmp_path)
+    report = frictionless.validate(tmp_path / "datapackage.json")
+    assert report.valid, report.flatten(["taskNumber", "message"])
+    rows = {task.name: task.stats.get("rows") for task in report.tasks}
+    assert rows["ranking"] == dossier(kind).links.height
+    listed = {each["path"] for each in json.loads(bundle(kind).read("datapackage.json"))["resources"]}
+    assert set(bundle(kind).namelist()) == listed | {"datapackage.json", "README.txt"}
+
+
+def test_frictionless_notices_a_changed_input(tmp_path):
+    bundle("paper").extractall(tmp_path)
+    (tmp_path / "inputs/01-edges/web.csv").write_text("a,b")
+    assert not frictionless.validate(tmp_path / "datapackage.json").valid
+
+
+def test_no_cell_of_the_bundle_is_a_formula():
+    for name in bundle("food web").namelist():
+        if re.fullmatch(r"data/.*\.csv", name):
+            table = pl.read_csv(bundle("food web").read(name), infer_schema=False, has_header=False)
+            assert not any(column.str.starts_with("=").any() for column in table)
+    assert "=1+1" in pl.read_parquet(bundle("food web").read("data/ranking.parquet"))["source"]
+    assert as_csv(pl.DataFrame({"=a,b": ["@c"], "d": [-1]})) == b"\"'=a,b\",d\n'@c,-1\n"
+
+
+@pytest.mark.parametrize("kind", ["food web", pytest.param("last", marks=pytest.mark.services)])
+def test_the_bundles_own_command_gives_the_same_ranking(kind, tmp_path, monkeypatch):
+    bundle(kind).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    recorded = json.loads(bundle(kind).read("provenance.json"))
+    for file, upload in zip(recorded["inputs"], dossier(kind).uploads, strict=True):
+        assert (tmp_path / file["path"]).read_bytes() == upload.content
+        assert (file["name"], file["sha256"]) == (upload.name, sha256(upload.content).hexdigest())
+    [command] = re.findall("linkcast (predict .*)", bundle(kind).read("README.txt").decode())
+    commands(shlex.split(command), standalone_mode=False)
+    assert pl.read_parquet("again/ranking.parquet").equals(dossier(kind).links)
+    assert "likeliest links" in Page((tmp_path / "again/report.html").read_bytes()).text
+    assert json.loads(ZipFile("again/bundle.zip").read("provenance.json"))["command"]
+    assert not commands(["reproduce", "again/bundle.zip"], standalone_mode=False)
+
+
+def test_no_command_is_given_for_inputs_that_make_another_network():
+    job = dossier("food web")
+    recorded = provenance(replace(job, uploads=job.uploads[:1]))
+    assert recorded.command is None
+    assert "do not give the job's network" in recorded.needs[0]
+
+
+def test_reproduce_says_when_the_ranking_differs(tmp_path, capsys):
+    job = dossier("tiny")
+    job = replace(
+        job, links=job.links.with_columns(pl.col("score") / 2), versions=job.versions | {"numpy": "1"}
+    )
+    (tmp_path / "bundle.zip").write_bytes(bundle_zip(job, {}))
+    assert commands(["reproduce", str(tmp_path / "bundle.zip")], standalone_mode=False) == 1
+    assert "numpy was 1 and is" in " ".join(capsys.readouterr().err.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "safe"),
+    [
+        ("Étang 2019.csv.gz", "Etang_2019.csv.gz"),
+        ("../../$(rm x).csv", "file._._rm_x_.csv"),
+        ("-rf", "file-rf"),
+        ("鮒.sif", "file.sif"),
+        ("NUL.csv", "fileNUL.csv"),
+    ],
+)
+def test_file_names(name, safe):
+    assert file_name(name) == safe

@@ -1,0 +1,101 @@
+"""What the report and the methods paragraph claim."""
+
+from dataclasses import replace
+
+import pytest
+
+from app.publishing.methods import citations, methods
+from app.publishing.verdict import paired_gain, verdict
+from linkcast.reading.readback import Notice
+from tests.results.jobs import dossier
+
+
+def with_figures(job, warnings=(), **models):
+    scores = {name: replace(job.evaluation.models[name], **changes) for name, changes in models.items()}
+    notices = tuple(Notice(code, "") for code in warnings)
+    return replace(
+        job, evaluation=replace(job.evaluation, models=job.evaluation.models | scores, warnings=notices)
+    )
+
+
+def with_pr_aucs(full, structure):
+    job = dossier("food web")
+    folds = (
+        {"folds": tuple(replace(fold, pr_auc=auc) for fold, auc in zip(job.full.folds, aucs, strict=True))}
+        for aucs in (full, structure)
+    )
+    return with_figures(job, **dict(zip(("full", "structure"), folds, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("full", "answer"),
+    [
+        ((0.30, 0.61, 0.89), "Yes"),
+        ((0.10, 0.41, 0.69), "No, they made it worse"),
+        ((0.50, 0.45, 0.85), "No clear difference"),
+        ((0.2020, 0.5021, 0.8019), "Only slightly"),
+    ],
+)
+def test_traits_are_judged_fold_by_fold(full, answer):
+    assert verdict(with_pr_aucs(full, (0.2, 0.5, 0.8)))[2].answer == answer
+
+
+def test_the_interval_of_the_gain():
+    models = with_pr_aucs((0.3, 0.7, 0.8), (0.2, 0.5, 0.5)).evaluation.models
+    # Gains of 0.1, 0.2 and 0.3 have a standard deviation of 0.1, and t is 4.303 at two degrees of freedom.
+    margin = 4.303 * 0.1 * (1 / 3 + 1 / 2) ** 0.5
+    assert paired_gain(models["full"], models["structure"]) == pytest.approx((0.2, margin), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("promised", "warnings", "answers"),
+    [
+        (0.5, (), ["About 5", "Clearly better than chance"]),
+        (0.8, (), ["About 5, but perhaps fewer", "Clearly better than chance"]),
+        (0.5, ("few_links",), ["About 5, but that is uncertain", "The network is too small to tell"]),
+        (0.5, ("near_chance",), ["About 5, but that is uncertain", "Not clearly better than chance"]),
+    ],
+)
+def test_the_promise_stands_beside_the_test(promised, warnings, answers):
+    job = with_figures(
+        dossier("food web"), warnings, full={"precision_at": {"20": 0.45}, "promised_at": {"20": promised}}
+    )
+    findings = verdict(replace(job, links=job.links.with_columns(score=0.25)))
+    assert [finding.answer for finding in findings[:2]] == answers
+    assert "if 20% of real links went unobserved" in findings[0].grounds
+    assert "9.0 of the top 20 were hidden links" in findings[0].grounds
+
+
+def test_a_vote_promises_nothing_and_an_untested_ranking_says_so():
+    assert [finding.answer for finding in verdict(dossier("paper"))] == [
+        "The scores cannot say",
+        "It was not tested",
+        "There were no traits",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["next", "species list"])
+def test_missing_fraction_is_not_named_where_scores_do_not_use_it(kind):
+    assert "unobserved" not in verdict(dossier(kind))[0].grounds + methods(dossier(kind))
+
+
+@pytest.mark.parametrize(
+    ("kind", "phrases"),
+    [
+        (
+            "food web",
+            ["directed network of 20 nodes", "variant of the method of Van Kleunen", "3-fold", "=size"],
+        ),
+        ("paper", ["its implementation of", "random forest", "not a probability", "was not evaluated"]),
+        ("tiny", ["(seed 5)", "all 72 candidate pairs, with 1 known absence"]),
+        ("pairs", ["2 chosen pairs", "that 50% of real links"]),
+        ("next", ["the next layer of", "in 4 time layers", "He et al. 2024", "Backtest"]),
+        ("last", ["missing from the last layer", "tensorial stochastic block model"]),
+        ("large", ["a shortlist of"]),
+        ("species list", ["trained on 1 reference network, and not on this one"]),
+    ],
+)
+def test_the_methods_paragraph_follows_the_job(kind, phrases):
+    paragraph = methods(dossier(kind))
+    assert [phrase for phrase in phrases if phrase not in paragraph] == []
+    assert all(citation.short in paragraph for citation in citations(dossier(kind)))
