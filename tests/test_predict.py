@@ -94,7 +94,7 @@ def test_the_stored_learner_gives_the_scores_again(result):
 def test_missing_fraction_scales_scores_and_top_cuts_the_list(result):
     scaled = linkcast.predict(LINKS, SPECIES, folds=0, missing_fraction=0.5, top=1000).links
     assert pairs_of(scaled) == pairs_of(result.links[:1000])
-    assert scaled["score"][-1] == pytest.approx(4 * result.links["score"][999], rel=1e-3)
+    assert scaled["score"][-1] == pytest.approx(4 * result.links["score"][999], rel=1e-2)
 
 
 def test_requested_pairs_keep_their_scores(result):

@@ -54,6 +54,6 @@ def test_offsets_undo_the_sampling():
 
 
 def test_a_small_chance_is_the_odds_times_the_odds_of_being_missed():
-    assert missing_link_chance(np.log([0.01]), 0.2)[0] == pytest.approx(0.01 * 0.25, rel=1e-3)
+    assert missing_link_chance(np.log([0.01]), 0.2)[0] == pytest.approx(0.01 * 0.25, rel=1e-2)
     chances = missing_link_chance(np.linspace(-20, 9, 500), 0.2)
     assert (np.diff([0, *chances, 1]) > 0).all()

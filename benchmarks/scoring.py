@@ -1,0 +1,35 @@
+"""Tests a method on given hidden links, with the code that makes a job's own report."""
+
+from collections.abc import Sequence
+
+from linkcast.analysis import question_of
+from linkcast.evaluation.report import Evaluation, ModelScore
+from linkcast.evaluation.summary import summarise
+from linkcast.evaluation.trial import Plan, Trial, run_trial
+from linkcast.network import Network
+from linkcast.options import Options
+from linkcast.pairs import Pairs
+from linkcast.predictors import Model
+from linkcast.progress import Progress
+from linkcast.workers import start_workers
+
+
+def evaluate(trials: Sequence[Trial], models: Sequence[Model] = ("full",)) -> Evaluation:
+    with start_workers(1) as workers:
+        return summarise(Plan(trials, ""), [run_trial(trial, models, workers, Progress()) for trial in trials])
+
+
+def hiding(network: Network, folds: Sequence[Pairs], options: Options) -> list[Trial]:
+    return [
+        Trial(question_of(network.hiding(hidden), options), hidden, 1, fold)
+        for fold, hidden in enumerate(folds, 1)
+    ]
+
+
+def areas(name: str, score: ModelScore) -> dict[str, float]:
+    return {f"{name}_roc": score.roc_auc, f"{name}_pr": score.pr_auc}
+
+
+def all_areas(evaluation: Evaluation) -> dict[str, float]:
+    scores = evaluation.models | evaluation.baselines
+    return {key: area for name, score in scores.items() for key, area in areas(name, score).items()}
