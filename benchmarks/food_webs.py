@@ -25,31 +25,45 @@ def cases(data: Path) -> Iterator[Case]:
 def cross_validate(data: Path, web: str, method: Method) -> Row:
     evaluation = evaluate(hiding(*food_web(data, web), Options(method=method)), MODELS)
     full = evaluation.models["full"]
-    return all_areas(evaluation) | published(data).row(int(web), named=True) | {
-        "reliability": [asdict(each) for each in full.reliability],
-        "promised": 100 * full.promised_at.get("20", 0),
-        "found": 100 * full.precision_at["20"],
-    }
+    return (
+        all_areas(evaluation)
+        | published(data).row(int(web), named=True)
+        | {
+            "reliability": [asdict(each) for each in full.reliability],
+            "promised": 100 * full.promised_at.get("20", 0),
+            "found": 100 * full.precision_at["20"],
+        }
+    )
 
 
 def against_published(rows: pl.DataFrame, *groups: str) -> pl.DataFrame:
-    return rows.group_by(*groups).agg(
-        pl.len().alias("webs"),
-        *(
-            pl.col(f"{model}_{area}{suffix}").mean().alias(f"{model} {area}{title}")
-            for model in MODELS
-            for area in ("roc", "pr")
-            for suffix, title in (("", ""), ("_auc", " published"))
-        ),
-        pl.col("best_single_predictor_roc", "best_single_predictor_pr").mean().name.replace("_predictor", ""),
-        ahead_roc=(pl.col("full_roc") > pl.col("full_roc_auc")).sum(),
-        ahead_pr=(pl.col("full_pr") > pl.col("full_pr_auc")).sum(),
-    ).sort(*groups)
+    return (
+        rows.group_by(*groups)
+        .agg(
+            pl.len().alias("webs"),
+            *(
+                pl.col(f"{model}_{area}{suffix}").mean().alias(f"{model} {area}{title}")
+                for model in MODELS
+                for area in ("roc", "pr")
+                for suffix, title in (("", ""), ("_auc", " published"))
+            ),
+            pl.col("best_single_predictor_roc", "best_single_predictor_pr")
+            .mean()
+            .name.replace("_predictor", ""),
+            ahead_roc=(pl.col("full_roc") > pl.col("full_roc_auc")).sum(),
+            ahead_pr=(pl.col("full_pr") > pl.col("full_pr_auc")).sum(),
+        )
+        .sort(*groups)
+    )
 
 
 def reliability(rows: pl.DataFrame) -> pl.DataFrame:
     """All webs' pairs pooled, in the bins of a job's report."""
-    bins = rows.select(pl.col("reliability").explode()).unnest("reliability").filter(pl.col("score") > NOTEWORTHY)
+    bins = (
+        rows.select(pl.col("reliability").explode())
+        .unnest("reliability")
+        .filter(pl.col("score") > NOTEWORTHY)
+    )
     means = (pl.col("score", "found") * pl.col("pairs")).sum() / pl.col("pairs").sum()
     return bins.group_by(bin=(pl.col("score") * 10).floor()).agg(means, pl.sum("pairs")).sort("bin")
 
@@ -66,4 +80,7 @@ if __name__ == "__main__":
     show("By method", against_published(every, "method"))
     show("The default, by half", against_published(default, "held_out"))
     show("The default, by ecosystem", against_published(default, "ecosystem"))
-    show("Scores of all webs, and of those held out", pl.DataFrame(map(calibration, (default, default.filter("held_out")))))
+    show(
+        "Scores of all webs, and of those held out",
+        pl.DataFrame(map(calibration, (default, default.filter("held_out")))),
+    )

@@ -16,6 +16,16 @@ TUNING_STUDIES = (
 )  # fmt: skip
 """Every second study in name order. The default method's constants were chosen on these alone."""
 
+TEMPORAL_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(
+        ("ant1", "ant2", "ant3", "ant4", "ant5", "ant6", "mit_reality", "us_legis"), "undirected"
+    ),
+    **dict.fromkeys(("eco_caradonna_weekly", "eco_chacoff_yearly", "eco_mauritius_biweekly"), "bipartite"),
+    **dict.fromkeys(("eco_ponisio_yearly", "fb_forum"), "bipartite"),
+    **dict.fromkeys(("eco_lerderderg_foodweb", "radoslaw", "london_bikes", "collegemsg"), "directed"),
+    **dict.fromkeys(("bitcoin_alpha", "bitcoin_otc", "chess", "mathoverflow_a2q"), "directed"),
+}
+
 
 def published(data: Path) -> pl.DataFrame:
     table = pl.read_csv(data / "gateway/published.csv", schema_overrides={"web": pl.String})
@@ -59,3 +69,8 @@ def numbered(network: Network, links: pl.DataFrame) -> Pairs:
     number = {name: node for node, name in enumerate(network.names)}
     pairs = Pairs.of(*(links[end].replace_strict(number).to_numpy() for end in links.columns[:2]))
     return pairs.lower_first() if network.kind == "undirected" else pairs
+
+
+def series_file(data: Path, name: str) -> File:
+    events = edge_list(data / f"temporal/{name}.csv.gz", TEMPORAL_KINDS[name])
+    return as_file(events.select("source", "target", "layer").unique(maintain_order=True))

@@ -31,7 +31,9 @@ def run(name: str, cases: Callable[[Path], Iterable[Case]], *, timed: bool = Fal
     RESULTS.mkdir(exist_ok=True)
     path.touch()
     done = {json.loads(line)["case"] for line in path.read_text().splitlines()}
-    waiting = [case for case in cases(arguments.data) if _key(case) not in done and arguments.only in _key(case)]
+    waiting = [
+        case for case in cases(arguments.data) if _key(case) not in done and arguments.only in _key(case)
+    ]
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(arguments.processes, context, max_tasks_per_child=1 if timed else None) as pool:
         for finished in as_completed([pool.submit(_measure, case, arguments.data) for case in waiting]):

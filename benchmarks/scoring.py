@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from linkcast.analysis import question_of
+from linkcast.arrays import Floats
+from linkcast.evaluation.metrics import Separation
 from linkcast.evaluation.report import Evaluation, ModelScore
 from linkcast.evaluation.summary import summarise
 from linkcast.evaluation.trial import Plan, Trial, run_trial
@@ -16,7 +20,9 @@ from linkcast.workers import start_workers
 
 def evaluate(trials: Sequence[Trial], models: Sequence[Model] = ("full",)) -> Evaluation:
     with start_workers(1) as workers:
-        return summarise(Plan(trials, ""), [run_trial(trial, models, workers, Progress()) for trial in trials])
+        return summarise(
+            Plan(trials, ""), [run_trial(trial, models, workers, Progress()) for trial in trials]
+        )
 
 
 def hiding(network: Network, folds: Sequence[Pairs], options: Options) -> list[Trial]:
@@ -33,3 +39,10 @@ def areas(name: str, score: ModelScore) -> dict[str, float]:
 def all_areas(evaluation: Evaluation) -> dict[str, float]:
     scores = evaluation.models | evaluation.baselines
     return {key: area for name, score in scores.items() for key, area in areas(name, score).items()}
+
+
+def oracle_roc(trial: Trial, chances: Floats) -> float:
+    """`chances` is by node and node."""
+    candidates = trial.question.candidates()
+    pairs = candidates[np.arange(len(candidates))]
+    return Separation.of(chances[pairs.source, pairs.target], pairs.within(trial.answer)).roc_auc()
