@@ -30,7 +30,7 @@ def degree_product(view: View) -> PairValues:
     return lambda i, j: sources[i] * targets[j]
 
 
-@family.pair("Common neighbours", temporal=BOTH)
+@family.pair("Common neighbours", temporal=BOTH, score_like=True)
 @once
 def common_neighbours(view: View) -> PairValues:
     """The number of nodes k on a path i -> k -> j."""
@@ -45,7 +45,7 @@ def common_neighbour_score(view: View) -> PairValues:
     return lambda i, j: along(i, j) - along(j, i) - consumers(i, j) - resources(i, j)
 
 
-@family.pair("Jaccard coefficient", temporal=BOTH)
+@family.pair("Jaccard coefficient", temporal=BOTH, score_like=True)
 def jaccard(view: View) -> PairValues:
     """Common neighbours over the union of i's out-neighbours and j's in-neighbours."""
     common, sources, targets = common_neighbours(view), view.source.degree, view.target.degree
@@ -70,7 +70,7 @@ def adamic_adar(view: View) -> PairValues:
     return _weighted_common_neighbours(view, np.log(_total_degree(view).clip(min=1)))
 
 
-@family.pair("Resource allocation", temporal=BOTH)
+@family.pair("Resource allocation", temporal=BOTH, score_like=True)
 def resource_allocation(view: View) -> PairValues:
     """The sum of 1 / degree(k) over common neighbours k."""
     return _weighted_common_neighbours(view, _total_degree(view))

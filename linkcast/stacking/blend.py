@@ -19,9 +19,23 @@ from linkcast.stacking.trees import Tree, Trees
 
 PENALTY = 30.0
 PENALTY_BESIDE_A_CHANCE = 1000.0
-TREE_SHARE = 0.6
 LINKS_FOR_HALF_THAT_SHARE = 200
 SHARE_PENALTY = 50.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    trees: boosting.Settings
+    tree_share: float
+    """With very many links."""
+    weigh_by_holdout: bool = False
+    """This needs examples that are like the pairs to rank, which those of earlier layers are not."""
+
+
+MISSING_LINKS = Recipe(boosting.IN_A_BLEND, 0.6, weigh_by_holdout=True)
+LAYERS = Recipe(boosting.IN_A_BLEND, 0.6)
+# The trees level off among the surest pairs, where links cannot be told from missing ones. The line goes on.
+LARGE = Recipe(boosting.LARGE, 0.88)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +47,21 @@ class _Boosted:
     """For each example, the output of the trees that did not see its pair."""
 
 
-def fit_blend(examples: Examples, rng: np.random.Generator, *, weigh_by_holdout: bool = True) -> Learner:
-    """`weigh_by_holdout` needs examples that are like the pairs to rank, which earlier layers are not."""
+def fit_blend(examples: Examples, recipe: Recipe, rng: np.random.Generator) -> Learner:
     is_chance = np.array([column.predictor.is_chance for column in examples.columns])
     line, fitted = _line(examples)
     links = int(examples.is_link.sum())
-    share = TREE_SHARE * links / (links + LINKS_FOR_HALF_THAT_SHARE)
+    share = recipe.tree_share * links / (links + LINKS_FOR_HALF_THAT_SHARE)
     if not any(column.predictor.score_like for column in examples.columns):
         boosted = _boost(examples, boosting.ALONE, 1, rng)
         weights, intercept = np.array([0.0, 1.0]), boosted.intercept
-    elif weigh_by_holdout:
-        boosted = _boost(examples, boosting.IN_A_BLEND, 2, rng)
+    elif recipe.weigh_by_holdout:
+        boosted = _boost(examples, recipe.trees, 2, rng)
         outputs, prior = np.array([fitted, boosted.unseen]), np.array([1 - share, share])
         weights = fit_line(outputs, examples, prior, np.full(2, SHARE_PENALTY)).slopes.clip(min=0.01)
         intercept = _intercept(examples, weights @ outputs)
     else:
-        boosted = _boost(examples, boosting.IN_A_BLEND, 1, rng)
+        boosted = _boost(examples, recipe.trees, 1, rng)
         weights = np.array([1 - share, share])
         intercept = share * boosted.intercept
     importance = weights @ [ratio(part, part.sum()) for part in (line.effects, boosted.gain)]

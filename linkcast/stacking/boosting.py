@@ -27,6 +27,18 @@ COMMON: Settings = {
 # Random thresholds keep the trees from knowing a missing link, labelled a non-link, by its exact values.
 IN_A_BLEND: Settings = {**COMMON, "num_leaves": 6, "feature_fraction": 0.3, "extra_trees": True}
 ALONE: Settings = {**COMMON, "num_leaves": 16, "feature_fraction": 0.6}
+# Where a link is one pair in thousands, the first Newton steps are enormous unless they are held back.
+LARGE: Settings = {
+    **COMMON,
+    "num_iterations": 150,
+    "learning_rate": 0.1,
+    "num_leaves": 12,
+    "feature_fraction": 0.6,
+    "min_data_in_leaf": 40,
+    "lambda_l2": 50,
+    "max_bin": 255,
+    "max_delta_step": 2,
+}
 
 
 def boost(

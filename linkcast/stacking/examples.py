@@ -23,22 +23,28 @@ class Sample:
 
 
 def draw(
-    links: Pairs, others: Candidates, likely: Pairs | None, counts: tuple[int, int], rng: np.random.Generator
+    links: Pairs,
+    others: Candidates,
+    tiers: Sequence[Pairs],
+    counts: tuple[int, int],
+    rng: np.random.Generator,
 ) -> Sample:
     """Up to `counts` links and non-links.
 
-    In a sparse network a uniform draw holds almost no non-link that is hard to tell from a link, so half
-    are drawn from `likely`. It must have been chosen without knowing which pairs are `links`.
+    In a sparse network a uniform draw holds almost no non-link that is hard to tell from a link. So each of
+    `tiers` gives as many as all remaining pairs do. They must be disjoint, and chosen without knowing which
+    pairs are `links`.
     """
     chosen = _some(links, counts[0], rng)
-    near = Pairs.of() if likely is None else likely[others.contains(likely)]
-    near_drawn = _some(near, counts[1] // 2, rng)
-    far = others.without(near)
-    far_drawn = far.sample(counts[1] - len(near_drawn), rng)
+    near = [tier[others.contains(tier)] for tier in tiers]
+    drawn = [_some(tier, counts[1] // (len(tiers) + 1), rng) for tier in near]
+    far = others.without(Pairs.join(Pairs.of(), *near))
+    far_drawn = far.sample(counts[1] - sum(map(len, drawn)), rng)
 
-    pairs = Pairs.join(chosen, near_drawn, far_drawn)
-    is_near = np.zeros(len(pairs), bool) if likely is None else pairs.within(likely)
-    rate = np.where(is_near, _rate(len(near_drawn), len(near)), _rate(len(far_drawn), len(far)))
+    pairs = Pairs.join(chosen, *drawn, far_drawn)
+    rate = np.full(len(pairs), _rate(len(far_drawn), len(far)))
+    for tier, available, taken in zip(tiers, near, drawn, strict=True):
+        rate[pairs.within(tier)] = _rate(len(taken), len(available))
     return Sample(pairs, np.arange(len(pairs)) < len(chosen), np.log(_rate(len(chosen), len(links)) / rate))
 
 

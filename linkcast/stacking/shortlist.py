@@ -1,17 +1,21 @@
 """The pairs of a large network that are worth scoring."""
 
 import numpy as np
+from scipy.stats import rankdata
 
 from linkcast.arrays import Floats
 from linkcast.pairs import Pairs
 from linkcast.predictors.algebra import Matrix
 from linkcast.predictors.low_rank import factors, soft_threshold
 from linkcast.predictors.memo import once
+from linkcast.predictors.neighbourhood import resource_allocation
+from linkcast.predictors.paths import three_steps
 from linkcast.predictors.view import View
 from linkcast.predictors.walks import nearby_visits
 
 NEARBY_PAIRS = 3_000_000
 ALIKE_PAIRS = 500_000
+TIER_ENDS = (10_000, 100_000)
 CELLS_AT_A_TIME = 2**22
 
 
@@ -34,6 +38,19 @@ def shortlist(view: View) -> Pairs:
     pairs = Pairs.join(nearby, Pairs(alike.source, alike.target + first_target), view.network.links)
     pairs = Pairs.join(pairs, nearby.reversed()) if view.kind == "directed" else pairs.lower_first()
     return pairs[pairs.source != pairs.target].distinct()
+
+
+def tiers(view: View) -> list[Pairs]:
+    """The shortlist's unlinked pairs in three parts, by their best place under a few simple predictors.
+
+    The top of a ranking is a few thousand pairs among millions, and is learnt only if examples crowd there.
+    """
+    pairs = shortlist(view).without(view.network.links)
+    judges = [three_steps] if view.kind == "bipartite" else [three_steps, resource_allocation]
+    rows, columns = pairs.source, pairs.target - view.network.first_target
+    places = np.min([rankdata(-judge(view)(rows, columns), "max") for judge in judges], axis=0)
+    tier = np.searchsorted(TIER_ENDS, places)
+    return [pairs[tier == number] for number in range(len(TIER_ENDS) + 1)]
 
 
 def _nearby(view: View) -> Pairs:

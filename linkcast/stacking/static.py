@@ -17,14 +17,14 @@ from linkcast.predictors.memo import once
 from linkcast.predictors.table import Table
 from linkcast.predictors.view import View
 from linkcast.progress import Progress
-from linkcast.stacking.blend import fit_blend
+from linkcast.stacking import blend
 from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.forest import FOOD_WEB_GRID, fit_forest
 from linkcast.stacking.learner import Learner
 from linkcast.stacking.missingness import split
 from linkcast.stacking.question import Baseline, Question, degree_product
 from linkcast.stacking.scores import missing_link_chance
-from linkcast.stacking.shortlist import shortlist
+from linkcast.stacking.shortlist import shortlist, tiers
 from linkcast.workers import Workers
 
 
@@ -85,7 +85,7 @@ class MissingLinks(Question):
         def from_mask(mask: tuple[Pairs, np.random.Generator]) -> Examples:
             hidden, rng = mask
             masked = self.hiding(hidden)
-            sample = draw(hidden, candidates, masked.shortlist() if large else None, counts, rng)
+            sample = draw(hidden, candidates, tiers(masked.view()) if large else (), counts, rng)
             table = masked.table(predictors)
             values = table.values(sample.pairs)
             progress.advance(1 / len(masks), "computing predictors")
@@ -97,7 +97,7 @@ class MissingLinks(Question):
     def learn(self, examples: Examples, rng: np.random.Generator, workers: Workers) -> Learner:
         if self.options.method == "paper":
             return fit_forest(examples, FOOD_WEB_GRID, rng, workers)
-        return fit_blend(examples, rng)
+        return blend.fit_blend(examples, blend.LARGE if self.network.is_large else blend.MISSING_LINKS, rng)
 
     def table(self, predictors: Sequence[Predictor]) -> Table:
         return Table.of(self.view(), predictors)

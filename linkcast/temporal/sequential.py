@@ -15,13 +15,14 @@ from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.memo import once
 from linkcast.predictors.table import Table
 from linkcast.progress import Progress
-from linkcast.stacking.blend import fit_blend
+from linkcast.stacking import blend
 from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.forest import TEMPORAL_GRID, fit_forest
 from linkcast.stacking.learner import Learner
 from linkcast.stacking.missingness import split
 from linkcast.stacking.question import Baseline, Question, degree_product
 from linkcast.stacking.scores import missing_link_chance
+from linkcast.stacking.shortlist import shortlist
 from linkcast.temporal import windows
 from linkcast.temporal.members import members
 from linkcast.temporal.series import Series, Window
@@ -59,7 +60,7 @@ class TargetLayer(Question):
         return Candidates(self.network, self.series().layers[-1] if self.partly_observed else Pairs.of())
 
     def shortlist(self) -> Pairs:
-        return self.window().likely()
+        return shortlist(self.window().mixture())
 
     def seen_before(self) -> Pairs:
         return self.window().history().network.links
@@ -75,7 +76,7 @@ class TargetLayer(Question):
             links, others = windows.labels(self.network, self.options, target)
             window = Window(self.series(), target, None if hidden is None else links.without(hidden))
             asked = links if hidden is None else hidden
-            sample = draw(asked, others, window.likely() if stack else None, COUNTS[self.options.method], rng)
+            sample = draw(asked, others, window.tiers() if stack else (), COUNTS[self.options.method], rng)
             table = window.table(predictors)
             values = table.values(sample.pairs)
             progress.advance(1 / len(plan), "computing predictors")
@@ -87,7 +88,7 @@ class TargetLayer(Question):
     def learn(self, examples: Examples, rng: np.random.Generator, workers: Workers) -> Learner:
         if self.options.method == "paper":
             return fit_forest(examples, TEMPORAL_GRID, rng, workers)
-        return fit_blend(examples, rng, weigh_by_holdout=False)
+        return blend.fit_blend(examples, blend.LARGE if self.network.is_large else blend.LAYERS, rng)
 
     def table(self, predictors: Sequence[Predictor]) -> Table:
         return self.window().table(predictors)

@@ -17,7 +17,7 @@ from linkcast.predictors.memo import once
 from linkcast.predictors.table import Table
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
-from linkcast.stacking.shortlist import shortlist
+from linkcast.stacking.shortlist import tiers
 from linkcast.temporal import windows
 
 TARGET_SHARE = 0.5
@@ -61,9 +61,11 @@ class Window:
         weights = np.append(TARGET_SHARE, (1 - TARGET_SHARE) * self.history().decay(DECAYS[-1]))
         return View(known.network, known.traits, known.total(weights))
 
-    def likely(self) -> Pairs:
+    def tiers(self) -> list[Pairs]:
         """The pairs with more than a remote chance: those seen before, and a large network's shortlist."""
-        return shortlist(self.mixture()) if self.series.network.is_large else self.history().network.links
+        if self.series.network.is_large:
+            return [self.mixture().network.links, *tiers(self.mixture())]
+        return [self.history().network.links]
 
     def table(self, predictors: Sequence[Predictor]) -> Table:
         def reading(source: str) -> tuple[Predictor, ...]:

@@ -22,7 +22,7 @@ from linkcast.predictors.table import Table
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 from linkcast.progress import Progress
-from linkcast.stacking.blend import fit_blend
+from linkcast.stacking.blend import MISSING_LINKS, fit_blend
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.learner import Learner
 from linkcast.stacking.scores import missing_link_chance
@@ -114,7 +114,7 @@ class Lessons:
     @once
     def _learner(self, model: Model) -> Learner:
         examples = self._all_examples().of(set(self.base_predictors(model)))
-        return fit_blend(examples, np.random.default_rng(self.options.seed))
+        return fit_blend(examples, MISSING_LINKS, np.random.default_rng(self.options.seed))
 
     @once
     def _all_examples(self) -> Examples:

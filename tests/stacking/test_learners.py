@@ -47,7 +47,8 @@ def test_the_logistic_regression_is_scikit_learns():
 def test_offsets_undo_the_sampling():
     net = random_network(60, 0.1)
     others = Candidates(net)
-    sample = draw(net.links, others, others.sample(300, rng), (100, 400), rng)
+    near = others.sample(300, rng)
+    sample = draw(net.links, others, [near[:30], near[30:]], (100, 400), rng)
     assert (sample.is_link.sum(), len(sample.pairs)) == (100, 500)
     odds = sample.is_link.sum() / np.exp(sample.offset[~sample.is_link]).sum()
     assert odds == pytest.approx(len(net.links) / len(others))

@@ -59,7 +59,7 @@ def _forest(series: Series, target: int) -> Learner | None:
     known, links = linked_in(series.network, series.layers[:target]), series.layers[target]
     rng = np.random.default_rng((series.options.seed, target))
     among_known = links[known[links.source] & known[links.target]]
-    sample = draw(among_known, Candidates(series.network, links, known), None, COUNTS, rng)
+    sample = draw(among_known, Candidates(series.network, links, known), (), COUNTS, rng)
     if sample.is_link.all() or not sample.is_link.any():
         return None
     columns, values = _tables(series, target)[0].columns, _forecasts(series, target, sample.pairs)
