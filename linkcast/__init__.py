@@ -1,13 +1,12 @@
 """Finds the missing links in a network, and says how far to trust them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from linkcast.errors import InputError
 from linkcast.options import Options
 from linkcast.progress import ProgressCallback
-from linkcast.reading import Inputs, Source, read
+from linkcast.reading import Inputs, Source, read, with_references
 from linkcast.result import Result
 
 __all__ = ["InputError", "Options", "Result", "predict"]
@@ -39,7 +38,5 @@ def predict(
         options, ["traits", "layers", "absences", "pairs", "references", "progress", "threads"]
     )
     reading = read(Inputs(edges, traits, absences, pairs, layers), chosen)
-    as_target = Options(kind=reading.network.kind, predict="pooled")
     inputs = (Inputs(*each) if isinstance(each, tuple) else Inputs(each) for each in references)
-    network = replace(reading.network, references=tuple(read(each, as_target).network for each in inputs))
-    return analyse(replace(reading, network=network), chosen, progress, threads)
+    return analyse(with_references(reading, inputs), chosen, progress, threads)

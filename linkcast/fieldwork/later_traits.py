@@ -59,7 +59,11 @@ def with_later_traits(
         # The nodes that have no row here keep the traits that they had.
         notices += [notice for notice in said if notice.code != "nodes_without_traits"]
     later = [column.alias(name) for name, column in columns.items()]
-    return _with_traits(network, read_traits(later, options, notices), notices) if later else network
+    return (
+        _with_traits(network, read_traits(later, nodes.names, options, notices), notices)
+        if later
+        else network
+    )
 
 
 def _with_traits(network: Network, later: tuple[Trait, ...], notices: list[Notice]) -> Network:

@@ -48,7 +48,7 @@ def refuse_several_networks(table: Table, places: list[int]) -> None:
                 raise table.fault(
                     f"the column {quoted(heading)} names {len(networks)} networks ({listed(networks, 12)}). "
                     f"Choose one, as in where={heading:.60}={networks[0]:.60}, repeat where to pool them, "
-                    f"or add group_column={heading:.60} to run each."
+                    f"or send the service group_column={heading:.60} to run each."
                 )
 
 
