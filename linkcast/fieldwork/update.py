@@ -19,6 +19,7 @@ from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed
 from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES
+from linkcast.reading.time.layers import Layering, note_thin_layers
 
 
 def updated(before: Reading, earlier: Options, later: Inputs, given: Options) -> tuple[Reading, Options]:
@@ -37,8 +38,14 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
     else:
         network = _still_requested(network, options, notices)
 
-    stated = sheet if sheet.has_roles else replace(sheet, source_role=ROLES["source"])
-    readback = describe(network, replace(stated, absent=not len(network.links)), network.links, None, notices)
+    if len(network.layers) > len(before.network.layers):
+        sizes = [len(layer.links) for layer in network.layers]
+        note_thin_layers(Layering(season.labels, np.repeat(range(len(sizes)), sizes), ""), options, notices)
+
+    # The later file's headings change nothing about what the links mean.
+    source, target = ("resource", "consumer") if before.readback.feeding else ("source", "target")
+    worded = replace(sheet, source_role=ROLES[source], target_role=ROLES[target], absent=not network.links)
+    readback = describe(network, worded, network.links, None, notices)
     tally = sort_links(season)[1]
     return Reading(
         network,

@@ -11,6 +11,7 @@ NOT_INDEPENDENT = (
     "The tests take the networks as independent. Networks that share a site, species or method are not, "
     "and make the p values too small."
 )
+ENOUGH_FOR_Z_TESTS = 30
 
 
 def study(networks: Sequence[Observation]) -> Study:
@@ -18,6 +19,11 @@ def study(networks: Sequence[Observation]) -> Study:
     if networks and not any(network.aucs for network in networks):
         notes.append("No network was evaluated, so there are no AUCs to study. Use folds=2 or more.")
     tests, fits = paired_tests(networks, notes), regressions(networks, notes)
+    if fits and min(fit.networks for fit in fits) < ENOUGH_FOR_Z_TESTS:
+        notes.append(
+            f"With fewer than {ENOUGH_FOR_Z_TESTS} networks, a regression's p value and interval are too "
+            "small, since they rest on a large-sample approximation."
+        )
     return Study(
         networks=len(networks),
         scores=tuple(mean_scores(networks)),

@@ -46,6 +46,12 @@ def test_a_link_once_seen_outweighs_an_absence():
     assert (len(after.network.absences), codes(after)) == (0, {"were_absences", "were_links"})
 
 
+def test_a_food_web_stays_one_whatever_the_later_headings():
+    readback = Job().after([("s0", "s5")]).readback
+    assert (readback.feeding, readback.direction) == (True, "stated")
+    assert readback.summary.startswith("8 species, 14 links from resource to consumer.")
+
+
 def test_a_newcomer_without_traits_is_pointed_out():
     after = Job(traits=sheet(*ROWS, header=TRAITS)).after(sheet(("s0", "lynx")))
     assert "nodes_without_traits" in codes(after)
@@ -77,6 +83,7 @@ def temporal(**options):
 def test_after_a_forecast_the_new_links_are_the_next_layer():
     job, edges = temporal(), sheet(CHAIN[0], ("s0", "s7"))
     assert layers(job.after(edges)) == layers(job.reading) | {"4": {CHAIN[0], ("s0", "s7")}}
+    assert "last_layer_incomplete" in codes(job.after(edges))
     tally = job.verify(edges).edges
     assert (tally.new, tally.recurring, tally.known) == (2, 1, 0)
 

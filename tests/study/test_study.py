@@ -44,6 +44,11 @@ def test_too_few_networks_are_said_to_be_too_few(count):
     assert f"Too few networks for regressions: they take 10 with AUCs, and there are {count}." in found.notes
 
 
+@pytest.mark.parametrize("count", [29, 30])
+def test_a_small_study_is_told_to_doubt_its_p_values(count):
+    assert any("large-sample" in note for note in study(made_up(count)).notes) == (count < 30)
+
+
 def test_models_are_compared_network_by_network():
     aucs = {
         "full": [0.9, 0.8, 0.7, 0.95],
