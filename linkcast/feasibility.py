@@ -133,6 +133,7 @@ def _require_links(network: Network, options: Options) -> None:
 
 def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
     """A generous estimate of a job's resident memory."""
-    per_thread = BYTES_PER_CELL * len(network.sources) * len(network.targets)
+    cells = max(len(each.sources) * len(each.targets) for each in (network, *network.references))
+    per_thread = BYTES_PER_CELL * cells
     ranking = BYTES_PER_RANKED_PAIR * min(options.top, network.pair_count)
     return IDLE_MB + (threads * per_thread + ranking) // 2**20

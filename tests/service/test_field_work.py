@@ -5,10 +5,15 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
+from app.capacity import require_fit
+from app.settings import Settings
 from app.store import admission, attempts, earlier, jobs
 from app.store.tables import ReferenceRow
 from app.submission.messages import Wanted
 from linkcast import InputError
+from linkcast.network import Network
+from linkcast.pairs import Pairs
+from linkcast.storage import dump_network
 from tests.service.harness import EDGES, LINKS, NAMES, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
 
@@ -104,6 +109,16 @@ def test_earlier_jobs_must_be_usable(service, fields, says):
 def test_references_are_checked_at_submit(service, finished):
     fields = {"references": finished["id"], "kind": "undirected"}
     assert "of one kind" in problem(service.http.post("/jobs", files={"edges": EDGES}, data=fields), 422)
+
+
+def test_a_large_reference_counts_towards_the_memory_of_a_small_job():
+    small, large = (
+        dump_network(Network("directed", tuple(map(str, range(size))), Pairs.of())) for size in (20, 2000)
+    )
+    job, settings = replace(NEW, network=small), Settings(max_job_memory_mb=1000)
+    require_fit(replace(job, references={"a": small}), settings)
+    with pytest.raises(InputError, match="MB of memory"):
+        require_fit(replace(job, references={"a": small, "b": large}), settings)
 
 
 def test_the_job_of_another_owner_is_unknown(database):
