@@ -7,10 +7,13 @@ import typer
 from app.cli.demo import demo
 from app.cli.example import example
 from app.cli.inspect import inspect
+from app.cli.jobs import batch_commands, job_commands
 from app.cli.keys import key_commands
 from app.cli.predict import predict
+from app.cli.questions import explain, plan, verify
 from app.cli.reproduce import reproduce
 from app.cli.serve import serve, worker
+from app.cli.submit import submit
 from app.cli.terminal import complain
 from linkcast.errors import InputError
 
@@ -21,8 +24,10 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, inspect, reproduce, serve, worker, demo, example):
+for command in (predict, inspect, reproduce, serve, worker, submit, explain, plan, verify, demo, example):
     commands.command()(command)
+commands.add_typer(job_commands, name="jobs")
+commands.add_typer(batch_commands, name="batches")
 commands.add_typer(key_commands, name="keys")
 
 

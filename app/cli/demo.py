@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import typer
-
 from app.cli.example import SYNTHETIC, example_files
-from app.cli.terminal import complain, progress_bar, say
+from app.cli.remote import connected
+from app.cli.terminal import progress_bar, say
 
 
 def demo() -> None:
@@ -29,27 +28,14 @@ def demo() -> None:
 
 
 def _post_example(address: str) -> None:
-    import httpx
+    from app.cli.collecting import show_job
+    from app.cli.display import show_readback
+    from linkcast.reading import File
 
-    from app.cli.display import show_readback, show_result
-    from app.exports import EVALUATION
-    from app.schemas import UNFINISHED, Job
-
-    links, species = example_files().items()
-    with httpx.Client(base_url=address, timeout=120, trust_env=False) as service:
-
-        def job_in(reply: httpx.Response) -> Job:
-            return Job.model_validate_json(reply.raise_for_status().content)
-
-        job = job_in(service.post("/jobs", files={"edges": links, "traits": species}))
+    with connected(address) as client:
+        job = client.submit(*(File(*file) for file in example_files().items()))
         show_readback(job.network)
         say()
         with progress_bar() as progress:
-            while job.status in UNFINISHED:
-                job = job_in(service.get(f"/jobs/{job.id}", headers={"Prefer": "wait=1"}))
-                progress(job.progress.fraction, job.progress.stage)
-        if job.result is None:
-            complain(job.error.message if job.error else "The job was cancelled.")
-            raise typer.Exit(1)
-        evaluation = service.get(f"/jobs/{job.id}/evaluation").raise_for_status()
-        show_result(job.result, EVALUATION.validate_json(evaluation.content))
+            job = client.follow(job.id, progress)
+        show_job(client, job)

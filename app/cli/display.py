@@ -20,13 +20,13 @@ def show_readback(readback: ReadBack) -> None:
         say("Layers: " + ", ".join(f"{layer.label} ({layer.links:,})" for layer in readback.layers) + ".")
     if readback.traits:
         say("Traits: " + ", ".join(f"{trait.name} ({trait.type})" for trait in readback.traits) + ".")
-    _show_warnings(readback.warnings)
+    show_warnings(readback.warnings)
 
 
 def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: bool = False) -> None:
     what = "links of the next layer" if forecast else "missing links"
     say(f"The likeliest {what}, of {summary.candidates:,} candidate pairs", "bold")
-    output.print(_links(summary.top_links[:SHOWN_LINKS]))
+    output.print(links_table(summary.top_links[:SHOWN_LINKS]))
     if full := evaluation.models.get("full"):
         scores = {score.label: score for score in evaluation.models.values()}
         scores |= {f"Baseline: {score.label}": score for score in evaluation.baselines.values()}
@@ -38,11 +38,11 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
     say(evaluation.protocol)
     if evaluation.newcomer_links:
         say(f"{counted(evaluation.newcomer_links, 'link')} of nodes never seen before could not be tested.")
-    _show_warnings(evaluation.warnings)
+    show_warnings(evaluation.warnings)
 
 
-def _links(links: list[RankedLink]) -> Table:
-    table = _table(_figure("rank"), _name("source"), _name("target"), _figure("score"))
+def links_table(links: list[RankedLink]) -> Table:
+    table = table_of(figure_column("rank"), *map(name_column, ("source", "target")), figure_column("score"))
     if any(link.seen_before is not None for link in links):
         table.add_column("seen before")
     for link in links:
@@ -60,26 +60,26 @@ def _show_subset(kind: str, pairs: str, scores: Mapping[str, SubsetScore | None]
 
 
 def _aucs(scores: Mapping[str, ModelScore | SubsetScore], pr_auc_chance: float | None) -> Table:
-    table = _table(_name("model"), _figure("ROC-AUC"), _figure("PR-AUC"))
+    table = table_of(name_column("model"), figure_column("ROC-AUC"), figure_column("PR-AUC"))
     for label, score in scores.items():
         table.add_row(plain(label), f"{score.roc_auc:.3f}", f"{score.pr_auc:#.3g}")
     table.add_row("Chance", "0.500", f"{pr_auc_chance:#.3g}")
     return table
 
 
-def _show_warnings(warnings: Iterable[Notice]) -> None:
+def show_warnings(warnings: Iterable[Notice]) -> None:
     for warning in warnings:
         say(f"Warning: {warning.message}", "yellow")
 
 
-def _table(*columns: Column) -> Table:
+def table_of(*columns: Column) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD)
 
 
-def _name(header: str) -> Column:
+def name_column(header: str) -> Column:
     # Folded, because two species cut short can look like the same one.
     return Column(header, overflow="fold")
 
 
-def _figure(header: str) -> Column:
+def figure_column(header: str) -> Column:
     return Column(header, justify="right", no_wrap=True)

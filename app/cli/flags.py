@@ -1,6 +1,6 @@
 """A flag for every option of the library, so that options are declared once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
@@ -49,11 +49,11 @@ def _reference(text: str) -> Inputs:
     return Inputs(edges, traits[0] if traits else None)
 
 
-def with_option_flags(command: Command) -> Command:
+def with_option_flags(command: Command, names: Container[str] = OPTION_SCHEMAS) -> Command:
     """Show Typer one parameter per option in place of the command's `**flags`."""
     declared = signature(command)
     own = [each for each in declared.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
-    flags = [_flag(name, schema) for name, schema in OPTION_SCHEMAS.items()]
+    flags = [_flag(name, schema) for name, schema in OPTION_SCHEMAS.items() if name in names]
     vars(command)["__signature__"] = declared.replace(parameters=[*own, *flags])
     return command
 

@@ -1,0 +1,27 @@
+"""What the client raises. Each text is fit to show to a user."""
+
+from linkcast_client.replies import Job
+
+
+class ServiceError(Exception):
+    pass
+
+
+class Unreachable(ServiceError):
+    """No answer came, or not from linkcast. Jobs that were accepted go on."""
+
+
+class Refused(ServiceError):
+    """The service answered with a problem, such as `unusable-input` or `not-found`."""
+
+    def __init__(self, detail: str, status: int, code: str) -> None:
+        super().__init__(detail)
+        self.status, self.code = status, code
+
+
+class JobFailed(ServiceError):
+    """The job failed or was cancelled."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(f"The job failed. {job.error.message}" if job.error else "The job was cancelled.")
+        self.job = job
