@@ -16,7 +16,6 @@ from linkcast.options import Options
 from linkcast.pairs import Pairs
 from linkcast.reading import Inputs, Reading, read
 from linkcast.stacking import shortlist
-from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.stored import load_learner
 from linkcast.synthetic.example import example_web
 from linkcast.traits import NumericTrait
@@ -87,7 +86,7 @@ def test_the_stored_learner_gives_the_scores_again(result):
     question = question_of(net, Options())
     values = question.table(question.predictors("full")).values(pairs)
     np.testing.assert_allclose(
-        missing_link_chance(learner.output(values), 0.2), result.links["score"], rtol=1e-4
+        learner.calibration.missing_link_chance(learner.output(values), 0.2), result.links["score"], rtol=1e-4
     )
 
 

@@ -75,9 +75,10 @@ def run_trial(trial: Trial, models: Sequence[Model], workers: Workers, progress:
     marker = Marker(question, trial.answer, trial.repeat, trial.fold)
     labels = [MODEL_LABELS[model] for model in models] + [baseline.label for baseline in baselines.values()]
     measured = [marker.measure(label, row) for label, row in zip(labels, scores, strict=False)]
-    if options.method == "stack":
-        for row in range(len(models)):
-            measured[row] = marker.with_reliability(measured[row], question.chance(scores[row]))
+    for row, model in enumerate(models if question.meaning != "vote" else ()):
+        measured[row] = marker.with_reliability(
+            measured[row], question.score(fitted.learners[model], scores[row])
+        )
     best = marker.measure("Best single predictor", scores[-1], fitted.table.columns[single].name)
     losses = permutation_losses(fitted, scored, scores[0], marker.is_link, np.random.default_rng((*seeds, 1)))
     progress.advance(0.03, "measuring importances")

@@ -1,12 +1,10 @@
 """Divides a learner's output between the families of its predictors."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats, Indices
-from linkcast.explaining.reasons import Meaning, Reasons, Scale
+from linkcast.explaining.reasons import Reasons, Scale
 from linkcast.stacking.fitting import Fit
 from linkcast.stacking.learner import straightened
 from linkcast.stacking.question import Question
@@ -37,7 +35,7 @@ class Attribution:
             "the learner has a part that is not attributed"
         )
         self._usual = terms.mean(axis=1, keepdims=True)
-        self.scale = Scale(_meaning(question), families, float(outputs.mean()), DECIMALS[learner.method])
+        self.scale = Scale(question.meaning, families, float(outputs.mean()), DECIMALS[learner.method])
 
     def output(self, values: Floats) -> tuple[Floats, Indices]:
         """The learner's output, and its parts as families by pairs, in units of the last decimal."""
@@ -73,13 +71,3 @@ def _steps_by_family(trees: Trees, family_of: Indices, families: int) -> Floats:
         steps[:, level] = steps[:, parents]
         steps[family_of[trees.column[parents]], level] += trees.value[level] - trees.value[parents]
     return steps
-
-
-def _meaning(question: Question) -> Meaning:
-    if question.options.method == "paper":
-        return "vote"
-    few, many = (
-        replace(question, options=question.options.model_copy(update={"missing_fraction": share}))
-        for share in (0.1, 0.5)
-    )
-    return "link" if few.score(np.zeros(1)) == many.score(np.zeros(1)) else "missing_link"

@@ -15,6 +15,7 @@ from linkcast.stacking import boosting
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.learner import Learner, straightened
 from linkcast.stacking.logistic import Line, fit_line
+from linkcast.stacking.scores import Calibration
 from linkcast.stacking.trees import Tree, Trees
 
 PENALTY = 30.0
@@ -43,8 +44,8 @@ class _Boosted:
     trees: Trees
     gain: Floats
     intercept: float
-    unseen: Floats
-    """For each example, the output of the trees that did not see its pair."""
+    outputs: Floats
+    """For each example: of the trees that did not see its pair, if there are such."""
 
 
 def fit_blend(examples: Examples, recipe: Recipe, rng: np.random.Generator) -> Learner:
@@ -57,7 +58,7 @@ def fit_blend(examples: Examples, recipe: Recipe, rng: np.random.Generator) -> L
         weights, intercept = np.array([0.0, 1.0]), boosted.intercept
     elif recipe.weigh_by_holdout:
         boosted = _boost(examples, recipe.trees, 2, rng)
-        outputs, prior = np.array([fitted, boosted.unseen]), np.array([1 - share, share])
+        outputs, prior = np.array([fitted, boosted.outputs]), np.array([1 - share, share])
         weights = fit_line(outputs, examples, prior, np.full(2, SHARE_PENALTY)).slopes.clip(min=0.01)
         intercept = _intercept(examples, weights @ outputs)
     else:
@@ -73,6 +74,7 @@ def fit_blend(examples: Examples, recipe: Recipe, rng: np.random.Generator) -> L
         is_chance=is_chance,
         intercept=float(intercept + weights[0] * line.intercept),
         importance=ratio(importance, importance.sum()),
+        calibration=Calibration.fit(weights @ [fitted, boosted.outputs] + intercept, examples),
     )
 
 
@@ -107,7 +109,8 @@ def _boost(examples: Examples, settings: boosting.Settings, parts: int, rng: np.
         unseen[~own] = Trees.join(grown).total(examples.values[:, ~own])
         trees += grown
         gain += own_gain
-    return _Boosted(Trees.join(trees).times(1 / parts), gain, intercept, unseen)
+    joined = Trees.join(trees).times(1 / parts)
+    return _Boosted(joined, gain, intercept, unseen if parts > 1 else joined.total(examples.values))
 
 
 def _intercept(examples: Examples, log_odds: Floats) -> float:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.options import Method
+from linkcast.stacking.scores import Calibration
 from linkcast.stacking.trees import Trees
 
 SMALLEST_CHANCE = 1e-12
@@ -23,6 +24,7 @@ class Learner:
     is_chance: Flags
     intercept: float
     importance: Floats
+    calibration: Calibration = field(default_factory=Calibration)
 
     def output(self, values: Floats) -> Floats:
         """Log odds for `stack`, and the forest's vote for `paper`."""

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from linkcast.arrays import Floats
 from linkcast.candidates import Candidates
+from linkcast.explaining.reasons import Meaning
 from linkcast.network import Network
 from linkcast.options import Options
 from linkcast.pairs import Pairs
@@ -53,9 +55,16 @@ class Question(ABC):
         # Where all pairs are alike, as among isolated couples, none stands out and any will do.
         return likely or candidates.sample(1000, np.random.default_rng(self.options.seed))
 
-    def score(self, output: Floats) -> Floats:
+    @property
+    def meaning(self) -> Meaning:
+        return "vote" if self.options.method == "paper" else "missing_link"
+
+    def score(self, learner: Learner, output: Floats) -> Floats:
         """The learner's output on the scale from 0 to 1."""
-        return output.clip(0, 1) if self.options.method == "paper" else self.chance(output)
+        if self.meaning == "missing_link":
+            return learner.calibration.missing_link_chance(output, self.options.missing_fraction)
+        score: Floats = expit(output) if self.meaning == "link" else output.clip(0, 1)
+        return score
 
     def seen_before(self) -> Pairs | None:
         """The pairs that were linked in an earlier layer, if there are layers."""
@@ -77,9 +86,6 @@ class Question(ABC):
 
     @abstractmethod
     def table(self, predictors: Sequence[Predictor]) -> Table: ...
-
-    @abstractmethod
-    def chance(self, log_odds: Floats) -> Floats: ...
 
     @abstractmethod
     def baselines(self) -> Mapping[str, Baseline]: ...

@@ -32,7 +32,7 @@ def rank(
         np.hstack, zip(nothing, *workers.map(output, range(0, len(asked), BLOCK)), strict=True)
     )
     best = np.argsort(-outputs, kind="stable")[: question.options.top]
-    links = _as_table(question, asked[best], question.score(outputs[best]))
+    links = _as_table(question, asked[best], question.score(fitted.learners["full"], outputs[best]))
     return links, attribution.reasons(outputs[best], parts.take(best, axis=1))
 
 

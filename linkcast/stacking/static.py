@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from linkcast.arrays import Floats
 from linkcast.candidates import Candidates
 from linkcast.pairs import Pairs
 from linkcast.predictors.declaration import Predictor
@@ -23,7 +22,6 @@ from linkcast.stacking.forest import FOOD_WEB_GRID, fit_forest
 from linkcast.stacking.learner import Learner
 from linkcast.stacking.missingness import split
 from linkcast.stacking.question import Baseline, Question, degree_product
-from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.shortlist import shortlist, tiers
 from linkcast.workers import Workers
 
@@ -101,9 +99,6 @@ class MissingLinks(Question):
 
     def table(self, predictors: Sequence[Predictor]) -> Table:
         return Table.of(self.view(), predictors)
-
-    def chance(self, log_odds: Floats) -> Floats:
-        return missing_link_chance(log_odds, self.options.missing_fraction)
 
     def _mask_count(self, plan: Masking) -> int:
         wanted = ceil(plan.links * plan.parts / len(self.network.links))

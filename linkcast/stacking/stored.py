@@ -1,16 +1,22 @@
 """The stored form of a fitted learner."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 
 from linkcast.archive import pack, unpack
 from linkcast.stacking.learner import Learner
+from linkcast.stacking.scores import Calibration
 from linkcast.stacking.trees import Trees
 
 VERSION = 1
 
 
 def dump_learner(learner: Learner) -> bytes:
-    header = {"method": learner.method, "columns": learner.columns, "intercept": learner.intercept}
+    header = {
+        "method": learner.method,
+        "columns": learner.columns,
+        "intercept": learner.intercept,
+        "calibration": asdict(learner.calibration),
+    }
     trees = {part.name: getattr(learner.trees, part.name) for part in fields(Trees)}
     by_column = {"slopes": learner.slopes, "is_chance": learner.is_chance, "importance": learner.importance}
     return pack(VERSION, header, by_column | trees)
@@ -26,4 +32,5 @@ def load_learner(content: bytes) -> Learner:
         is_chance=arrays["is_chance"],
         intercept=header["intercept"],
         importance=arrays["importance"],
+        calibration=Calibration(**header["calibration"]),
     )

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.special import expit
 
-from linkcast.arrays import Floats
 from linkcast.candidates import Candidates
+from linkcast.explaining.reasons import Meaning
 from linkcast.pairs import Pairs
 from linkcast.predictors import Model
 from linkcast.predictors.declaration import Predictor
@@ -21,7 +20,6 @@ from linkcast.stacking.forest import TEMPORAL_GRID, fit_forest
 from linkcast.stacking.learner import Learner
 from linkcast.stacking.missingness import split
 from linkcast.stacking.question import Baseline, Question, degree_product
-from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.shortlist import shortlist
 from linkcast.temporal import windows
 from linkcast.temporal.members import members
@@ -41,6 +39,10 @@ class TargetLayer(Question):
     @property
     def partly_observed(self) -> bool:
         return windows.completes_last(self.options)
+
+    @property
+    def meaning(self) -> Meaning:
+        return "link" if self.options.method == "stack" and not self.partly_observed else super().meaning
 
     @once
     def series(self) -> Series:
@@ -92,12 +94,6 @@ class TargetLayer(Question):
 
     def table(self, predictors: Sequence[Predictor]) -> Table:
         return self.window().table(predictors)
-
-    def chance(self, log_odds: Floats) -> Floats:
-        if self.partly_observed:
-            return missing_link_chance(log_odds, self.options.missing_fraction)
-        chance: Floats = expit(log_odds)
-        return chance
 
     def baselines(self) -> Mapping[str, Baseline]:
         seen, previous = self.seen_before(), self.window().history().layers[0]

@@ -29,7 +29,7 @@ def hold_out_references(question: FromReferences) -> Plan:
     share = "all its links" if question.by_traits else f"one in {options.folds} of its links"
     message = (
         "This network has too few links to test on, so the AUCs were measured on the references. They are "
-        "too high if the references are more like each other than like this network, as webs of one study are."
+        "too high if the references are more like each other than like this one, as webs of one study are."
     )
     return Plan(
         trials,

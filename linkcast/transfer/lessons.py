@@ -25,7 +25,6 @@ from linkcast.progress import Progress
 from linkcast.stacking.blend import MISSING_LINKS, fit_blend
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.learner import Learner
-from linkcast.stacking.scores import missing_link_chance
 from linkcast.stacking.static import STACK as MASKING
 from linkcast.stacking.static import Masking, MissingLinks
 from linkcast.transfer.matching import on_shared_traits, same_links
@@ -138,6 +137,6 @@ class Pupil:
 
         def values(rows: Indices, columns: Indices) -> Floats:
             output = learner.output(table.values(Pairs(rows, columns + table.first_target))[used])
-            return missing_link_chance(output, 0.2)
+            return learner.calibration.missing_link_chance(output, 0.2)
 
         return values

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
-from linkcast.arrays import Floats
+from linkcast.explaining.reasons import Meaning
 from linkcast.network import Network
 from linkcast.options import Options
 from linkcast.pairs import Pairs
@@ -66,12 +65,10 @@ class FromReferences(MissingLinks):
     ) -> Examples:
         return self.lessons.examples(predictors, rng, workers, progress)
 
-    def chance(self, log_odds: Floats) -> Floats:
-        if not self.by_traits:
-            return super().chance(log_odds)
-        # Every link is missing here, so the score is the chance that a reference would record it.
-        chance: Floats = expit(log_odds)
-        return chance
+    @property
+    def meaning(self) -> Meaning:
+        # Every link of a species list is missing, so the score is the chance that a survey would find it.
+        return "link" if self.by_traits else "missing_link"
 
     def baselines(self) -> Mapping[str, Baseline]:
         return {} if self.by_traits else super().baselines()

@@ -13,6 +13,7 @@ from linkcast.options import Options
 from linkcast.pairs import Pairs
 from linkcast.reading import Reading
 from linkcast.stacking.learner import Learner
+from linkcast.stacking.stored import load_learner
 from linkcast.stacking.trees import LEAF, Tree, Trees
 from tests.results.jobs import JOBS, finished
 
@@ -51,7 +52,9 @@ def test_contributions_add_up_to_the_logit_that_made_the_score(kind):
     assert np.abs(reasons.contributions() - as_kept).max() <= len(scale.families) / 2 / 10**scale.decimals
     assert scale.base + reasons.contributions().sum(axis=1) == pytest.approx(logits, abs=1e-12)
     scores = result.links["score"].to_numpy()
-    assert scores == pytest.approx(question_of(result.observed, result.options).score(logits), rel=1e-12)
+    assert scores == pytest.approx(
+        question_of(result.observed, result.options).score(load_learner(result.learner), logits), rel=1e-12
+    )
     if scale.meaning != "missing_link":
         assert scores == pytest.approx(expit(logits) if scale.meaning == "link" else logits)
 

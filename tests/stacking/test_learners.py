@@ -9,7 +9,7 @@ from linkcast.stacking.boosting import as_arrays
 from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.gini import Grower
 from linkcast.stacking.logistic import fit_line
-from linkcast.stacking.scores import missing_link_chance
+from linkcast.stacking.scores import Calibration
 from linkcast.stacking.trees import Trees
 from tests.networks import random_network
 
@@ -54,7 +54,19 @@ def test_offsets_undo_the_sampling():
     assert odds == pytest.approx(len(net.links) / len(others))
 
 
-def test_a_small_chance_is_the_odds_times_the_odds_of_being_missed():
-    assert missing_link_chance(np.log([0.01]), 0.2)[0] == pytest.approx(0.01 * 0.25, rel=1e-2)
-    chances = missing_link_chance(np.linspace(-20, 9, 500), 0.2)
+@pytest.mark.parametrize("missing_fraction", [0.05, 0.2, 0.9])
+def test_a_small_chance_is_the_odds_times_the_odds_of_being_missed(missing_fraction):
+    chances = Calibration().missing_link_chance(np.linspace(np.log(1e-4), 8, 500), missing_fraction)
+    assert chances[0] == pytest.approx(1e-4 * missing_fraction / (1 - missing_fraction), rel=1e-2)
     assert (np.diff([0, *chances, 1]) > 0).all()
+
+
+def test_scores_level_off_where_the_evidence_does():
+    # The learner's odds go on rising to 20, but no pair has real odds above 1.
+    outputs, nothing = np.linspace(-6, 3, 20_000), np.zeros(20_000)
+    odds = np.minimum(np.exp(outputs), 1)
+    is_link = np.random.default_rng(0).random(20_000) < odds / (1 + odds)
+    calibration = Calibration.fit(outputs, Examples((), nothing, is_link, nothing, nothing + 1, nothing))
+    assert calibration.missing_link_chance(np.array([-3, 3]), 0.2) == pytest.approx(
+        [np.exp(-3) / 4, 1 / 4], rel=0.15
+    )
