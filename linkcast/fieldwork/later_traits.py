@@ -16,7 +16,7 @@ from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.numbering import Nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.nodes.sides import with_sides
-from linkcast.reading.nodes.table import NodeTable, read_node_table
+from linkcast.reading.nodes.table import LEAST_SHARE_MATCHED, NodeTable, read_node_table
 from linkcast.reading.phrases import quoted
 from linkcast.reading.readback import Notice
 from linkcast.reading.table import places_named
@@ -31,7 +31,11 @@ def node_tables(
     if inputs.traits is None:
         return []
     names = pl.concat([links.sources, links.targets]).unique()
-    table = read_node_table(open_table(inputs.traits, "traits", options), names, options, notices)
+    opened = open_table(inputs.traits, "traits", options)
+    matching = opened.cells().str.to_lowercase().is_in(names.str.to_lowercase().implode()).sum()
+    # Unlike a first table, a later one may well list only species that have no links yet.
+    mostly_new = matching < LEAST_SHARE_MATCHED * min(len(names), len(opened))
+    table = read_node_table(opened, names.clear() if mostly_new else names, options, notices)
     table = table.without(options.ignore)
     return [with_sides(table, links, nodes_of(network).groups[0].spelling) if network.first_target else table]
 

@@ -1,5 +1,6 @@
 """Which layer each later row belongs to."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -62,16 +63,26 @@ def _by_time(links: NamedPairs, labels: list[str], options: ReadingOptions, noti
         options = options.model_copy(update={"layer_count": times})
     layering = layer_rows(links.rows, links.time_heading, options, notices)
     last = labels[-1]
-    labels += [label for label in layering.labels if label not in labels]
+    added = [label for label in layering.labels if label not in labels]
+    labels += added
     places = np.array([labels.index(label) for label in layering.labels])
-    if (np.diff(places) < 0).any():
-        early = layering.labels[int((np.diff(places) < 0).argmax())]
+    early = [layering.labels[place] for place in np.flatnonzero(np.diff(places) < 0)]
+    if early := early or [label for label in added if _plainly_before(label, last)]:
         raise links.table.fault(
-            f"its layer {quoted(early)} does not fit the order of the job's layers, which end at "
-            f"{quoted(last)}. Send only later rows, or the whole network as a new job."
+            f"its layer {quoted(early[0])} does not fit the order of the job's layers, which end at "
+            f"{quoted(last)}. Send the whole network as a new job or, if it does follow, send it as layers."
         )
     layer_of: Indices = places[layering.layer_of]
     return layer_of
+
+
+def _plainly_before(label: str, other: str) -> bool:
+    """Only whole numbers, and labels that start with a year, show their order by themselves."""
+    for pattern in ("[0-9]+$", "[0-9]{4}([-/][0-9]{2})*(?![0-9])"):
+        if (one := re.match(pattern, label)) and (two := re.match(pattern, other)):
+            parts = ([int(part) for part in re.split("[-/]", each[0])] for each in (one, two))
+            return next((a < b for a, b in zip(*parts, strict=False) if a != b), False)
+    return False
 
 
 def _refuse_history(links: NamedPairs, pairs: Pairs, network: Network) -> None:

@@ -46,6 +46,14 @@ def test_a_link_once_seen_outweighs_an_absence():
     assert (len(after.network.absences), codes(after)) == (0, {"were_absences", "were_links"})
 
 
+def test_species_without_links_can_be_added_by_their_traits_alone():
+    newcomers = [("ant", 2, "mud"), ("toad", 50, "reed")]
+    after = Job(traits=sheet(*ROWS, header=TRAITS)).after(traits=sheet(*newcomers, header=TRAITS))
+    same(
+        after.network, read(Inputs(sheet(*CHAIN), sheet(*ROWS, *newcomers, header=TRAITS)), Options()).network
+    )
+
+
 def test_a_food_web_stays_one_whatever_the_later_headings():
     readback = Job().after([("s0", "s5")]).readback
     assert (readback.feeding, readback.direction) == (True, "stated")
@@ -113,5 +121,9 @@ def test_the_whole_history_is_never_taken_for_one_season():
     job = Job(sheet(*YEARS[:13], header=DATED), time_column="year")
     with pytest.raises(InputError, match="looks like the whole network"):
         job.verify(sheet(*CHAIN, ("s0", "s7")))
-    with pytest.raises(InputError, match="does not fit the order"):
-        job.after(sheet(("s0", "s7", 2019), *YEARS, header=DATED))
+
+
+@pytest.mark.parametrize("known", [[], YEARS])
+def test_an_earlier_time_is_not_taken_for_the_next(known):
+    with pytest.raises(InputError, match="'2019' does not fit the order"):
+        temporal().verify(sheet(("s0", "s7", 2019), *known, header=DATED))
