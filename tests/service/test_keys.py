@@ -51,7 +51,9 @@ def nothing_ends(portal, new_user):
 
 def calls(portal, job_id):
     paths = portal.http.get("/openapi.json").json()["paths"]
-    return [(method, path.format(job_id=job_id)) for path in paths for method in paths[path]]
+    return [
+        (method, path.format(job_id=job_id, batch_id="0" * 32)) for path in paths for method in paths[path]
+    ]
 
 
 def test_every_call_but_the_probes_needs_a_key(portal):

@@ -27,7 +27,8 @@ from linkcast.reading.roles import ROLES
 
 def read_links(source: Source, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
     if (links := _read(source, "edges", options, notices)) is None:
-        raise InputError(f"edges: it is empty, or has no rows below its header, and so no links. {FIX}")
+        label = f"edges ({source.name[-100:]})" if isinstance(source, File) else "edges"
+        raise InputError(f"{label}: it is empty, or has no rows below its header, and so no links. {FIX}")
     return links
 
 
