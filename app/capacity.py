@@ -10,7 +10,7 @@ import psutil
 from app.settings import Settings
 from app.submission.messages import NewJob
 from linkcast.errors import InputError
-from linkcast.feasibility import memory_needed_mb
+from linkcast.memory import memory_needed_mb
 from linkcast.network import Network
 from linkcast.options import Options
 from linkcast.storage import load_network

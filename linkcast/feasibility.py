@@ -14,10 +14,6 @@ MIN_LINKS_IN_TRAINING = 8
 MIN_CANDIDATES = 10
 MAX_NODES = 100_000
 
-IDLE_MB = 450
-BYTES_PER_CELL = 400
-BYTES_PER_RANKED_PAIR = 150
-
 
 def require_learnable(network: Network, options: Options) -> None:
     if network.size > MAX_NODES:
@@ -129,11 +125,3 @@ def _require_links(network: Network, options: Options) -> None:
             f"With folds={options.folds}, only {left} of the {links} links are left to learn from in a "
             f"fold, and the minimum is {MIN_LINKS_IN_TRAINING}. Use more folds, or folds=0."
         )
-
-
-def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
-    """A generous estimate of a job's resident memory."""
-    cells = max(len(each.sources) * len(each.targets) for each in (network, *network.references))
-    per_thread = BYTES_PER_CELL * cells
-    ranking = BYTES_PER_RANKED_PAIR * min(options.top, network.pair_count)
-    return IDLE_MB + (threads * per_thread + ranking) // 2**20

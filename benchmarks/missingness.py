@@ -1,0 +1,42 @@
+"""Does it help to train on masks that hide links as the field did? One fold of every fifth food web."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.networks import food_web, published
+from benchmarks.runner import Case, Row, run, show
+from benchmarks.scoring import areas, evaluate, hiding
+from linkcast.options import Missingness, Options
+from linkcast.stacking.missingness import split
+
+
+def cases(data: Path) -> Iterator[Case]:
+    for web, hidden in product(published(data)["web"][::5], ("rare", "consumers")):
+        yield partial(compare, web=web, hidden=hidden)
+
+
+def compare(data: Path, web: str, hidden: Missingness) -> Row:
+    network, _ = food_web(data, web)
+    fold = split(network.links, 5, network.kind, hidden, np.random.default_rng(int(web)))[:1]
+    row: dict[str, float] = {}
+    for name, options in (("uniform", Options()), ("matched", Options(missingness=hidden))):
+        full = evaluate(hiding(network, fold, options)).models["full"]
+        row |= areas(name, full) | {
+            f"{name}_promised": full.promised_at["20"],
+            f"{name}_found": full.precision_at["20"],
+        }
+    return row
+
+
+if __name__ == "__main__":
+    rows = run("missingness", cases).with_columns(gain=pl.col("matched_pr") - pl.col("uniform_pr"))
+    error = (pl.std("gain") / pl.len().sqrt()).alias("its standard error")
+    means = rows.group_by("hidden").agg(
+        pl.len(), pl.col("^(uniform|matched)_.*$").mean(), pl.mean("gain"), error
+    )
+    show("By the masks of training", means.sort("hidden"))
