@@ -41,7 +41,8 @@ async function show(view, parts) {
   const heading = main.querySelector("h1");
   document.title = `${heading.textContent} · linkcast`;
   // Focus stays on a control that the new view has too, such as a tab.
-  const kept = main.querySelector("[autofocus]") ?? (focused && main.querySelector(`#${CSS.escape(focused)}`));
+  const kept =
+    main.querySelector("[autofocus]") ?? (focused && main.querySelector(`#${CSS.escape(focused)}`));
   if (kept) {
     kept.focus({ preventScroll: true });
   } else if (!first) {
@@ -69,7 +70,12 @@ function errorView(error) {
       h("a.button", { href: "#/jobs" }, "See past jobs"),
     );
   }
-  return h("section.empty", h("h1", "This cannot be shown"), failure(error), h("button", { onclick: route }, "Try again"));
+  return h(
+    "section.empty",
+    h("h1", "This cannot be shown"),
+    failure(error),
+    h("button", { onclick: route }, "Try again"),
+  );
 }
 
 addEventListener("hashchange", route);

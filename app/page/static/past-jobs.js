@@ -16,18 +16,24 @@ const REFRESH_MILLISECONDS = 3000;
 const total = ({ counts }) => Object.values(counts).reduce((sum, count) => sum + count, 0);
 
 const KINDS = {
-  batches: { heading: "Batches", size: (batch) => counted(total(batch), "network"), deleteButton: deleteBatchButton },
+  batches: {
+    heading: "Batches",
+    size: (batch) => counted(total(batch), "network"),
+    deleteButton: deleteBatchButton,
+  },
   jobs: { heading: "Jobs", size: (job) => sizeOf(job.network).join(", "), deleteButton: deleteJobButton },
 };
 
 export async function pastJobsView({ signal, reload }) {
-  const lists = (await Promise.all(Object.keys(KINDS).map((kind) => list(kind, signal, reload)))).filter(Boolean);
+  const lists = (await Promise.all(Object.keys(KINDS).map((kind) => list(kind, signal, reload)))).filter(
+    Boolean,
+  );
   if (lists.length) return h("div.stack", h("h1", "Past jobs"), lists);
   return h(
     "section.empty",
     h("img", { src: "page/web.svg", alt: "", width: 200, height: 136 }),
     h("h1", "No jobs yet"),
-    h("p", "Each network that you submit is kept here with its results, until you delete it."),
+    h("p", "Each network that you submit will be listed here, with its results."),
     h("a.button.primary", { href: "#/" }, "Start a job"),
   );
 }
@@ -70,7 +76,12 @@ async function list(kind, signal, reload) {
 
 function liveStatus(kind, item, signal) {
   const cell = h("span");
-  const draw = () => fill(cell, badge(item.status), item.result?.roc_auc && [" ", h("span.hint.wide-only", `ROC-AUC ${auc(item.result.roc_auc)}`)]);
+  const draw = () =>
+    fill(
+      cell,
+      badge(item.status),
+      item.result?.roc_auc && [" ", h("span.hint.wide-only", `ROC-AUC ${auc(item.result.roc_auc)}`)],
+    );
   async function follow() {
     while (isUnfinished(item)) {
       await pause(REFRESH_MILLISECONDS);

@@ -10,9 +10,13 @@ try {
   report.head.append(document.querySelector("link[rel=icon]"));
   document.documentElement.replaceWith(report.documentElement);
 } catch (error) {
-  document.querySelector("main").replaceChildren(
-    h("h1", "The report cannot be shown"),
-    failure(error.status === 401 ? new Error("It needs your key. Open the job and enter it there.") : error),
-    h("p", h("a", { href: `../#/jobs/${id}` }, "Open the job")),
-  );
+  document
+    .querySelector("main")
+    .replaceChildren(
+      h("h1", "The report cannot be shown"),
+      failure(
+        error.status === 401 ? new Error("It needs your key. Open the job and enter it there.") : error,
+      ),
+      h("p", h("a", { href: `../#/jobs/${id}` }, "Open the job")),
+    );
 }

@@ -26,7 +26,10 @@ export function signInView({ reload }) {
     "form.card.narrow.stack",
     { onsubmit },
     h("h1", "Enter your key"),
-    h("p.quiet", "This service is shared, and a key keeps your jobs yours. Whoever runs it can give you one."),
+    h(
+      "p.quiet",
+      "This service is shared, and a key keeps your jobs yours. Whoever runs it can give you one.",
+    ),
     refused && failure(new Error("That key is unknown or was revoked.")),
     labelled("Key", key),
     h("label.tick", remember, "Remember it on this device"),

@@ -1,8 +1,9 @@
 // The table of a batch's networks.
 import { h } from "../lib/dom.js";
-import { auc, share, whole } from "../lib/format.js";
+import { auc, share, significant, whole } from "../lib/format.js";
 import { badge } from "../parts/notices.js";
-import { table } from "../parts/table.js";
+import { scrolling, table } from "../parts/table.js";
+import { propertyInWords } from "./words.js";
 
 export function networksTable(networks) {
   const name = (network) => [
@@ -10,18 +11,43 @@ export function networksTable(networks) {
     network.status !== "succeeded" && [" ", badge(network.status)],
     network.error && h("span.hint", network.error.message),
   ];
-  const count = (heading, field) => ({ heading, style: "number.wide-only", cell: (network) => network[field] && whole(network[field]) });
+  const count = (heading, field) => ({
+    heading,
+    style: "number.wide-only",
+    cell: (network) => network[field] && whole(network[field]),
+  });
   const score = (heading, field, style = "number.wraps.wide-only") =>
     networks.some(({ aucs }) => field in aucs) && { heading, style, cell: ({ aucs }) => auc(aucs[field]) };
   const columns = [
     { heading: "Network", style: "name", cell: name },
     count("Nodes", "nodes"),
     count("Links", "links"),
-    { heading: "Connectance", style: "number.wide-only", cell: ({ properties }) => share(properties.connectance) },
+    {
+      heading: "Connectance",
+      style: "number.wide-only",
+      cell: ({ properties }) => share(properties.connectance),
+    },
     score("ROC-AUC", "full_roc_auc", "number"),
     score("PR-AUC", "full_pr_auc", "number"),
     score("PR-AUC, links alone", "structure_pr_auc"),
     score("PR-AUC, traits alone", "traits_pr_auc"),
   ];
   return table("Networks", columns.filter(Boolean), networks);
+}
+
+export function propertiesTable(networks) {
+  const measured = networks.filter(({ status }) => status === "succeeded");
+  const names = new Set(measured.flatMap(({ properties }) => Object.keys(properties)));
+  const column = (name) => ({
+    heading: propertyInWords(name),
+    style: "number.wraps",
+    cell: ({ properties }) => significant(properties[name]),
+  });
+  return scrolling(
+    table(
+      "Properties",
+      [{ heading: "Network", style: "name", cell: ({ name }) => name }, ...[...names].map(column)],
+      measured,
+    ),
+  );
 }

@@ -9,16 +9,22 @@ import { METRICS, pValue, propertyInWords, range } from "./words.js";
 
 export function regressionsCard({ id, study: { regressions } }, names) {
   const outcomeOf = ({ model, metric }) => `${model} ${metric}`;
-  const outcomes = new Map(regressions.map((fit) => [outcomeOf(fit), `${METRICS[fit.metric]}, ${names[fit.model].toLowerCase()}`]));
+  const outcomes = new Map(
+    regressions.map((fit) => [outcomeOf(fit), `${METRICS[fit.metric]}, ${names[fit.model].toLowerCase()}`]),
+  );
   const [shown, errors] = [h("div"), h("div")];
   const draw = () => fill(shown, fits(regressions.filter((fit) => outcomeOf(fit) === outcome.value)));
   const outcome = select([...outcomes], { onchange: draw });
   draw();
   return card(
     "Which networks are more predictable?",
-    "One beta regression for each property. A positive slope means that networks with more of it were easier " +
+    "One beta regression for each property, with its 95% interval. A positive slope means that networks with more of it were easier " +
       "to predict; it is in log-odds for each standard deviation of the property.",
-    h("div.inline.apart", labelled("Accuracy measured as", outcome), downloadButton(h("button", "Download the regressions"), errors, `batches/${id}/regressions.csv`)),
+    h(
+      "div.inline.apart",
+      labelled("Accuracy measured as", outcome),
+      downloadButton(h("button", "Download the regressions"), errors, `batches/${id}/regressions.csv`),
+    ),
     errors,
     shown,
   );
@@ -29,8 +35,16 @@ function fits(items) {
   const columns = [
     { heading: "Property", style: "name", cell: ({ property }) => propertyInWords(property) },
     { heading: "Networks", style: "number.wide-only", cell: ({ networks }) => whole(networks) },
-    { heading: "Slope", style: "number", cell: ({ coefficient, interval }) => [signed(coefficient), " ", range(interval, 2)] },
-    { heading: unseen("As a bar"), style: "drawn.wide-only", cell: ({ coefficient }) => bar(0.5 + coefficient / span, { from: 0.5, mark: 0.5 }) },
+    {
+      heading: "Slope",
+      style: "number",
+      cell: ({ coefficient, interval }) => [signed(coefficient), " ", range(interval, 2)],
+    },
+    {
+      heading: unseen("As a bar"),
+      style: "drawn.wide-only",
+      cell: ({ coefficient }) => bar(0.5 + coefficient / span, { from: 0.5, mark: 0.5 }),
+    },
     { heading: "Adjusted p", style: "number.wraps", cell: ({ p_adjusted }) => pValue(p_adjusted) },
   ];
   return table("Regressions", columns, items);

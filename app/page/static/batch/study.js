@@ -3,7 +3,7 @@ import { familyName, importanceBars } from "../job/importances.js";
 import { h } from "../lib/dom.js";
 import { auc, counted, signed, whole } from "../lib/format.js";
 import { card } from "../parts/panel.js";
-import { scrolling, table } from "../parts/table.js";
+import { table } from "../parts/table.js";
 import { regressionsCard } from "./regressions.js";
 import { METRICS, modelNames, pValue, range } from "./words.js";
 
@@ -11,23 +11,38 @@ export function study(batch) {
   const { networks, scores, families, paired_tests, regressions, notes } = batch.study;
   const names = modelNames(scores);
   const without = batch.networks.length - networks;
-  const cautions = [without > 0 && `Left out ${counted(without, "network")} with no result.`, ...notes].filter(Boolean);
+  const cautions = [
+    without > 0 && `Left out ${counted(without, "network")} with no result.`,
+    ...notes,
+  ].filter(Boolean);
   return [
     scores.length > 0 &&
-      card("How predictable they were", `Means over ${counted(networks, "network")}. 1 is perfect, and chance is 0.5 for ROC-AUC.`, means(scores, names)),
-    cautions.length > 0 && h("ul.notice", { ariaLabel: "Notes" }, cautions.map((note) => h("li", note))),
+      card(
+        "How predictable they were",
+        `Means over ${counted(networks, "network")}. 1 is perfect, and chance is 0.5 for ROC-AUC.`,
+        means(scores, names),
+      ),
+    cautions.length > 0 &&
+      h(
+        "ul.notice",
+        { ariaLabel: "Notes" },
+        cautions.map((note) => h("li", note)),
+      ),
     paired_tests.length > 0 &&
       card(
         "Do links or traits predict better?",
-        "Paired t-tests, network by network. The p values are adjusted for multiple testing (Benjamini–Hochberg).",
-        scrolling(tests(paired_tests, names)),
+        "Paired t-tests, network by network, with 95% intervals. The p values are adjusted for multiple testing (Benjamini–Hochberg).",
+        tests(paired_tests, names),
       ),
     regressions.length > 0 && regressionsCard(batch, names),
     families.length > 0 &&
       card(
         "What the rankings rest on",
         "Each family of predictors’ mean share of the models’ decisions.",
-        importanceBars(families.map(({ name, mean }) => ({ family: name, importance: mean })), familyName),
+        importanceBars(
+          families.map(({ name, mean }) => ({ family: name, importance: mean })),
+          familyName,
+        ),
       ),
   ];
 }
@@ -39,18 +54,32 @@ function means(scores, names) {
     style: "number",
     cell: (model) => {
       const { mean, sd, best_in } = scores.find((each) => each.model === model && each.metric === metric);
-      const details = [sd !== null && `SD ${sd.toFixed(3)}`, models.length > 1 && `best in ${whole(best_in)}`];
-      return [auc(mean), " ", h("span.hint.wraps", details.filter(Boolean).join(", "))];
+      const details = [
+        sd !== null && `SD ${sd.toFixed(3)}`,
+        models.length > 1 && `best in ${whole(best_in)}`,
+      ];
+      return [auc(mean), details.filter(Boolean).map((detail) => [" ", h("span.hint", detail)])];
     },
   });
-  return table("Mean accuracy", [{ heading: "Ranked by", cell: (model) => names[model] }, ...Object.entries(METRICS).map(column)], models);
+  return table(
+    "Mean accuracy",
+    [{ heading: "Ranked by", cell: (model) => names[model] }, ...Object.entries(METRICS).map(column)],
+    models,
+  );
 }
 
 function tests(items, names) {
+  const comparison = ({ first, second, metric }) => [
+    `${names[first]}, against ${names[second].toLowerCase()} `,
+    h("span.hint", `in ${METRICS[metric]}`),
+  ];
   const columns = [
-    { heading: "Comparison", style: "name", cell: ({ first, second }) => `${names[first]}, against ${names[second].toLowerCase()}` },
-    { heading: "In", style: "when", cell: ({ metric }) => METRICS[metric] },
-    { heading: "Difference", style: "number", cell: ({ difference, interval }) => [signed(difference, 3), " ", range(interval, 3)] },
+    { heading: "Comparison", cell: comparison },
+    {
+      heading: "Difference",
+      style: "number",
+      cell: ({ difference, interval }) => [signed(difference, 3), " ", range(interval, 3)],
+    },
     { heading: "Adjusted p", style: "number.wraps", cell: ({ p_adjusted }) => pValue(p_adjusted) },
   ];
   return table("Paired tests", columns, items);

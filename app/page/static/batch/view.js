@@ -5,8 +5,8 @@ import { pause } from "../lib/events.js";
 import { capitalised, counted, moment } from "../lib/format.js";
 import { isUnfinished } from "../lib/words.js";
 import { action, deleteBatchButton, downloadButton } from "../parts/actions.js";
-import { card, refiller } from "../parts/panel.js";
-import { networksTable } from "./networks.js";
+import { card, folded, refiller } from "../parts/panel.js";
+import { networksTable, propertiesTable } from "./networks.js";
 import { study } from "./study.js";
 
 const REFRESH_MILLISECONDS = 3000;
@@ -14,7 +14,11 @@ const REFRESH_MILLISECONDS = 3000;
 export async function batchView({ id, signal, reload }) {
   const batch = await get(`batches/${id}`, signal);
   const [errors, networks] = [h("div"), h("div", networksTable(batch.networks))];
-  const facts = [counted(batch.networks.length, "network"), `one for each ${batch.group_column}`, moment(batch.created_at)];
+  const facts = [
+    counted(batch.networks.length, "network"),
+    `one for each ${batch.group_column}`,
+    moment(batch.created_at),
+  ];
   return h(
     "div.stack",
     h(
@@ -28,19 +32,27 @@ export async function batchView({ id, signal, reload }) {
     ),
     errors,
     isUnfinished(batch) ? progress(batch, refiller(networks, signal), signal, reload) : study(batch),
-    card("The networks", "Open one for its ranked links. The download has every property of each.", networks),
+    card(
+      "The networks",
+      "Open one for its ranked links.",
+      networks,
+      batch.study?.networks > 0 && h("div.folds", folded("Every property", propertiesTable(batch.networks))),
+    ),
   );
 }
 
 function progress(batch, showNetworks, signal, onEnd) {
-  const [meter, stage, errors] = [h("progress", { max: 1, ariaLabel: "Progress" }), h("p", { role: "status" }), h("div")];
+  const [meter, stage, errors] = [
+    h("progress", { max: 1, ariaLabel: "Progress" }),
+    h("p", { role: "status" }),
+    h("div"),
+  ];
   const say = (words) => stage.textContent !== words && fill(stage, words);
 
   async function follow() {
     let latest = batch;
     while (!signal.aborted && isUnfinished(latest)) {
       meter.value = latest.progress.fraction;
-      if (!stage.textContent) say(capitalised(latest.progress.stage));
       await pause(REFRESH_MILLISECONDS);
       try {
         latest = await get(`batches/${batch.id}`, signal);
@@ -56,13 +68,17 @@ function progress(batch, showNetworks, signal, onEnd) {
     onEnd();
   }
 
+  say(capitalised(batch.progress.stage));
   follow();
   return card(
     "Working through the networks",
     "You can close this page. They are compared once every job has ended.",
     meter,
     stage,
-    h("div", action(h("button", "Cancel the rest"), errors, () => post(`batches/${batch.id}/cancel`))),
+    h(
+      "div",
+      action(h("button", "Cancel the rest"), errors, () => post(`batches/${batch.id}/cancel`)),
+    ),
     errors,
   );
 }

@@ -6,17 +6,26 @@ import { MODELS } from "../lib/words.js";
 export const METRICS = { roc_auc: "ROC-AUC", pr_auc: "PR-AUC" };
 
 export function modelNames(scores) {
-  return { ...MODELS, full: scores.some(({ model }) => model === "traits") ? "Links and traits" : "The full model" };
+  return {
+    ...MODELS,
+    full: scores.some(({ model }) => model === "traits") ? "Links and traits" : "The full model",
+  };
 }
 
 /** A property of a trait is written `statistic:trait`, and the trait's name is the user's. */
 export function propertyInWords(property) {
   const [statistic, trait] = property.split(/:(.*)/s);
-  const words = { log_nodes: "Number of nodes (log)", missing: "Share missing", min: "Smallest", max: "Largest" };
-  return [words[statistic] ?? capitalised(statistic.replaceAll("_", " ")), trait && `: ${trait}`];
+  const words = {
+    log_nodes: "Number of nodes (log)",
+    missing: "Share missing",
+    min: "Smallest",
+    max: "Largest",
+  };
+  const spelled = statistic.replace(/_(in|out)_(in|out)$/, " ($1, $2)").replaceAll("_", " ");
+  return [words[statistic] ?? capitalised(spelled), trait && `: ${trait}`];
 }
 
 export const range = ([low, high], decimals) =>
-  h("span.hint", { title: "95% interval" }, `${signed(low, decimals)} to ${signed(high, decimals)}`);
+  h("span.hint.wraps", `${signed(low, decimals)} to ${signed(high, decimals)}`);
 
 export const pValue = (p) => h(p < 0.05 ? "strong" : "span", p < 0.001 ? "<0.001" : p.toFixed(3));

@@ -15,7 +15,11 @@ export async function accuracyTab({ job, signal }) {
   const { full } = evaluation.models;
   return [
     warnings(evaluation.warnings),
-    card(full ? "How well it did in tests" : "This ranking was not tested", evaluation.protocol, full && comparison(evaluation)),
+    card(
+      full ? "How well it did in tests" : "This ranking was not tested",
+      evaluation.protocol,
+      full && comparison(evaluation),
+    ),
     full?.new_links && novelty(full),
     importancesCard(importances),
     full?.reliability.length > 0 && reliability(full),
@@ -23,8 +27,11 @@ export async function accuracyTab({ job, signal }) {
 }
 
 function aucColumns(name, field) {
-  const interval = (score) => score[`${field}_interval`] && h("span.hint", score[`${field}_interval`].map((end) => end.toFixed(2)).join("–"));
-  const drawn = (score) => score[field] != null && bar(score[field], { mark: score[`${field}_chance`] ?? 0.5 });
+  const interval = (score) =>
+    score[`${field}_interval`] &&
+    h("span.hint.wraps", score[`${field}_interval`].map((end) => end.toFixed(3)).join("–"));
+  const drawn = (score) =>
+    score[field] != null && bar(score[field], { mark: score[`${field}_chance`] ?? 0.5 });
   return [
     { heading: name, style: "number", cell: (score) => [auc(score[field]), " ", interval(score)] },
     { heading: unseen(`${name} as a bar`), style: "drawn.wide-only", cell: drawn },
@@ -36,13 +43,25 @@ const AUCS = [...aucColumns("ROC-AUC", "roc_auc"), ...aucColumns("PR-AUC", "pr_a
 function comparison({ models, baselines }) {
   const { full, structure } = models;
   const rows = [
-    ...Object.entries(models).map(([name, score]) => ({ ...score, label: name === "full" ? h("strong", MODELS.full) : MODELS[name] ?? score.label })),
-    ...Object.values(baselines).map((score) => ({ ...score, label: [score.label, " ", h("span.badge", "baseline")] })),
-    { label: "Chance: a random order", roc_auc: full.roc_auc_chance, pr_auc: full.pr_auc_chance, pr_auc_chance: full.pr_auc_chance },
+    ...Object.entries(models).map(([name, score]) => ({
+      ...score,
+      label: name === "full" ? h("strong", MODELS.full) : (MODELS[name] ?? score.label),
+    })),
+    ...Object.values(baselines).map((score) => ({
+      ...score,
+      label: [score.label, " ", h("span.badge", "baseline")],
+    })),
+    {
+      label: "Chance: a random order",
+      roc_auc: full.roc_auc_chance,
+      pr_auc: full.pr_auc_chance,
+      pr_auc_chance: full.pr_auc_chance,
+    },
   ];
   return [
     table("Accuracy", [{ heading: "Ranked by", cell: ({ label }) => label }, ...AUCS], rows),
-    structure && h("p", `Adding traits to the links changed PR-AUC by ${signed(full.pr_auc - structure.pr_auc, 3)}.`),
+    structure &&
+      h("p", `Adding traits to the links changed PR-AUC by ${signed(full.pr_auc - structure.pr_auc, 3)}.`),
     h(
       "p.hint",
       "1 is perfect. ROC-AUC is how often a real link ranks above an unlinked pair. PR-AUC is how rich in links " +
@@ -63,15 +82,23 @@ function novelty({ recurring_links, new_links }) {
     ...AUCS,
     { heading: "PR-AUC by chance", style: "number.wraps", cell: ({ pr_auc_chance }) => auc(pr_auc_chance) },
   ];
-  return card("Links that return, and new ones", "A link that was seen before is usually easier to foresee.", table("Returning and new links", columns, rows));
+  return card(
+    "Links that return, and new ones",
+    "A link that was seen before is usually easier to foresee.",
+    table("Returning and new links", columns, rows),
+  );
 }
 
 function reliability({ reliability: bins }) {
   const columns = [
-    { heading: "Scored about", style: "number.wraps", cell: ({ score }) => share(score) },
+    { heading: "Scored about", cell: ({ score }) => share(score) },
     { heading: "Pairs", style: "number", cell: ({ pairs }) => whole(pairs) },
     { heading: "Were links", style: "number.wraps", cell: ({ found }) => percent(found) },
-    { heading: unseen("Found against promised"), style: "drawn.long", cell: ({ score, found }) => bar(found, { mark: score }) },
+    {
+      heading: unseen("Found against promised"),
+      style: "drawn.long",
+      cell: ({ score, found }) => bar(found, { mark: score }),
+    },
   ];
   return card(
     "Do the scores mean what they say?",

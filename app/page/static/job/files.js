@@ -9,15 +9,24 @@ import { table } from "../parts/table.js";
 export function filesTab({ job }) {
   const [errors, deleteErrors] = [h("div"), h("div")];
   const downloads = [
-    ["bundle.zip", "Everything (ZIP)", "Tables, figures, the report and a methods paragraph, ready to deposit."],
-    ["links.csv", "Ranking (CSV)", `All ${counted(job.result.ranked, "ranked pair")}, for a spreadsheet or R.`],
+    [
+      "bundle.zip",
+      "Everything (ZIP)",
+      "Tables, figures, the report and a methods paragraph, ready to deposit.",
+    ],
+    [
+      "links.csv",
+      "Ranking (CSV)",
+      `All ${counted(job.result.ranked, "ranked pair")}, for a spreadsheet or R.`,
+    ],
     ["network.graphml", "Network (GraphML)", "Observed and predicted links, for Gephi or Cytoscape."],
     ["report.html", "Report (HTML)", "One file to send to a colleague. It opens without linkcast."],
     ["evaluation.csv", "Accuracy (CSV)", "A row for each round of testing of each model."],
     ["importances.csv", "Importances (CSV)", "A row for each predictor."],
     ["links.parquet", "Ranking (Parquet)", "Smaller, and with every name exactly as it was read."],
   ];
-  const offer = ([file, words, use]) => h("li", downloadButton(h("button", words), errors, `jobs/${job.id}/${file}`), h("p.quiet", use));
+  const offer = ([file, words, use]) =>
+    h("li", downloadButton(h("button", words), errors, `jobs/${job.id}/${file}`), h("p.quiet", use));
   const options = Object.entries(job.options).filter(([, value]) => value !== null && value.length !== 0);
   const columns = [
     { heading: "Field", cell: ([field]) => h("code", field) },
@@ -25,8 +34,17 @@ export function filesTab({ job }) {
   ];
   return [
     card("Downloads", null, h("ul.downloads", downloads.map(offer)), errors),
-    card("What was read", null, readback(job.network), h("div.folds", folded("The job’s settings", table("Settings", columns, options)))),
-    h("div.row.apart", h("p.quiet", "Job ", h("code", job.id)), deleteJobButton(job, deleteErrors, () => (location.hash = "#/jobs"))),
+    card(
+      "What was read",
+      null,
+      readback(job.network),
+      h("div.folds", folded("The job’s settings", table("Settings", columns, options))),
+    ),
+    h(
+      "div.row.apart",
+      h("p.quiet", "Job ", h("code", job.id)),
+      deleteJobButton(job, deleteErrors, () => (location.hash = "#/jobs")),
+    ),
     deleteErrors,
   ];
 }

@@ -9,7 +9,13 @@ const PREDICTORS = 25;
 
 export function importanceBars(items, name) {
   const largest = Math.max(...items.map(({ importance }) => importance)) || 1;
-  const row = (item) => h("li", h("span", name(item)), bar(item.importance / largest), h("span.number", percent(item.importance)));
+  const row = (item) =>
+    h(
+      "li",
+      h("span", name(item)),
+      bar(item.importance / largest),
+      h("span.number", percent(item.importance)),
+    );
   return h("ul.bars", items.map(row));
 }
 
@@ -20,7 +26,11 @@ export function importancesCard({ measure, items, families, lags }) {
     { heading: "Predictor", style: "name", cell: ({ label }) => label },
     { heading: "Family", style: "wide-only", cell: ({ family }) => family },
     { heading: "Share", style: "number", cell: ({ importance }) => percent(importance) },
-    { heading: "PR-AUC if shuffled", style: "number.wraps", cell: ({ permutation }) => signed(permutation && -permutation, 3) },
+    {
+      heading: "PR-AUC if shuffled",
+      style: "number.wraps",
+      cell: ({ permutation }) => signed(permutation && -permutation, 3),
+    },
   ];
   return card(
     "What the ranking rests on",
@@ -28,8 +38,16 @@ export function importancesCard({ measure, items, families, lags }) {
     importanceBars(families, familyName),
     h(
       "div.folds",
-      lags.length > 0 && folded("By layer", importanceBars(lags, ({ lag }) => capitalised(lag))),
-      folded("The leading predictors", h("p.quiet", measure), table("Predictors", columns, items.slice(0, PREDICTORS))),
+      lags.length > 0 &&
+        folded(
+          "By layer",
+          importanceBars(lags, ({ lag }) => capitalised(lag)),
+        ),
+      folded(
+        "The leading predictors",
+        h("p.quiet", measure),
+        table("Predictors", columns, items.slice(0, PREDICTORS)),
+      ),
     ),
   );
 }

@@ -8,16 +8,21 @@ import { reason } from "./why.js";
 
 export function linkTable(job, links, signal) {
   const words = wordsFor(job.network);
-  const history = ({ seen_before }) => seen_before === false && [" ", h("span.badge", { title: "Never linked in an earlier layer" }, "new")];
+  const history = ({ seen_before }) =>
+    seen_before === false && [" ", h("span.badge", { title: "Never linked in an earlier layer" }, "new")];
   const columns = [
     { heading: "Rank", style: "number.rank", cell: ({ rank }) => whole(rank) },
-    { heading: capitalised(words.source), style: "name", cell: ({ source }) => source },
-    { heading: capitalised(words.target), style: "name", cell: (link) => [link.target, history(link)] },
+    { heading: capitalised(words.source), style: "name.source", cell: ({ source }) => source },
+    {
+      heading: capitalised(words.target),
+      style: "name.target",
+      cell: (link) => [link.target, history(link)],
+    },
     { heading: "Score", style: "number", cell: ({ score }) => share(score) },
     { heading: unseen("Score as a bar"), style: "drawn.wide-only", cell: ({ score }) => bar(score) },
     { heading: unseen("Reason"), style: "end", cell: (link) => whyButton(job, link, signal) },
   ];
-  return table("Ranked links", columns, links);
+  return h("div.ranking", table("Ranked links", columns, links));
 }
 
 function whyButton(job, link, signal) {

@@ -17,16 +17,25 @@ export async function linksTab({ job, query, signal }) {
   const refill = refiller(ranking, signal);
 
   async function page(node, offset, latest) {
-    const { total, items } = await get(withQuery(`jobs/${job.id}/links`, { node, offset, limit: PAGE }), latest);
+    const { total, items } = await get(
+      withQuery(`jobs/${job.id}/links`, { node, offset, limit: PAGE }),
+      latest,
+    );
     if (!total) return h("p.notice", { role: "status" }, `No ranked pair has ${node} in it.`);
     if (!items.length) return page(node, 0, latest);
     const place = `${whole(offset + 1)}–${whole(offset + items.length)} of ${counted(total, "pair")}${node ? ` with ${node}` : ""}`;
     if (ranking.isConnected) announce(place);
     const step = (id, words, to) =>
-      to > -PAGE && to < total && h("button.small", { id, onclick: () => show(node, Math.max(to, 0)) }, words);
+      to > -PAGE &&
+      to < total &&
+      h("button.small", { id, onclick: () => show(node, Math.max(to, 0)) }, words);
     return [
       linkTable(job, items, signal),
-      h("div.row.apart", h("p.quiet", place), h("div.row", step("previous", "Previous", offset - PAGE), step("next", "Next", offset + PAGE))),
+      h(
+        "div.row.apart",
+        h("p.quiet", place),
+        h("div.row", step("previous", "Previous", offset - PAGE), step("next", "Next", offset + PAGE)),
+      ),
     ];
   }
 
@@ -43,19 +52,29 @@ export async function linksTab({ job, query, signal }) {
   ]);
   return [
     verdict(job, evaluation),
-    card(heading(job), meaningOfScores(job), nodeSearch(job, node, signal, show), ranking, h("div.folds", anyPair(job, signal))),
+    card(
+      heading(job),
+      meaningOfScores(job),
+      nodeSearch(job, node, signal, show),
+      ranking,
+      h("div.folds", anyPair(job, signal)),
+    ),
   ];
 }
 
 function heading(job) {
   const last = job.network.layers.at(-1);
   if (!last) return "The likeliest missing links";
-  return isForecast(job) ? `The likeliest links after layer ${last.label}` : `The likeliest links missed in layer ${last.label}`;
+  return isForecast(job)
+    ? `The likeliest links after layer ${last.label}`
+    : `The likeliest links missed in layer ${last.label}`;
 }
 
 function meaningOfScores(job) {
-  if (job.options.method === "paper") return "A score is the random forest’s vote. It orders the pairs, and is not a probability.";
+  if (job.options.method === "paper")
+    return "A score is the random forest’s vote. It orders the pairs, and is not a probability.";
   if (isForecast(job)) return "A score estimates the chance that the pair is linked in the next layer.";
-  if (!job.network.links) return "A score estimates the chance that the link is real, judging by the networks learned from.";
+  if (!job.network.links)
+    return "A score estimates the chance that the link is real, judging by the networks learned from.";
   return `A score estimates the chance that the link is real, if ${percent(job.options.missing_fraction)} of all real links went unobserved.`;
 }

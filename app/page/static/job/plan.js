@@ -20,31 +20,42 @@ export async function planTab({ job, query, signal }) {
     job.network.kind === "undirected"
       ? { target: [words.node, words.nodes], pair: ["pair", "pairs"] }
       : { target: plural(words.target), source: plural(words.source), pair: ["pair", "pairs"] };
-  const budget = h("input", { type: "number", min: 1, max: 10_000, required: true, value: query.get("budget") ?? 10 });
+  const budget = h("input", {
+    type: "number",
+    min: 1,
+    max: 10_000,
+    required: true,
+    value: query.get("budget") ?? 10,
+  });
   const sample = select(
-    Object.entries(units).map(([unit, [, many]]) => [unit, unit === "pair" ? "Single pairs" : `${capitalised(many)}, with all their links`]),
+    Object.entries(units).map(([unit, [, many]]) => [
+      unit,
+      unit === "pair" ? "Single pairs" : `${capitalised(many)}, with all their links`,
+    ]),
     { value: Object.hasOwn(units, query.get("sample")) ? query.get("sample") : "target" },
   );
   const newOnly = h("input", { type: "checkbox", checked: query.has("new_only") });
   const shown = h("div.stack");
   const refill = refiller(shown, signal);
+  const errors = h("div");
+
+  function pathOf(file) {
+    const unit = sample.value === "pair" ? { unit: "pair" } : { unit: "consumer", side: sample.value };
+    return withQuery(`jobs/${job.id}/${file}`, { budget: budget.value, new_only: newOnly.checked, ...unit });
+  }
 
   async function planned(latest) {
-    const unit = sample.value === "pair" ? { unit: "pair" } : { unit: "consumer", side: sample.value };
-    const asked = { budget: budget.value, new_only: newOnly.checked, ...unit };
     const [one, many] = units[sample.value];
-    const plan = await get(withQuery(`jobs/${job.id}/plan`, asked), latest);
+    const plan = await get(pathOf("plan"), latest);
     const size = counted(plan.items.length, one, many);
-    const promise = plan.expected_links === null ? `The best ${size}` : `About ${about(plan.expected_links)} links to find from ${size}`;
+    const promise =
+      plan.expected_links === null
+        ? `The best ${size}`
+        : `About ${about(plan.expected_links)} links to find from ${size}`;
     if (shown.isConnected) announce(promise);
-    const [items, errors] = [plan.items.slice(0, SHOWN), h("div")];
+    const items = plan.items.slice(0, SHOWN);
     return [
-      h(
-        "div.row.apart.outcome",
-        h("div", h("h3.headline", promise), h("p.hint", plan.basis)),
-        downloadButton(h("button", "Download the plan"), errors, withQuery(`jobs/${job.id}/plan.csv`, asked)),
-      ),
-      errors,
+      h("div.outcome", h("h3.headline", promise), h("p.hint", plan.basis)),
       warnings(plan.warnings),
       plan.unit === "pair" ? linkTable(job, items, signal) : nodeTable(job, items, one),
       plan.items.length > SHOWN && h("p.quiet", `The first ${SHOWN} are shown. The download has all.`),
@@ -67,7 +78,9 @@ export async function planTab({ job, query, signal }) {
       labelled("How many", budget),
       labelled("What you sample", sample),
       job.network.layers.length > 0 && h("label.tick", newOnly, "Only links never seen before"),
+      downloadButton(h("button.last", "Download the plan"), errors, () => pathOf("plan.csv")),
     ),
+    errors,
     shown,
   );
 }
@@ -77,18 +90,25 @@ const plural = (noun) => [noun, noun === "prey" ? noun : `${noun}s`];
 function nodeTable(job, items, noun) {
   const most = items[0]?.expected_links;
   const partners = ({ consumer, likely }) =>
-    likely.slice(0, PARTNERS).map(({ source, target, score }, place) => [
-      place > 0 && ", ",
-      source === consumer ? target : source,
-      " ",
-      h("span.quiet", `(${share(score)})`),
-    ]);
-  const linked = ({ consumer }) => h("a", { href: withQuery(`#/jobs/${job.id}/links`, { node: consumer }) }, consumer);
+    likely
+      .slice(0, PARTNERS)
+      .map(({ source, target, score }, place) => [
+        place > 0 && ", ",
+        source === consumer ? target : source,
+        " ",
+        h("span.quiet", `(${share(score)})`),
+      ]);
+  const linked = ({ consumer }) =>
+    h("a", { href: withQuery(`#/jobs/${job.id}/links`, { node: consumer }) }, consumer);
   const columns = [
     { heading: capitalised(noun), style: "name", cell: linked },
     most && { heading: "Links expected", style: "number.wraps", cell: (item) => about(item.expected_links) },
-    most && { heading: unseen("As a bar"), style: "drawn.wide-only", cell: (item) => bar(item.expected_links / most) },
+    most && {
+      heading: unseen("As a bar"),
+      style: "drawn.wide-only",
+      cell: (item) => bar(item.expected_links / most),
+    },
     { heading: "Look out for", style: "prose", cell: partners },
   ];
-  return table("Sampling plan", columns.filter(Boolean), items);
+  return h("div.plan", table("Sampling plan", columns.filter(Boolean), items));
 }

@@ -37,7 +37,10 @@ export function progressPanel(job, signal, onEnd) {
     "You can close this page. The result will be at this address, and under Past jobs.",
     meter,
     h("p.row.apart", stage, done),
-    h("div", action(h("button", "Cancel the job"), errors, () => post(`jobs/${job.id}/cancel`))),
+    h(
+      "div",
+      action(h("button", "Cancel the job"), errors, () => post(`jobs/${job.id}/cancel`)),
+    ),
     errors,
   );
 }

@@ -13,13 +13,20 @@ const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll(
 /** Calls `onChoose` with a name, or with null when the box is emptied. */
 export function nodeSearch(job, chosen, signal, onChoose) {
   const words = wordsFor(job.network);
-  const input = h("input", { type: "search", value: chosen ?? "", autocomplete: "off", placeholder: "Any part of a name" });
+  const input = h("input", {
+    type: "search",
+    value: chosen ?? "",
+    autocomplete: "off",
+    placeholder: "Any part of a name",
+  });
   const offered = h("div.chips", { role: "group", ariaLabel: "Matching names" });
   const refill = refiller(offered, signal);
   let loading = null;
 
   async function matches() {
-    loading ??= get(`jobs/${job.id}/nodes`, signal).then(({ items }) => items.map((name) => [name, plain(name)]));
+    loading ??= get(`jobs/${job.id}/nodes`, signal).then(({ items }) =>
+      items.map((name) => [name, plain(name)]),
+    );
     const names = await loading.catch((error) => {
       loading = null;
       throw error;
@@ -40,12 +47,16 @@ export function nodeSearch(job, chosen, signal, onChoose) {
     announce(found.length ? counted(found.length, "matching name") : none);
     return [
       !found.length && h("p.quiet", none),
-      found.slice(0, SHOWN).map((name) => h("button.chip", { type: "button", onclick: () => choose(name) }, name)),
+      found
+        .slice(0, SHOWN)
+        .map((name) => h("button.chip", { type: "button", onclick: () => choose(name) }, name)),
       found.length > SHOWN && h("span.quiet", `and ${whole(found.length - SHOWN)} more`),
     ];
   }
 
-  input.addEventListener("input", () => (input.value ? refill(async () => offer(await matches())) : choose(null)));
+  input.addEventListener("input", () =>
+    input.value ? refill(async () => offer(await matches())) : choose(null),
+  );
   const onsubmit = (event) => {
     event.preventDefault();
     if (!input.value) return;

@@ -8,9 +8,15 @@ import { bar } from "../parts/table.js";
 
 export function verdict(job, evaluation) {
   const { full } = evaluation.models;
-  const doubts = [...evaluation.warnings, ...job.network.warnings.filter(({ code }) => MISLEADING.includes(code))];
+  const doubts = [
+    ...evaluation.warnings,
+    ...job.network.warnings.filter(({ code }) => MISLEADING.includes(code)),
+  ];
   if (!full) {
-    return [h("p.notice", `This ranking was not tested, so its accuracy is unknown. ${evaluation.protocol}`), warnings(doubts)];
+    return [
+      h("p.notice", `This ranking was not tested, so its accuracy is unknown. ${evaluation.protocol}`),
+      warnings(doubts),
+    ];
   }
   const link = isForecast(job) ? "link that came next" : "hidden link";
   const times = full.pr_auc / full.pr_auc_chance;
@@ -46,7 +52,7 @@ function againstChance(label, value, chance, meaning) {
 function topOfRanking({ precision_at, pr_auc_chance }, forecast) {
   const count = [20, 10].find((each) => each in precision_at);
   if (!count) return null;
-  const [found, byChance] = [precision_at[count], pr_auc_chance].map((share) => about(share * count));
+  const [found, byChance] = [(precision_at[count] * count).toFixed(1), about(pr_auc_chance * count)];
   return statistic(
     `Found in the top ${whole(count)}`,
     [found, " ", h("small", `chance ${byChance}`)],
@@ -55,7 +61,7 @@ function topOfRanking({ precision_at, pr_auc_chance }, forecast) {
       "p.quiet",
       forecast
         ? `In a test on the last layer, this many of the top ${count} came true.`
-        : `In tests with known links hidden, this many of the top ${count} were those links.`,
+        : `In tests with known links hidden, this many of the top ${count} were those links. Others may be real too.`,
     ),
   );
 }

@@ -12,7 +12,8 @@ export function verification(job, result) {
     h("p.summary", summary),
     warnings(result.warnings),
     new_links > 0 && depths(result),
-    roc_auc !== null && h("p", `ROC-AUC ${auc(roc_auc)} (chance 0.5), and PR-AUC ${auc(pr_auc)} (chance ${auc(chance)}).`),
+    roc_auc !== null &&
+      h("p", `ROC-AUC ${auc(roc_auc)} (chance 0.5), and PR-AUC ${auc(pr_auc)} (chance ${auc(chance)}).`),
     checked && h("p", checkedPairs(checked)),
     confirmed.length > 0 && folded("Where the new links had ranked", confirmedLinks(job, confirmed)),
   ];
@@ -20,11 +21,19 @@ export function verification(job, result) {
 
 function depths({ precision_at, expected_precision_at: promised, chance }) {
   const columns = [
-    { heading: "Among", cell: (depth) => `the top ${depth}` },
+    { heading: "Among", style: "when", cell: (depth) => `the top ${depth}` },
     { heading: "Found", style: "number", cell: (depth) => h("strong", whole(precision_at[depth] * depth)) },
-    { heading: unseen("As a bar"), style: "drawn.long.wide-only", cell: (depth) => bar(precision_at[depth], { mark: chance }) },
+    {
+      heading: unseen("As a bar"),
+      style: "drawn.long.wide-only",
+      cell: (depth) => bar(precision_at[depth], { mark: chance }),
+    },
     { heading: "By chance", style: "number.wraps", cell: (depth) => about(chance * depth) },
-    promised && { heading: "Promised, if all were sampled", style: "number.wraps", cell: (depth) => about(promised[depth] * depth) },
+    promised && {
+      heading: "Promised, if all were sampled",
+      style: "number.wraps",
+      cell: (depth) => about(promised[depth] * depth),
+    },
   ];
   return table("New links at the top of the ranking", columns.filter(Boolean), Object.keys(precision_at));
 }

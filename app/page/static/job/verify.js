@@ -13,7 +13,18 @@ import { Settings } from "../submit/settings.js";
 import { verification } from "./verification.js";
 
 const NAME_LENGTH = 200;
-const FIELDS = ["source_column", "target_column", "rows", "weight_column", "time_column", "date_order", "where", "ignore", "sheet", "encoding"];
+const FIELDS = [
+  "source_column",
+  "target_column",
+  "rows",
+  "weight_column",
+  "time_column",
+  "date_order",
+  "where",
+  "ignore",
+  "sheet",
+  "encoding",
+];
 const FILES = {
   invitation: "Drop what you observed since",
   hint: "New links, pairs that you looked for and did not find (absences), and traits of any new species.",
@@ -59,7 +70,12 @@ export function verifyTab({ job, signal }) {
   const later = h(
     "div.stack",
     { hidden: true },
-    card("How the ranking did", null, outcome, h("div.folds", settings.fold("How to read these files", fields))),
+    card(
+      "How the ranking did",
+      null,
+      outcome,
+      h("div.folds", settings.fold("How to read these files", fields)),
+    ),
     card(
       "Rank again with what you now know",
       "A new job gets this job’s network and settings, plus the files above. This job stays as it is.",
@@ -72,5 +88,12 @@ export function verifyTab({ job, signal }) {
     settings.redraw();
     update();
   });
-  return [card("Back from the field?", "See how this ranking did against what you found. Nothing is stored by this check.", files), later];
+  return [
+    card(
+      "Back from the field?",
+      "See how this ranking did against what you found. Nothing is stored by this check.",
+      files,
+    ),
+    later,
+  ];
 }

@@ -37,14 +37,22 @@ export async function jobView({ id, tab, query, signal, reload }) {
   }
   const current = Object.hasOwn(TABS, tab) ? tab : "links";
   const tabs = Object.entries(TABS).map(([name, [words]]) =>
-    h("a", { id: `tab-${name}`, href: `#/jobs/${id}/${name}`, ariaCurrent: name === current ? "page" : null }, words),
+    h(
+      "a",
+      { id: `tab-${name}`, href: `#/jobs/${id}/${name}`, ariaCurrent: name === current ? "page" : null },
+      words,
+    ),
   );
   return h(
     "div.stack",
     header(
       job,
       // `opener` hands the new tab this tab's key.
-      h("a.button", { href: `page/report.html?job=${id}`, target: "_blank", rel: "opener" }, "Open the report"),
+      h(
+        "a.button",
+        { href: `page/report.html?job=${id}`, target: "_blank", rel: "opener" },
+        "Open the report",
+      ),
       downloadButton(h("button.primary", "Download CSV"), errors, `jobs/${id}/links.csv`),
     ),
     errors,
@@ -56,7 +64,11 @@ export async function jobView({ id, tab, query, signal, reload }) {
 function header(job, ...buttons) {
   return h(
     "header.title",
-    h("div", h("h1", job.name), h("p.quiet", [...sizeOf(job.network), moment(job.created_at)].join(" · "), origins(job))),
+    h(
+      "div",
+      h("h1", job.name),
+      h("p.quiet", [...sizeOf(job.network), moment(job.created_at)].join(" · "), origins(job)),
+    ),
     h("div.row", buttons),
   );
 }

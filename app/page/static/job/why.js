@@ -16,21 +16,35 @@ export async function reason(job, { source, target }, signal) {
   const span = Math.max(0, ...parts.map(({ value }) => value)) - low || 1;
   const zero = -low / span;
   const push = ({ family, value }) =>
-    h("li", h("span", familyInWords(family)), bar(zero + value / span, { from: zero, mark: zero }), h("span.number", signed(value)));
-  const unit = job.options.method === "paper" ? "In votes of the forest" : "In the model’s log-odds, before scaling to a score";
+    h(
+      "li",
+      h("span", familyInWords(family)),
+      bar(zero + value / span, { from: zero, mark: zero }),
+      h("span.number", signed(value)),
+    );
+  const unit =
+    job.options.method === "paper"
+      ? "In votes of the forest"
+      : "In the model’s log-odds, before scaling to a score";
   return h(
     "div.reason",
     h(
       "div",
       h("h3", "The evidence"),
-      h("p", `${why.source} ${wordsFor(job.network).verb} ${why.target} ranks ${whole(why.rank)}, with a score of ${share(why.score)}.`),
-      h("ul.bullets", why.evidence.map((sentence) => h("li", capitalised(sentence)))),
+      h(
+        "p",
+        `${why.source} ${wordsFor(job.network).verb} ${why.target}: rank ${whole(why.rank)}, score ${share(why.score)}.`,
+      ),
+      h(
+        "ul.bullets",
+        why.evidence.map((sentence) => h("li", sentence)),
+      ),
     ),
     h(
       "div",
       h("h3", "What raised or lowered the score"),
       h("ul.bars", parts.map(push)),
-      h("p.hint", `${unit}: from a start of ${signed(why.base)}, these add up to ${signed(why.logit)}.`),
+      h("p.hint", `${unit}. Together they move this pair from ${signed(why.base)} to ${signed(why.logit)}.`),
     ),
   );
 }
@@ -46,7 +60,13 @@ export function anyPair(job, signal) {
   };
   return folded(
     "Ask about any pair",
-    h("form.inline", { onsubmit }, labelled(capitalised(words.source), source), labelled(capitalised(words.target), target), h("button", "Explain")),
+    h(
+      "form.inline",
+      { onsubmit },
+      labelled(capitalised(words.source), source),
+      labelled(capitalised(words.target), target),
+      h("button", "Explain"),
+    ),
     answer,
   );
 }

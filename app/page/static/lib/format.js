@@ -8,7 +8,8 @@ export const whole = (number) => number.toLocaleString(LOCALE, { maximumFraction
 export const counted = (number, one, many = `${one}s`) => `${whole(number)} ${number === 1 ? one : many}`;
 
 /** An expected count, which need not be whole. */
-export const about = (number) => (number >= 10 ? whole(number) : number >= 0.1 ? number.toFixed(1) : share(number));
+export const about = (number) =>
+  number >= 9.95 ? whole(number) : number >= 0.1 ? number.toFixed(1) : share(number);
 
 /** From 0 to 1. Rounding never turns "nearly" into "certainly", or "rarely" into "never". */
 export function share(number, decimals = 2) {
@@ -32,10 +33,14 @@ export function signed(number, decimals = 2) {
   return Number(size) ? `${number < 0 ? "−" : "+"}${size}` : size;
 }
 
+export const significant = (number) =>
+  number == null ? NONE : number.toLocaleString(LOCALE, { maximumSignificantDigits: 3 }).replace("-", "−");
+
 export function fileSize(bytes) {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-export const moment = (time) => new Date(time).toLocaleString(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time).toLocaleString(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -26,14 +26,18 @@ export const isForecast = ({ network, options }) => network.layers.length > 0 &&
 
 export const isUnfinished = ({ status }) => status === "queued" || status === "running";
 
-export const MODELS = { full: "The model that made the ranking", structure: "Links alone", traits: "Traits alone" };
+export const MODELS = {
+  full: "The model that made the ranking",
+  structure: "Links alone",
+  traits: "Traits alone",
+};
 
 const FAMILIES = {
   centrality: "How well connected each one is",
   ensemble: "Further models of time",
   history: "Links in earlier layers",
   "low rank": "Broad patterns in the network",
-  "nearest neighbours": "Links of the most similar ones",
+  "nearest neighbours": "Links of the closest look-alikes",
   neighbourhood: "Shared partners",
   niche: "Fit to the partners’ traits",
   paths: "Indirect routes between the two",

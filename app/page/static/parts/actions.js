@@ -20,8 +20,11 @@ export function action(button, errors, work) {
   return button;
 }
 
+/** `path` may be a function, if it changes while the button is shown. */
 export function downloadButton(button, errors, path) {
-  return action(button, errors, async () => announce(`Downloaded ${await download(path)}`));
+  return action(button, errors, async () =>
+    announce(`Downloaded ${await download(typeof path === "function" ? path() : path)}`),
+  );
 }
 
 function deleteButton({ name, path, loses, errors, then }) {

@@ -10,5 +10,9 @@ export function labelled(label, control, hint) {
 
 /** `choices` are pairs of a value and its words. */
 export function select(choices, properties) {
-  return h("select", choices.map(([value, words]) => h("option", { value }, words)), properties);
+  return h(
+    "select",
+    choices.map(([value, words]) => h("option", { value }, words)),
+    properties,
+  );
 }

@@ -18,6 +18,13 @@ export function warnings(notices, extra = () => null) {
 }
 
 export function badge(status) {
-  const words = { queued: "Waiting", running: "Running", succeeded: "Done", finished: "Done", failed: "Failed", cancelled: "Cancelled" };
+  const words = {
+    queued: "Waiting",
+    running: "Running",
+    succeeded: "Done",
+    finished: "Done",
+    failed: "Failed",
+    cancelled: "Cancelled",
+  };
   return h(`span.badge.${status}`, words[status]);
 }

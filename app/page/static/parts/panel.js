@@ -3,7 +3,11 @@ import { fill, h } from "../lib/dom.js";
 import { failure } from "./notices.js";
 
 export function card(heading, introduction, ...content) {
-  return h("section.card.stack", h("header", h("h2", heading), introduction && h("p.quiet", introduction)), content);
+  return h(
+    "section.card.stack",
+    h("header", h("h2", heading), introduction && h("p.quiet", introduction)),
+    content,
+  );
 }
 
 export function folded(summary, ...content) {
@@ -27,6 +31,7 @@ export function refiller(element, viewSignal, onError = failure) {
     const focused = element.contains(document.activeElement) && document.activeElement.id;
     fill(element, content);
     element.ariaBusy = false;
-    if (focused !== false) (document.getElementById(focused) ?? Object.assign(element, { tabIndex: -1 })).focus();
+    if (focused !== false)
+      (document.getElementById(focused) ?? Object.assign(element, { tabIndex: -1 })).focus();
   };
 }

@@ -5,7 +5,12 @@ import { h } from "../lib/dom.js";
 export function table(label, columns, items) {
   const styled = (tag, { style }) => (style ? `${tag}.${style}` : tag);
   const head = columns.map((column) => h(styled("th", column), { scope: "col" }, column.heading));
-  const rows = items.map((item) => h("tr", columns.map((column) => h(styled("td", column), column.cell(item)))));
+  const rows = items.map((item) =>
+    h(
+      "tr",
+      columns.map((column) => h(styled("td", column), column.cell(item))),
+    ),
+  );
   return h("table", { ariaLabel: label }, h("thead", h("tr", head)), h("tbody", rows));
 }
 

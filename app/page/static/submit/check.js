@@ -4,7 +4,7 @@ import { announce, h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { readback } from "../parts/readback.js";
 import { scrolling, table } from "../parts/table.js";
-import { reverse } from "./direction.js";
+import { reversal } from "./direction.js";
 
 const SHOWN_COLUMNS = 60;
 
@@ -22,16 +22,31 @@ export async function check(draft, settings, signal, onChange) {
   if (obstacle(draft)) return h("p.notice", { role: "status" }, obstacle(draft));
   const network = await post("inspect", draft.asForm(), signal);
   announce(`${network.summary} ${counted(network.warnings.length, "warning")}.`);
+  const reversed = reversal(draft, network);
   const turn = () => {
-    if (!reverse(draft, network)) return settings.reveal("source_column");
+    if (!reversed) return settings.reveal("source_column");
+    Object.assign(draft.values, reversed);
     settings.redraw();
     onChange();
   };
+  // A graph file states its own direction, and has no columns to choose.
+  const tabular = draft.linkFiles.some(
+    ({ file, rows }) => rows.length || /\.(csv|tsv|xlsx?|ods)$/i.test(file.name),
+  );
   return [
     readback(network, ({ message }) => settings.shortcuts(message)),
     network.kind !== "undirected" &&
       network.links > 0 &&
-      h("p.row", "Do the links run the wrong way?", h("button.small", { id: "reverse", onclick: turn }, "Reverse the links")),
+      (reversed || tabular) &&
+      h(
+        "p.row",
+        "Do the links run the wrong way?",
+        h(
+          "button.small",
+          { id: "reverse", onclick: turn },
+          reversed ? "Reverse the links" : "Choose the columns…",
+        ),
+      ),
   ];
 }
 
@@ -39,6 +54,8 @@ export async function check(draft, settings, signal, onChange) {
 export function preview(draft) {
   const [{ file, rows } = { rows: [] }] = draft.linkFiles;
   if (!rows.length) return null;
-  const columns = rows[0].slice(0, SHOWN_COLUMNS).map((_, place) => ({ heading: `Column ${place + 1}`, cell: (row) => row[place] }));
+  const columns = rows[0]
+    .slice(0, SHOWN_COLUMNS)
+    .map((_, place) => ({ heading: `Column ${place + 1}`, cell: (row) => row[place] }));
   return h("div.preview", scrolling(table(`The first rows of ${file.name}`, columns, rows)));
 }

@@ -1,18 +1,14 @@
 // Turning the links round.
 
-/** Sets the fields that reverse the reading. False if only the user can say which columns are meant. */
-export function reverse(draft, network) {
-  const [sources, targets, [rows]] = ["source_column", "target_column", "rows"].map((field) => draft.given(field));
+/** The fields that reverse a reading, or null if only the user can say which columns are meant. */
+export function reversal(draft, network) {
+  const [sources, targets, [rows]] = ["source_column", "target_column", "rows"].map((field) =>
+    draft.given(field),
+  );
   const assumed = network.warnings.find(({ code }) => code === "direction_assumed");
+  if (sources.length && targets.length) return { source_column: targets, target_column: sources };
+  if (rows || assumed?.message.includes("add rows=source"))
+    return { rows: [rows === "target" ? "source" : "target"] };
   const twoColumns = draft.linkFiles.every((entry) => entry.rows[0]?.length === 2);
-  if (sources.length && targets.length) {
-    Object.assign(draft.values, { source_column: targets, target_column: sources });
-  } else if (rows || assumed?.message.includes("add rows=source")) {
-    draft.values.rows = [rows === "target" ? "source" : "target"];
-  } else if (assumed && twoColumns) {
-    Object.assign(draft.values, { source_column: ["2"], target_column: ["1"] });
-  } else {
-    return false;
-  }
-  return true;
+  return assumed && twoColumns ? { source_column: ["2"], target_column: ["1"] } : null;
 }

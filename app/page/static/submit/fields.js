@@ -5,8 +5,18 @@
 const AUTOMATIC = ["", "Work it out"];
 
 export const COLUMNS = {
-  source_column: { label: "Column of the one eaten", hint: "Or the plant, host or sender. A heading or a number.", columns: "edges", repeats: true },
-  target_column: { label: "Column of the eater", hint: "Or the visitor, parasite or receiver.", columns: "edges", repeats: true },
+  source_column: {
+    label: "Column of the one eaten",
+    hint: "Or the plant, host or sender. A heading or a number.",
+    columns: "edges",
+    repeats: true,
+  },
+  target_column: {
+    label: "Column of the eater",
+    hint: "Or the visitor, parasite or receiver.",
+    columns: "edges",
+    repeats: true,
+  },
   rows: {
     label: "In a matrix, the rows are",
     choices: [AUTOMATIC, ["source", "The ones eaten (sources)"], ["target", "The eaters (targets)"]],
@@ -20,7 +30,11 @@ export const COLUMNS = {
       ["undirected", "Undirected, like contacts"],
     ],
   },
-  weight_column: { label: "Column of counts", hint: "Where zero means not observed. Or “none”.", columns: "edges" },
+  weight_column: {
+    label: "Column of counts",
+    hint: "Where zero means not observed. Or “none”.",
+    columns: "edges",
+  },
   node_column: { label: "Column of names in the traits", columns: "traits", repeats: true },
   trait_columns: { label: "Use only these traits", hint: "Or “none”.", columns: "traits", repeats: true },
 };
@@ -38,18 +52,34 @@ export const TIME = {
   time_column: { label: "Column of dates or layers", columns: "edges", repeats: true },
   period: {
     label: "One layer for each",
-    choices: [AUTOMATIC, ...["hour", "day", "week", "month", "quarter", "season", "year"].map((each) => [each, each])],
+    choices: [
+      AUTOMATIC,
+      ...["hour", "day", "week", "month", "quarter", "season", "year"].map((each) => [each, each]),
+    ],
   },
   layer_count: { label: "Or this many layers", hint: "With about as many rows in each.", number: true },
   date_order: {
     label: "01/02/03 is written",
-    choices: [AUTOMATIC, ["day_first", "Day first"], ["month_first", "Month first"], ["year_first", "Year first"]],
+    choices: [
+      AUTOMATIC,
+      ["day_first", "Day first"],
+      ["month_first", "Month first"],
+      ["year_first", "Year first"],
+    ],
   },
-  layer_order: { label: "Layers, oldest first", hint: "For labels that have no order of their own.", repeats: true },
+  layer_order: {
+    label: "Layers, oldest first",
+    hint: "For labels that have no order of their own.",
+    repeats: true,
+  },
 };
 
 export const PARTS = {
-  group_column: { label: "One job for each value of", hint: "For a table of many networks. They are then compared.", columns: "edges" },
+  group_column: {
+    label: "One job for each value of",
+    hint: "For a table of many networks. They are then compared.",
+    columns: "edges",
+  },
   where: { label: "Keep only rows where", hint: "Such as site=North.", repeats: true },
   ignore: { label: "Leave out", hint: "A species, or a margin of a matrix.", repeats: true },
 };
@@ -67,7 +97,11 @@ export const SAMPLING = {
   missingness: {
     label: "Which links did the fieldwork miss?",
     hint: "Links are hidden in the same way to train and test the model.",
-    choices: [["", "Any, at random"], ["rare", "Mostly those of rare species"], ["consumers", "Most of some consumers’ diets"]],
+    choices: [
+      ["", "Any, at random"],
+      ["rare", "Mostly those of rare species"],
+      ["consumers", "Most of some consumers’ diets"],
+    ],
   },
   missing_fraction: {
     label: "Share of real links that were missed",
@@ -78,17 +112,54 @@ export const SAMPLING = {
 };
 
 export const METHOD = {
-  method: { label: "Method", choices: [["", "linkcast’s own (recommended)"], ["paper", "As published"]] },
-  folds: { label: "Rounds of testing", hint: "Folds of cross-validation. 0 skips the test.", placeholder: "5", number: true },
+  method: {
+    label: "Method",
+    choices: [
+      ["", "linkcast’s own (recommended)"],
+      ["paper", "As published"],
+    ],
+  },
+  folds: {
+    label: "Rounds of testing",
+    hint: "Folds of cross-validation. 0 skips the test.",
+    placeholder: "5",
+    number: true,
+  },
   repeats: { label: "Repeats of the whole test", placeholder: "1", number: true },
-  ablation: { label: "Test links and traits apart too", choices: [["", "Yes"], ["false", "No, which is faster"]] },
-  seed: { label: "Random seed", hint: "The same files and seed give the same result.", placeholder: "0", number: true },
+  ablation: {
+    label: "Test links and traits apart too",
+    choices: [
+      ["", "Yes"],
+      ["false", "No, which is faster"],
+    ],
+  },
+  seed: {
+    label: "Random seed",
+    hint: "The same files and seed give the same result.",
+    placeholder: "0",
+    number: true,
+  },
   top: { label: "Ranked pairs to keep", placeholder: "1000000", number: true },
-  search: { label: "Layers to train on", hint: "With layers and the published method.", placeholder: "6", number: true },
-  flow: { label: "Layers to stack", hint: "With layers and the published method.", placeholder: "3", number: true },
+  search: {
+    label: "Layers to train on",
+    hint: "With layers and the published method.",
+    placeholder: "6",
+    number: true,
+  },
+  flow: {
+    label: "Layers to stack",
+    hint: "With layers and the published method.",
+    placeholder: "3",
+    number: true,
+  },
   ensemble: {
     label: "Further models of time",
     repeats: true,
-    choices: [["", "None"], ["time_series", "Time series"], ["tensorial_sbm", "Tensorial block model"], ["e_lstm_d", "Neural network (E-LSTM-D)"]],
+    choices: [
+      ["", "None"],
+      ["time_series", "Time series"],
+      ["tensorial_sbm", "Tensorial block model"],
+      ["e_lstm_d", "Neural network (E-LSTM-D)"],
+    ],
   },
 };

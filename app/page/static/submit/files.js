@@ -41,19 +41,27 @@ export function filesPanel(draft, { invitation, hint, roles, example }, onChange
 
   function draw() {
     zone.classList.toggle("compact", draft.files.length > 0);
+    // Loading the example would throw away the user's own files.
+    loadExample.hidden = !example || (draft.files.length > 0 && !draft.synthetic);
     fill(
       list,
-      draft.files.length > 0 && h("ul.files", { ariaLabel: "Files" }, draft.files.map((entry) => row(draft, entry, roles, changed))),
+      draft.files.length > 0 &&
+        h(
+          "ul.files",
+          { ariaLabel: "Files" },
+          draft.files.map((entry) => row(draft, entry, roles, changed)),
+        ),
       draft.filesFor("layers").length > 0 && h("p.hint", "Layers are taken in this order, oldest first."),
       draft.synthetic &&
-        h("p.notice", "The example is synthetic: linkcast made up this lake’s species, links and traits. It is not field data."),
+        h(
+          "p.notice",
+          "The example is synthetic: linkcast made up this lake’s species, links and traits. It is not field data.",
+        ),
     );
   }
 
-  const zone = dropZone(
-    { invitation, hint, onFiles: add },
-    example && action(h("button", "Load the example"), errors, async () => add(await example(), true)),
-  );
+  const loadExample = action(h("button", "Load the example"), errors, async () => add(await example(), true));
+  const zone = dropZone({ invitation, hint, onFiles: add }, loadExample);
   draw();
   return [zone, errors, list];
 }
@@ -80,8 +88,14 @@ function row(draft, entry, roles, changed) {
   };
   return h(
     "li",
-    h("span.file-name", file.name, " ", h("span.quiet", place < 0 ? fileSize(file.size) : `layer ${place + 1}`)),
-    place > 0 && h("button.plain", { id: `${id}-up`, ariaLabel: `Move up ${file.name}`, onclick: moveUp }, "Move up"),
+    h(
+      "span.file-name",
+      file.name,
+      " ",
+      h("span.quiet", place < 0 ? fileSize(file.size) : `layer ${place + 1}`),
+    ),
+    place > 0 &&
+      h("button.plain", { id: `${id}-up`, ariaLabel: `Move up ${file.name}`, onclick: moveUp }, "Move up"),
     select(roles, { id, value: entry.role, ariaLabel: `What ${file.name} holds`, onchange: setRole }),
     h("button.plain", { ariaLabel: `Remove ${file.name}`, onclick: remove }, "Remove"),
   );

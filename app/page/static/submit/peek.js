@@ -8,13 +8,20 @@ const SEPARATORS = [",", "\t", ";", "|"];
 export async function firstRows(file) {
   const text = await file.slice(0, BYTES).text();
   if (text.includes("\0") || /^\s*[<*]/.test(text)) return [];
-  const lines = text.split(/\r\n?|\n/).filter((line) => line.trim() && !/^[#%]/.test(line)).slice(0, ROWS);
+  const lines = text
+    .split(/\r\n?|\n/)
+    .filter((line) => line.trim() && !/^[#%]/.test(line))
+    .slice(0, ROWS);
   const readings = SEPARATORS.map((separator) => lines.map((line) => cells(line, separator)));
-  const even = readings.filter((rows) => rows[0]?.length > 1 && rows.every((row) => row.length === rows[0].length));
+  const even = readings.filter(
+    (rows) => rows[0]?.length > 1 && rows.every((row) => row.length === rows[0].length),
+  );
   return even.sort((one, other) => other[0].length - one[0].length)[0] ?? [];
 }
 
 function cells(line, separator) {
   const cell = new RegExp(`[${separator}](?:"((?:[^"]|"")*)"|([^${separator}]*))`, "g");
-  return [...(separator + line).matchAll(cell)].map(([, quoted, bare]) => bare?.trim() ?? quoted.replaceAll('""', '"'));
+  return [...(separator + line).matchAll(cell)].map(
+    ([, quoted, bare]) => bare?.trim() ?? quoted.replaceAll('""', '"'),
+  );
 }

@@ -6,15 +6,20 @@ import { sizeOf } from "../lib/words.js";
 import { action } from "../parts/actions.js";
 import { folded } from "../parts/panel.js";
 
-const pageOf = (cursor, signal) => get(withQuery("jobs", { status: "succeeded", limit: 20, cursor }), signal);
+const pageOf = (cursor, signal) => get(withQuery("jobs", { status: "succeeded", limit: 50, cursor }), signal);
 
 export async function referencesPanel(draft, signal, onChange) {
   let page = await pageOf(null, signal);
   const jobs = [...page.items];
   // One that was chosen earlier may since have been deleted, and could then not be unticked.
   draft.values.references = draft.given("references").filter((id) => jobs.some((job) => job.id === id));
-  const [list, errors, count] = [h("div.choices", { role: "group", ariaLabel: "Earlier jobs" }), h("div"), h("span.badge")];
-  const showCount = () => fill(count, draft.given("references").length > 0 && `${draft.given("references").length} chosen`);
+  const [list, errors, count] = [
+    h("div.choices", { role: "group", ariaLabel: "Earlier jobs" }),
+    h("div"),
+    h("span.badge"),
+  ];
+  const showCount = () =>
+    fill(count, draft.given("references").length > 0 && `${draft.given("references").length} chosen`);
   const onchange = () => {
     draft.values.references = [...list.querySelectorAll(":checked")].map(({ value }) => value);
     showCount();
@@ -34,8 +39,18 @@ export async function referencesPanel(draft, signal, onChange) {
     older.hidden = !page.next;
     list.querySelectorAll("input")[known]?.focus();
   });
+  const tickAll = (words, checked) => {
+    const onclick = () => {
+      for (const box of list.querySelectorAll("input")) box.checked = checked;
+      onchange();
+    };
+    return h("button.small", { onclick }, words);
+  };
   function redraw() {
-    fill(list, jobs.length ? jobs.map(choice) : h("p", "No job has finished yet. Run a well-sampled network first."));
+    fill(
+      list,
+      jobs.length ? jobs.map(choice) : h("p", "No job has finished yet. Run a well-sampled network first."),
+    );
     showCount();
   }
   redraw();
@@ -47,7 +62,7 @@ export async function referencesPanel(draft, signal, onChange) {
         "so use the same headings and units.",
     ),
     list,
-    h("div", older),
+    h("div.row", jobs.length > 1 && [tickAll("Tick all", true), tickAll("Untick all", false)], older),
     errors,
   );
   return { element, redraw };

@@ -26,7 +26,9 @@ function evidentRole({ file, rows }) {
 /** Files of one series differ only in their numbers, or have the same headings. */
 function alike(one, other) {
   const pattern = ({ file }) => file.name.replace(/\d+/g, "0");
-  return pattern(one) === pattern(other) || (one.rows.length > 0 && String(one.rows[0]) === String(other.rows[0]));
+  return (
+    pattern(one) === pattern(other) || (one.rows.length > 0 && String(one.rows[0]) === String(other.rows[0]))
+  );
 }
 
 /** Gives a role to each of `entries` that has none. */

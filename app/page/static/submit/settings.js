@@ -5,7 +5,10 @@ import { folded } from "../parts/panel.js";
 
 // Fields that are also everyday words count as named only as `field=` or after a verb such as "set".
 const names = (message, field) =>
-  new RegExp(field.includes("_") ? `\\b${field}\\b` : `\\b${field}=|\\b(set|add|in) ${field}\\b`, "i").test(message);
+  new RegExp(
+    field.includes("_") ? `\\b${field}\\b` : `(^|\\s)${field}=|\\b(set|add|in) ${field}\\b`,
+    "i",
+  ).test(message);
 
 export class Settings {
   #boxes = new Map();
@@ -48,7 +51,9 @@ export class Settings {
   shortcuts(message) {
     const buttons = [...this.#boxes]
       .filter(([field]) => names(message, field))
-      .map(([field, { about }]) => h("button.small", { onclick: () => this.reveal(field) }, `${about.label}…`));
+      .map(([field, { about }]) =>
+        h("button.small", { onclick: () => this.reveal(field) }, `${about.label}…`),
+      );
     return buttons.length > 0 && h("div.row", buttons);
   }
 
@@ -62,7 +67,11 @@ export class Settings {
   #draw(field) {
     const { about, box } = this.#boxes.get(field);
     const headings = about.columns ? this.draft.headingsOf(about.columns) : [];
-    const suggestions = h("datalist", { id: newId() }, headings.map((value) => h("option", { value })));
+    const suggestions = h(
+      "datalist",
+      { id: newId() },
+      headings.map((value) => h("option", { value })),
+    );
     const onchange = () => {
       this.draft.values[field] = [...box.querySelectorAll("input, select")].map(({ value }) => value.trim());
       this.#count();
@@ -70,7 +79,12 @@ export class Settings {
     };
     const control = (value = "") => {
       if (about.choices) return select(about.choices, { value, onchange });
-      const input = h("input", { value, onchange, placeholder: about.placeholder ?? "", autocomplete: "off" });
+      const input = h("input", {
+        value,
+        onchange,
+        placeholder: about.placeholder ?? "",
+        autocomplete: "off",
+      });
       if (about.number) input.inputMode = "decimal";
       if (headings.length) input.setAttribute("list", suggestions.id);
       return input;
@@ -81,12 +95,21 @@ export class Settings {
     const line = h("div.values");
     const addAnother = () => line.appendChild(further()).focus();
     // The field's own name is shown because the service's messages use it.
-    fill(box, labelled([about.label, " ", h("code", { ariaHidden: true }, field)], first, about.hint), suggestions);
+    fill(
+      box,
+      labelled([about.label, " ", h("code", { ariaHidden: true }, field)], first, about.hint),
+      suggestions,
+    );
     first.replaceWith(line);
     fill(
       line,
       first,
-      about.repeats && h("button", { ariaLabel: `Add another: ${about.label}`, title: "Add another", onclick: addAnother }, "+"),
+      about.repeats &&
+        h(
+          "button",
+          { ariaLabel: `Add another: ${about.label}`, title: "Add another", onclick: addAnother },
+          "+",
+        ),
       others.map(further),
     );
     return box;

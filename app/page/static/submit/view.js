@@ -45,7 +45,10 @@ export async function submitView({ signal }) {
 
   async function submit() {
     if (obstacle(draft)) throw new Error(obstacle(draft));
-    const accepted = await post("jobs", draft.asForm(draft.synthetic ? { name: "Example lake (synthetic)" } : {}));
+    const accepted = await post(
+      "jobs",
+      draft.asForm(draft.synthetic ? { name: "Example lake (synthetic)" } : {}),
+    );
     draft.reset();
     location.hash = `#/${accepted.jobs ? "batches" : "jobs"}/${accepted.id}`;
   }
@@ -69,13 +72,23 @@ export async function submitView({ signal }) {
       "Start the job",
       "It keeps running if you close this page.",
       settings.grid(NAME),
-      h("div.folds", settings.fold("How the network was sampled", SAMPLING), settings.fold("Method and testing", METHOD)),
+      h(
+        "div.folds",
+        settings.fold("How the network was sampled", SAMPLING),
+        settings.fold("Method and testing", METHOD),
+      ),
       errors,
       h("div", action(h("button.primary.large", "Find missing links"), errors, submit)),
     ),
   );
   const introduction = whatYouGet();
-  const view = h("div.stack.submit", hero(), card("Add your files", null, filesPanel(draft, FILES, filesChanged)), later, introduction);
+  const view = h(
+    "div.stack.submit",
+    hero(),
+    card("Add your files", null, filesPanel(draft, FILES, filesChanged)),
+    later,
+    introduction,
+  );
   filesChanged();
   return view;
 }
@@ -98,9 +111,21 @@ function hero() {
 
 function whatYouGet() {
   const points = [
-    ["A ranking, with reasons", "Every unobserved pair gets a score from the network’s shape and your traits. Ask why of any of them."],
-    ["A test on your own data", "Known links are hidden and searched for again, so you see how well the method works on this network."],
-    ["A plan for next season", "See which consumers to sample for the most new links, then check the ranking against what you find."],
+    [
+      "A ranking, with reasons",
+      "Every unobserved pair gets a score from the network’s shape and your traits. Ask why of any of them.",
+    ],
+    [
+      "A test on your own data",
+      "Known links are hidden and searched for again, so you see how well the method works on this network.",
+    ],
+    [
+      "A plan for next season",
+      "See which consumers to sample for the most new links, then check the ranking against what you find.",
+    ],
   ];
-  return h("div.points", points.map(([heading, text]) => h("div", h("h2", heading), h("p.quiet", text))));
+  return h(
+    "div.points",
+    points.map(([heading, text]) => h("div", h("h2", heading), h("p.quiet", text))),
+  );
 }

@@ -1,0 +1,76 @@
+"""What a user does on the page, and a web to do it with."""
+
+import csv
+import io
+
+from playwright.sync_api import expect
+
+from tests.service.harness import csv_of
+
+SPECIES = [*(f"Taxon {letter}" for letter in "ABCDEFGHIJKLMNOPQRS"), "Émile's perch"]
+# Each is eaten by the four after it: 20 * 4 - (1 + 2 + 3 + 4) = 70 links.
+CHAIN = [(SPECIES[i], SPECIES[j]) for i in range(20) for j in range(i + 1, min(i + 5, 20))]
+UNSEEN = CHAIN[5::12]
+SEEN = [link for link in CHAIN if link not in UNSEEN]
+LINKS = ("pond.csv", csv_of(("resource", "consumer"), *SEEN))
+TRAITS = ("sizes.csv", csv_of(("species", "mass"), *((name, 2**i) for i, name in enumerate(SPECIES))))
+WEB = {"edges": LINKS, "traits": TRAITS}
+
+_CARRY = """files => {
+    const transfer = new DataTransfer();
+    for (const [name, bytes] of files) transfer.items.add(new File([new Uint8Array(bytes)], name));
+    return transfer;
+}"""
+
+
+def drop(page, *files):
+    carried = page.evaluate_handle(_CARRY, [[name, list(content)] for name, content in files])
+    page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": carried})
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def heading(page, name):
+    return page.get_by_role("heading", name=name)
+
+
+def unfold(page, summary):
+    page.locator("summary", has_text=summary).click()
+
+
+def enter(page, label, text):
+    box = page.get_by_label(label).first
+    box.fill(text)
+    box.press("Tab")
+
+
+def start(page, folds=2):
+    unfold(page, "Method and testing")
+    enter(page, "Rounds of testing", str(folds))
+    button(page, "Find missing links").click()
+    page.wait_for_url("**/#/*/*")
+    return page.url.rpartition("/")[2]
+
+
+def rows(page, table):
+    """The text of each cell, once the table is there."""
+    found = page.get_by_role("table", name=table, exact=True)
+    expect(found).to_be_visible()
+    return found.evaluate("t => [...t.tBodies[0].rows].map(r => [...r.cells].map(c => c.textContent.trim()))")
+
+
+def downloaded(page, press):
+    with page.expect_download() as download:
+        press()
+    return download.value.path().read_bytes()
+
+
+def downloaded_rows(page, name):
+    content = downloaded(page, button(page, name).click)
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def pairs(links):
+    return [(link["source"], link["target"]) for link in links]

@@ -1,0 +1,90 @@
+"""The plan, the next season, and many networks at once."""
+
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import steps
+from tests.browser.steps import SPECIES, UNSEEN, button, downloaded_rows, drop, heading, pairs, rows, unfold
+from tests.service.harness import csv_of
+
+pytestmark = pytest.mark.services
+
+
+def test_a_plan_follows_its_budget_and_survives_a_reload(served, job, visit):
+    page = visit(served, f"/#/jobs/{job['id']}/plan")
+    steps.enter(page, "How many", "3")
+    expect(heading(page, "from 3 consumers")).to_be_visible()
+    gains = dict.fromkeys(SPECIES, 0)
+    for link in served.http.get(f"/jobs/{job['id']}/links?limit=1000").json()["items"]:
+        gains[link["target"]] += link["score"]
+    best = sorted(gains, key=gains.get, reverse=True)[:3]
+    assert [row[0] for row in rows(page, "Sampling plan")] == best
+    assert [row["consumer"] for row in downloaded_rows(page, "Download the plan")] == best
+    page.get_by_label("What you sample").select_option("pair")
+    expect(heading(page, "from 3 pairs")).to_be_visible()
+    page.reload()
+    assert [tuple(row[1:3]) for row in rows(page, "Ranked links")] == pairs(job["result"]["top_links"][:3])
+
+
+def test_new_observations_test_the_ranking_and_start_the_next_job(served, job, visit):
+    page = visit(served, f"/#/jobs/{job['id']}/verify")
+    header, absent = ("resource", "consumer"), (SPECIES[-1], SPECIES[0])
+    drop(page, ("summer.csv", csv_of(header, *UNSEEN)), ("absences.csv", csv_of(header, absent)))
+    top = pairs(job["result"]["top_links"][:10])
+    assert rows(page, "New links at the top of the ranking")[0][:2] == [
+        "the top 10",
+        str(len({*top} & {*UNSEEN})),
+    ]
+    expect(page.locator(".facts")).to_contain_text("70 links")
+    button(page, "Start the follow-up job").click()
+    expect(heading(page, "Pond, updated")).to_be_visible()
+    assert len(downloaded_rows(page, "Download CSV")) == 20 * 19 - 70 - 1
+    page.get_by_role("link", name="an earlier job").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Pond")
+
+
+def ponds():
+    """Ten webs of different sizes, and one too small to learn from."""
+    rng = random.Random(0)
+    links = [
+        (f"pond {pond}", f"s{i}", f"s{j}", 2**i, 2**j)
+        for pond in range(10)
+        for i in range(12 + pond)
+        for j in range(i + 1, min(i + 5, 12 + pond))
+        if rng.random() < 0.8
+    ]
+    header = ("site", "resource", "consumer", "res.mass", "con.mass")
+    return "ponds.csv", csv_of(header, *links, ("puddle", "s0", "s1", 1, 2))
+
+
+def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
+    page = visit(served, viewport={"width": 360, "height": 700})
+    drop(page, ponds())
+    unfold(page, "Several networks")
+    steps.enter(page, "One job for each value of", "site")
+    expect(page.locator(".readback")).to_contain_text("11 jobs")
+    batch_id = steps.start(page)
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    batch = served.http.get(f"/batches/{batch_id}", headers={"Prefer": "wait=600"}, timeout=610).json()
+    assert len(rows(page, "Paired tests")) == len(batch["study"]["paired_tests"]) == 6
+    assert "at least 10" in rows(page, "Networks")[-1][0]
+
+    page.get_by_label("Accuracy measured as").select_option("traits pr_auc")
+    fits = [
+        fit for fit in batch["study"]["regressions"] if (fit["model"], fit["metric"]) == ("traits", "pr_auc")
+    ]
+    slopes = [float(row[2].split()[0].replace("\N{MINUS SIGN}", "-")) for row in rows(page, "Regressions")]
+    assert slopes == pytest.approx([fit["coefficient"] for fit in fits], abs=0.005)
+    assert len(downloaded_rows(page, "Download the table")) == 11
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    page.get_by_role("link", name="pond 3").click()
+    page.get_by_role("link", name="a batch").click()
+    page.get_by_role("link", name="Past jobs").click()
+    expect(heading(page, "Batches")).to_be_visible()
+    button(page, "Delete ponds.csv").click()
+    button(page, "Delete").click()
+    expect(heading(page, "Batches")).to_have_count(0)
+    assert served.http.get(f"/jobs/{batch['jobs'][0]}").status_code == 404

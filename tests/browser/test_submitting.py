@@ -1,0 +1,136 @@
+"""From dropped files to a downloaded ranking."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import steps
+from tests.browser.steps import (
+    SEEN,
+    SPECIES,
+    button,
+    downloaded_rows,
+    drop,
+    heading,
+    pairs,
+    rows,
+    start,
+    unfold,
+)
+from tests.service.harness import csv_of
+
+pytestmark = pytest.mark.services
+
+
+def test_the_ythan_estuary(real_data, served, visit):
+    page = visit(served)
+    drop(page, *((path.name, path.read_bytes()) for path in (real_data / "wild" / "ythan-traits").iterdir()))
+    expect(page.get_by_label("What YthanNodes.csv holds")).to_have_value("traits")
+    expect(page.locator(".summary")).to_contain_text("92 species, 414 links from resource to consumer.")
+    start(page)
+    ranking = downloaded_rows(page, "Download CSV")
+    assert len(ranking) == 92 * 91 - 414
+    assert [tuple(row[1:3]) for row in rows(page, "Ranked links")] == pairs(ranking[:20])
+
+
+def test_files_to_a_ranking(served, visit):
+    page = visit(served)
+    drop(page, steps.TRAITS, steps.LINKS, ("absent.csv", csv_of(("resource", "consumer"), SEEN[0][::-1])))
+    expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "1 trait", "directed"])
+    unfold(page, "How the network was sampled")
+    page.get_by_label("Which links did the fieldwork miss?").select_option("rare")
+    job_id = start(page)
+    ranking = downloaded_rows(page, "Download CSV")
+    every_pair = {(one, other) for one in SPECIES for other in SPECIES if one != other}
+    assert set(pairs(ranking)) == every_pair - {*SEEN, SEEN[0][::-1]}
+    assert served.job(job_id)["options"]["missingness"] == "rare"
+    page.get_by_role("link", name="New job").click()
+    expect(heading(page, "Add your files")).to_be_visible()
+    expect(page.get_by_role("list", name="Files")).to_have_count(0)
+
+
+def test_the_example_says_that_it_is_synthetic_and_never_mixes_with_real_files(served, visit):
+    page = visit(served)
+    button(page, "Load the example").click()
+    expect(page.get_by_text("The example is synthetic")).to_be_visible()
+    drop(page, steps.LINKS)
+    expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "directed"])
+    button(page, "Remove pond.csv").click()
+    button(page, "Load the example").click()
+    expect(page.locator(".facts")).to_contain_text("48 species")
+    start(page, folds=0)
+    expect(heading(page, "Example lake (synthetic)")).to_be_visible()
+    expect(page.get_by_text("This ranking was not tested")).to_be_visible()
+
+
+def test_a_refusal_leads_to_the_field_that_settles_it(served, visit):
+    page = visit(served)
+    drop(page, ("sheet.csv", csv_of(("gut of", "held", "note"), *((b, a, "x") for a, b in SEEN))))
+    expect(page.get_by_role("alert")).to_contain_text("cannot tell whether")
+    button(page, "Column of the one eaten…").click()
+    page.keyboard.type("held")
+    steps.enter(page, "Column of the eater", "gut of")
+    expect(page.locator(".summary")).to_contain_text("64 links from source to target")
+    expect(page.locator("summary", has_text="Columns")).to_contain_text("2 set")
+    page.get_by_label("Kind of network").select_option("undirected")
+    expect(page.locator(".summary")).to_contain_text("64 undirected links")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        [("node1", "node2"), ("fox", "hare"), ("hare", "grass"), ("fox", "grass")],
+        [("", "fox", "hare", "grass"), ("fox", 0, 1, 1), ("hare", 0, 0, 1), ("grass", 0, 0, 0)],
+    ],
+    ids=["list", "matrix"],
+)
+def test_links_can_be_reversed_and_back(served, visit, table):
+    page = visit(served)
+    drop(page, ("web.csv", csv_of(*table)))
+    for example in ("fox links to grass", "grass links to fox", "fox links to grass"):
+        expect(page.locator(".summary")).to_contain_text(example)
+        button(page, "Reverse the links").click()
+
+
+def seasons():
+    return [[link for place, link in enumerate(SEEN) if (place + year) % 4] for year in range(4)]
+
+
+def test_layer_files_are_ordered_by_their_numbers_and_forecast(served, visit):
+    page = visit(served)
+    weeks = [
+        (f"week{8 + k}.csv", csv_of(("resource", "consumer"), *links)) for k, links in enumerate(seasons())
+    ]
+    drop(page, *sorted(weeks))
+    expect(page.locator(".chip")).to_have_text([f"week{k} (48 links)" for k in (8, 9, 10, 11)])
+    button(page, "Move up week9.csv").click()
+    expect(page.locator(".chip")).to_have_text([f"week{k} (48 links)" for k in (9, 8, 10, 11)])
+    start(page)
+    expect(heading(page, "The likeliest links after layer week11")).to_be_visible()
+    # Any pair may be linked next, whether or not it was before.
+    assert len(downloaded_rows(page, "Download CSV")) == 20 * 19
+    page.get_by_role("link", name="Accuracy").click()
+    assert rows(page, "Accuracy")[-1][:2] == ["Chance: a random order", "0.500"]
+
+
+def test_dated_rows_become_layers_when_asked(served, visit):
+    page = visit(served)
+    dated = [(*link, f"{2019 + year}-06-20") for year, links in enumerate(seasons()) for link in links]
+    drop(page, ("survey.csv", csv_of(("prey", "predator", "date"), *dated)))
+    expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "directed"])
+    unfold(page, re.compile("^Time"))
+    page.get_by_label("One layer for each").select_option("year")
+    expect(page.locator(".chip")).to_have_text([f"{year} (48 links)" for year in range(2019, 2023)])
+
+
+def test_a_species_list_learns_from_an_earlier_job(served, job, visit):
+    page = visit(served)
+    drop(page, ("species.csv", csv_of(("species", "mass"), *((f"new {i}", 3**i) for i in range(8)))))
+    expect(page.get_by_text("No file is marked as links")).to_be_visible()
+    unfold(page, "Learn from other networks")
+    page.locator(f"[value='{job['id']}']").check()
+    expect(page.locator(".facts")).to_contain_text("0 links")
+    start(page)
+    assert len(downloaded_rows(page, "Download CSV")) == 8 * 7
+    expect(page.get_by_text("learned from 1 other network")).to_be_visible()
