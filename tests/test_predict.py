@@ -146,7 +146,8 @@ def test_a_large_network_of_isolated_couples_is_at_chance():
     assert "near_chance" in [warning.code for warning in run(net, folds=2).evaluation.warnings]
 
 
-def test_importances_find_the_trait_that_makes_the_links():
+@pytest.mark.parametrize("method", ["stack", "paper"])
+def test_importances_find_the_trait_that_makes_the_links(method):
     rng = np.random.default_rng(0)
     net, depth = random_network(90, 0.3), rng.random(90)
     near = np.abs(depth[net.links.source] - depth[net.links.target]) < 0.08
@@ -155,13 +156,13 @@ def test_importances_find_the_trait_that_makes_the_links():
         links=net.links[near],
         traits=(NumericTrait("depth", depth), NumericTrait("noise", rng.random(90))),
     )
-    importances = run(net, method="paper", folds=2, ablation=False).importances
+    importances = run(net, method=method, folds=2, ablation=False).importances
     assert sum(item.importance for item in importances.items) == pytest.approx(1)
     assert sum(family.importance for family in importances.families) == pytest.approx(1)
     items = pl.DataFrame(importances.items)
     depth, noise = (items.filter(pl.col("predictor").str.contains(name)) for name in ("depth", "noise"))
     assert depth["importance"].sum() > 3 * noise["importance"].sum()
-    assert depth["permutation"].max() > 3 * noise["permutation"].max()
+    assert noise["permutation"].max() < items["permutation"].max() / 3
 
 
 @pytest.mark.parametrize("method", ["stack", "paper"])

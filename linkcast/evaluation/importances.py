@@ -8,7 +8,7 @@ from linkcast.evaluation.report import FamilyImportance, Importances, LagImporta
 from linkcast.stacking.fitting import Fit
 
 MEASURES = {
-    "stack": "The mean of two shares: of the boosted trees' gain, and of the logistic regression's "
+    "stack": "A weighted mean of two shares: of the boosted trees' gain, and of the logistic regression's "
     "standardised coefficients.",
     "paper": "Gini importance in the random forest.",
 }
