@@ -111,7 +111,7 @@ def traits_gain(dossier: Dossier) -> Finding:
     question, full, structure = "Did traits help?", dossier.full, dossier.evaluation.models.get("structure")
     if not dossier.readback.traits:
         return Finding(
-            question, "There were no traits", "With a table of them, such as body mass, this is tested."
+            question, "There were no traits", "Send traits, such as body mass, to have that tested."
         )
     if not dossier.network.links:
         return Finding(question, "They are all there is", "With no links, the ranking rests on traits alone.")

@@ -83,7 +83,8 @@ def _history(network: Network, source: int, target: int) -> str:
     labels = [layer.label for layer in network.layers if _holds(layer.links, source, target)]
     if not labels:
         return f"This link is in none of the {len(network.layers)} layers."
-    return f"This link is in {len(labels)} of the {len(network.layers)} layers, most recently {labels[-1]}."
+    share = f"{len(labels)} of the {len(network.layers)} layers"
+    return f"This link is in {share}, most recently in layer {labels[-1]}."
 
 
 def _lately(of_source: Side, of_target: Side) -> str:
@@ -95,7 +96,7 @@ def _lately(of_source: Side, of_target: Side) -> str:
         f"{side.name} has {counted(int((end == side.node).sum()), side.words.partner)}"
         for side, end in zip((of_source, of_target), ends, strict=True)
     )
-    return f"In the last layer, {last.label}, {source} and {target}."
+    return f"In the last layer ({last.label}), {source} and {target}."
 
 
 def _holds(links: Pairs, source: int, target: int) -> bool:

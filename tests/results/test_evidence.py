@@ -55,12 +55,12 @@ def test_common_neighbours():
 def test_layers():
     series = in_layers([lake(), lake(LINKS[:5]), lake(LINKS[:2])])
     assert evidence(series, FEEDING, FLEA, ROACH)[:2] == [
-        "This link is in 2 of the 3 layers, most recently 2.",
-        "In the last layer, 3, flea has 0 consumers and roach has 0 resources.",
+        "This link is in 2 of the 3 layers, most recently in layer 2.",
+        "In the last layer (3), flea has 0 consumers and roach has 0 resources.",
     ]
     assert evidence(series, FEEDING, ALGA, PIKE)[:2] == [
         "This link is in none of the 3 layers.",
-        "In the last layer, 3, alga has 2 consumers and pike has 0 resources.",
+        "In the last layer (3), alga has 2 consumers and pike has 0 resources.",
     ]
 
 

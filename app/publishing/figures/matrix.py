@@ -6,17 +6,18 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 
 from app.publishing.dossier import TOP, Dossier
-from app.publishing.figures.drawing import INK, ORANGE, PALE, SKY, Drawing, sheet
+from app.publishing.figures.drawing import INK, ORANGE, PALE, SKY, VERMILION, Drawing, sheet
 from app.publishing.figures.order import node_order
 from app.publishing.text import shortened
 from linkcast.arrays import Indices
 from linkcast.network import Network
 from linkcast.pairs import Pairs
+from linkcast.reading.phrases import counted
 
 MOST_DRAWN = 600
 MOST_NAMED = 60
 MOST_NUMBERED = 40
-SLATE, SAND = "#3d4f66", "#e9e2d0"
+SLATE, MIST, SAND = "#3d4f66", "#9fb0c4", "#e9e2d0"
 
 
 def matrix(dossier: Dossier) -> Drawing:
@@ -43,7 +44,7 @@ def matrix(dossier: Dossier) -> Drawing:
         return row[both.source[shown]], column[both.target[shown]], shown % max(len(pairs), 1)
 
     image, legend = np.ones((len(rows), len(columns), 3)), []
-    for label, colour, pairs in _kinds_of_cell(dossier, predicted):
+    for label, colour, pairs in _kinds_of_cell(dossier, predicted, specks=max(image.shape) > MOST_NAMED):
         if len(pairs):
             image[cells(pairs)[:2]] = to_rgb(colour)
             legend.append(Patch(facecolor=colour, label=label))
@@ -69,16 +70,18 @@ def matrix(dossier: Dossier) -> Drawing:
         )
     why = "a number chosen for drawing" if dossier.meaning == "vote" else "about as many as the scores expect"
     marks = "Numbers are ranks" if longest <= MOST_NUMBERED else f"Rings mark the top {min(TOP, count)}"
-    caption += f"The best {count:,} pairs are drawn as predicted, {why}. {marks}."
+    caption += f"Drawn as predicted: the top {counted(count, 'pair')}, {why}. {marks}."
     return Drawing.of(figure, "Observed and predicted links", caption)
 
 
-def _kinds_of_cell(dossier: Dossier, predicted: Pairs) -> list[tuple[str, str, Pairs]]:
+def _kinds_of_cell(dossier: Dossier, predicted: Pairs, specks: bool) -> list[tuple[str, str, Pairs]]:
     """A later one paints over an earlier."""
     network = dossier.network
     absences = ("Known absence", SAND, network.absences)
     if not network.layers:
-        return [("Observed", SLATE, network.links), ("Predicted", ORANGE, predicted), absences]
+        # Among specks, only the darker colour stands out.
+        observed, new = (MIST, VERMILION) if specks else (SLATE, ORANGE)
+        return [("Observed", observed, network.links), ("Predicted", new, predicted), absences]
     before = predicted.within(network.links)
     unless = ", not predicted" if dossier.is_forecast else ""
     return [

@@ -29,7 +29,7 @@ def reasons(dossier: Dossier) -> Drawing | None:
         axes.text(column, row, text, ha="center", va="center_baseline", size=7.5)
     joint = "\u2013" if dossier.network.kind == "undirected" else "→"
     pairs = [
-        f"{shortened(source, 24)} {joint} {shortened(target, 24)}  {rank:\u2007>2}"
+        f"{rank}. {shortened(source, 24)} {joint} {shortened(target, 24)}"
         for rank, source, target in top["rank", "source", "target"].rows()
     ]
     axes.set_yticks(range(len(parts)), pairs, size=7.5)
@@ -59,13 +59,17 @@ def families(dossier: Dossier) -> Drawing:
         caption += (
             " Families can stand in for each other, so one that costs little when shuffled may still be used."
         )
+    if dossier.readback.traits and len(items) > 1:
+        caption += " Predictors of other families than “traits” may use traits too."
     return Drawing.of(_bars([item.family for item in items], items), "Importance by family", caption)
 
 
 def lags(dossier: Dossier) -> Drawing | None:
     if not (items := dossier.importances.lags):
         return None
-    caption = "“lag 1” is the layer before the one predicted, and “lag 0” the observed part of that one."
+    caption = "“lag 1” is the layer before the one predicted."
+    if not dossier.is_forecast:
+        caption += " “lag 0” is the observed part of the last layer."
     if any(item.lag.startswith("decay") for item in items):
         caption += " “decay” is a sum of layers in which each counts that many times as much as the next."
     return Drawing.of(_bars([item.lag for item in items], items), "Importance by lag", caption)
