@@ -95,8 +95,8 @@ def trust(dossier: Dossier) -> Finding:
     if best := max(dossier.evaluation.baselines.values(), key=lambda each: each.pr_auc, default=None):
         grounds += f" The best baseline, “{best.label}”, reached a PR-AUC of {figure(best.pr_auc)}."
     doubts = {
-        "few_links": ("The network is too small to tell", "So few links make these figures rough."),
         "tested_on_references": ("Tested only on other networks", "Those links were the references'."),
+        "few_links": ("The network is too small to tell", "So few links make these figures rough."),
         "near_chance": ("Not clearly better than chance", "Do not rely on it."),
         "baseline_ahead": ("A simple rule did better", ""),
     }

@@ -20,17 +20,18 @@ import pytest
 from app.cli import commands
 from app.exports import as_csv
 from app.publishing.bundle import bundle_zip
-from app.publishing.figures import draw_figures
+from app.publishing.figures import draw_figures, matrix
 from app.publishing.figures.order import trophic_levels
 from app.publishing.graphml import graphml
 from app.publishing.provenance import provenance
 from app.publishing.report import report_html
-from app.publishing.text import file_name, printable
+from app.publishing.text import file_name, printable, shortened
+from linkcast.reading import File, Inputs, read
 from tests.networks import network
 from tests.results.jobs import JOBS, MARKUP, dossier
 
 # Drawing takes about a second a job.
-QUICK = ("food web", "next", "paper")
+QUICK = ("food web", "next")
 KINDS = [kind if kind in QUICK else pytest.param(kind, marks=pytest.mark.services) for kind in JOBS]
 
 
@@ -84,6 +85,22 @@ def test_names_stay_text_in_figures():
     assert "$^$ <b>3" in texts(figures("next")["layers"].svg)
 
 
+@pytest.mark.services
+def test_a_network_too_large_to_draw_shows_its_top_pairs(monkeypatch):
+    monkeypatch.setattr(matrix, "MOST_DRAWN", 5)
+    monkeypatch.setattr(matrix, "TOP", 1)
+    job = dossier("large")
+    drawing, [(_, source, target, _)] = draw_figures(job)["matrix"], job.links[:1].rows()
+    assert "too large to draw" in drawing.caption
+    assert {shortened(source, 26), shortened(target, 26)} <= set(texts(drawing.svg))
+
+
+def test_linkcast_reads_back_only_the_observed_links_of_its_graphml():
+    job = dossier("paper")
+    again = read(Inputs(File("predicted.graphml", graphml(job, 10))), job.options).network
+    assert again.links.keys.tolist() == job.network.links.keys.tolist()
+
+
 def test_trophic_levels():
     # A plant, a grazer, an omnivore that eats both, and a hunter of the omnivore.
     assert trophic_levels(network(4, [(0, 1), (0, 2), (1, 2), (2, 3)])).tolist() == [1, 2, 2.5, 3.5]
@@ -131,6 +148,7 @@ def test_frictionless_accepts_the_bundle(kind, tmp_path):
     assert set(bundle(kind).namelist()) == listed | {"datapackage.json", "README.txt"}
 
 
+@pytest.mark.services
 def test_frictionless_notices_a_changed_input(tmp_path):
     bundle("paper").extractall(tmp_path)
     (tmp_path / "inputs/01-edges/web.csv").write_text("a,b")
@@ -146,7 +164,8 @@ def test_no_cell_of_the_bundle_is_a_formula():
     assert as_csv(pl.DataFrame({"=a,b": ["@c"], "d": [-1]})) == b"\"'=a,b\",d\n'@c,-1\n"
 
 
-@pytest.mark.parametrize("kind", ["food web", pytest.param("last", marks=pytest.mark.services)])
+@pytest.mark.services
+@pytest.mark.parametrize("kind", ["food web", "last"])
 def test_the_bundles_own_command_gives_the_same_ranking(kind, tmp_path, monkeypatch):
     bundle(kind).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)

@@ -26,12 +26,10 @@ def matrix(dossier: Dossier) -> Drawing:
     rows, columns = np.array(network.sources), np.array(network.targets)
     caption = f"Nodes are in order of {order}. "
     if max(len(rows), len(columns)) > MOST_DRAWN:
-        leading = dossier.best(50 * MOST_NAMED)
-        rows, columns = (
-            np.array([*dict.fromkeys(end)][:MOST_NAMED]) for end in (leading.source, leading.target)
-        )
+        rows, columns = _around(network, dossier.best(TOP))
         caption = (
-            f"The network is too large to draw, so this shows only nodes of the best-ranked pairs. {caption}"
+            "The network is too large to draw, so this shows the nodes of the top pairs and those with most "
+            f"links to them. {caption}"
         )
     rows, columns = (nodes[np.argsort(key[nodes], kind="stable")] for nodes in (rows, columns))
 
@@ -68,10 +66,26 @@ def matrix(dossier: Dossier) -> Drawing:
         axes.scatter(
             column, row, s=max(30, (520 / longest) ** 2), facecolor="none", edgecolor=INK, linewidth=0.7
         )
-    why = "a number chosen for drawing" if dossier.meaning == "vote" else "about as many as the scores expect"
+    expected = dossier.meaning != "vote" and count == round(dossier.links["score"].sum())
+    why = "as many as all the scores add up to" if expected else "a number chosen for drawing"
     marks = "Numbers are ranks" if longest <= MOST_NUMBERED else f"Rings mark the top {min(TOP, count)}"
     caption += f"Drawn as predicted: the top {counted(count, 'pair')}, {why}. {marks}."
     return Drawing.of(figure, "Observed and predicted links", caption)
+
+
+def _around(network: Network, pairs: Pairs) -> tuple[Indices, Indices]:
+    """The pairs' sources and targets, each filled up with the nodes that have most links to the other."""
+    links = network.links
+    if network.kind == "undirected":
+        links = Pairs.join(links, links.reversed())
+
+    def filled(pairs: Pairs, links: Pairs) -> Indices:
+        ties = np.bincount(links.source[np.isin(links.target, pairs.target)], minlength=network.size)
+        ties[pairs.source] = network.size
+        most = np.argsort(-ties, kind="stable")[:MOST_NAMED]
+        return most[ties[most] > 0]
+
+    return filled(pairs, links), filled(pairs.reversed(), links.reversed())
 
 
 def _kinds_of_cell(dossier: Dossier, predicted: Pairs, specks: bool) -> list[tuple[str, str, Pairs]]:

@@ -14,10 +14,8 @@ from linkcast.evaluation.report import FamilyImportance, LagImportance
 AGAINST_AND_FOR = LinearSegmentedColormap.from_list("", [ORANGE, "white", SKY])
 
 
-def reasons(dossier: Dossier) -> Drawing | None:
+def reasons(dossier: Dossier) -> Drawing:
     scale, top = dossier.reasons.scale, dossier.links.head(TOP)
-    if top.is_empty():
-        return None
     parts = dossier.reasons.slice(0, TOP).contributions()
     order = np.argsort(-np.abs(parts).mean(axis=0))
     parts, most = parts[:, order], max(np.abs(parts).max(), 1e-9)
