@@ -25,7 +25,7 @@ def serve(
     def greet(address: str) -> None:
         say(f"linkcast is listening on {address}", "bold")
         store = "PostgreSQL" if settings.database_url else settings.data_dir
-        say(f"Try it at {address}/docs. Jobs are kept in {store}. Ctrl-C stops it.")
+        say(f"Open that in a browser. Jobs are kept in {store}. Ctrl-C stops it.")
         if settings.broker_url:
             say("Jobs are run by `linkcast worker`; start at least one.")
 

@@ -38,7 +38,7 @@ function aucColumns(name, field) {
   ];
 }
 
-const AUCS = [...aucColumns("ROC-AUC", "roc_auc"), ...aucColumns("PR-AUC", "pr_auc")];
+const bothAucs = () => [...aucColumns("ROC-AUC", "roc_auc"), ...aucColumns("PR-AUC", "pr_auc")];
 
 function comparison({ models, baselines }) {
   const { full, structure } = models;
@@ -59,9 +59,13 @@ function comparison({ models, baselines }) {
     },
   ];
   return [
-    table("Accuracy", [{ heading: "Ranked by", cell: ({ label }) => label }, ...AUCS], rows),
+    table("Accuracy", [{ heading: "Ranked by", cell: ({ label }) => label }, ...bothAucs()], rows),
     structure &&
-      h("p", `Adding traits to the links changed PR-AUC by ${signed(full.pr_auc - structure.pr_auc, 3)}.`),
+      h(
+        "p",
+        `Adding traits to the links changed PR-AUC by ${signed(full.pr_auc - structure.pr_auc, 3)}. ` +
+          "The report says whether that is a clear difference.",
+      ),
     h(
       "p.hint",
       "1 is perfect. ROC-AUC is how often a real link ranks above an unlinked pair. PR-AUC is how rich in links " +
@@ -79,7 +83,7 @@ function novelty({ recurring_links, new_links }) {
   const columns = [
     { heading: "Among", cell: ({ label }) => label },
     { heading: "Links", style: "number.wide-only", cell: ({ links }) => whole(links ?? 0) },
-    ...AUCS,
+    ...bothAucs(),
     { heading: "PR-AUC by chance", style: "number.wraps", cell: ({ pr_auc_chance }) => auc(pr_auc_chance) },
   ];
   return card(

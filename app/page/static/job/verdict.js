@@ -52,7 +52,7 @@ function againstChance(label, value, chance, meaning) {
 function topOfRanking({ precision_at, pr_auc_chance }, forecast) {
   const count = [20, 10].find((each) => each in precision_at);
   if (!count) return null;
-  const [found, byChance] = [(precision_at[count] * count).toFixed(1), about(pr_auc_chance * count)];
+  const [found, byChance] = [Number((precision_at[count] * count).toFixed(1)), about(pr_auc_chance * count)];
   return statistic(
     `Found in the top ${whole(count)}`,
     [found, " ", h("small", `chance ${byChance}`)],
