@@ -110,7 +110,7 @@ def _require_links(network: Network, options: Options) -> None:
         return
     if links < MIN_LINKS:
         raise InputError(
-            f"The network has {links} links; learning from it takes at least {MIN_LINKS}. "
+            f"The network has {links} link{'s' * (links != 1)}; learning from it takes at least {MIN_LINKS}. "
             "With references, linkcast learns from other networks instead."
         )
     if network.candidate_count < MIN_CANDIDATES:

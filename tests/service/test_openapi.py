@@ -12,6 +12,18 @@ pytestmark = pytest.mark.services
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 OPTIONS = ["--checks", CHECKS, "--phases", "examples,coverage,fuzzing", "--max-examples", "25", "--seed", "0"]
 PATIENT = ["--suppress-health-check", "all", "--request-timeout", "120"]
+# Schemathesis 4.32 crashes ("Unsupported type: 'Binary'") when it makes up invalid forms with files.
+# So these two are fuzzed only within their schema. Its coverage phase still sends them what that forbids.
+WRITES = """
+[[operations]]
+include-name = "POST /inspect"
+phases.fuzzing.generation.mode = "positive"
+
+[[operations]]
+include-name = "POST /jobs/{{job_id}}/verify"
+parameters.job_id = "{job_id}"
+phases.fuzzing.generation.mode = "positive"
+"""
 
 
 @pytest.mark.parametrize("mode", ["embedded", "shared"])
@@ -24,7 +36,7 @@ def test_no_request_gives_a_500_or_an_undocumented_reply(tmp_path, mode):
         job_id = service.ended(service.submit({"edges": EDGES, "traits": TRAITS}, folds=2))["id"]
         for methods, config in [
             ("--include-method", f'parameters.job_id = "{job_id}"'),
-            ("--exclude-method", ""),
+            ("--exclude-method", WRITES.format(job_id=job_id)),
         ]:
             (tmp_path / "schemathesis.toml").write_text(config)
             subprocess.check_call(
