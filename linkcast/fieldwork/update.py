@@ -27,8 +27,15 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
     options = earlier.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
     season = read_season(before.network, earlier, later, given)
     notices = [notice for notice in before.readback.warnings if notice.code == "direction_assumed"]
-    network = _with_season(season, pooled=options.predict == "pooled")
     notices += [*_doubts(season), *season.notices]
+    if len(season.absences) and _forecasts_past(season, options):
+        message = (
+            "The absences were not kept: those pairs are non-links of the new layer, "
+            "and may still be linked in the next."
+        )
+        notices.append(Notice("absences_of_one_layer", message))
+        season = replace(season, absences=Pairs.of())
+    network = _with_season(season, pooled=options.predict == "pooled")
     sheet = season.sheet
     if later.pairs is not None:
         table = open_table(later.pairs, "pairs", given)
@@ -57,6 +64,11 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
             summary=f"{readback.summary} {_changes(season, network)}",
         ),
     ), options
+
+
+def _forecasts_past(season: Season, options: Options) -> bool:
+    """Its absences would then bar pairs for good, and tell the backtest which ones its layer lacks."""
+    return options.predict in (None, "next") and len(season.labels) > len(season.network.layers) > 0
 
 
 def _with_season(season: Season, pooled: bool) -> Network:

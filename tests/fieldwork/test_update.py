@@ -96,6 +96,15 @@ def test_after_a_forecast_the_new_links_are_the_next_layer():
     assert (tally.new, tally.recurring, tally.known) == (2, 1, 0)
 
 
+def test_a_pair_not_found_in_one_layer_is_a_candidate_for_the_next():
+    edges, absences = sheet(CHAIN[0]), sheet(("s0", "s7"))
+    after = temporal().after(edges, absences=absences)
+    same(after.network, temporal().after(edges).network)
+    assert "absences_of_one_layer" in codes(after)
+    assert len(temporal().after(absences=absences).network.absences) == 1
+    assert len(temporal(predict="last").after(edges, absences=absences).network.absences) == 1
+
+
 def test_after_completing_a_layer_they_join_it():
     job, edges = temporal(predict="last"), sheet(CHAIN[0], CHAIN[2])
     before = layers(job.reading)
