@@ -20,7 +20,8 @@ def mean_scores(networks: Sequence[Observation]) -> list[MeanScore]:
         for model in MODELS:
             if values := [each[model] for each in scores if model in each]:
                 sd = float(np.std(values, ddof=1)) if len(values) > 1 else None
-                best = sum(each[model] == max(each.values()) for each in scores if model in each)
+                compared = [each for each in scores if model in each and len(each) > 1]
+                best = sum(each[model] == max(each.values()) for each in compared)
                 means.append(MeanScore(model, metric, len(values), float(np.mean(values)), sd, best))
     return means
 

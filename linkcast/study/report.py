@@ -57,7 +57,7 @@ class MeanScore:
     mean: float
     sd: float | None
     best_in: int
-    """Networks in which no other model scored higher."""
+    """Networks in which it was compared with other models, and none scored higher."""
 
 
 @dataclass(frozen=True)

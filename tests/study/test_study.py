@@ -89,3 +89,9 @@ def test_the_published_regressions_are_reproduced(real_data):
         assert fit.coefficient == pytest.approx(row["mean_coef"], abs=0.001), row
         assert fit.standard_error == pytest.approx(row["mean_coef_se"], rel=0.005), row
         assert fit.p_adjusted == pytest.approx(row["p_adjusted"], abs=0.01), row
+
+
+def test_a_model_is_not_best_where_it_had_no_rival():
+    aucs = [{"full_roc_auc": 0.9}, {"full_roc_auc": 0.8, "structure_roc_auc": 0.85}]
+    found = study([Observation({}, each) for each in aucs])
+    assert [(score.model, score.best_in) for score in found.scores] == [("full", 0), ("structure", 1)]
