@@ -85,6 +85,10 @@ class Dossier:
         return bool(self.network.layers) and self.options.predict != "last"
 
     @property
+    def is_species_list(self) -> bool:
+        return self.meaning == "link" and not self.network.layers
+
+    @property
     def reference_count(self) -> int:
         return len(self.origin.references or self.network.references)
 

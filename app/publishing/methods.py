@@ -79,20 +79,24 @@ def _predictors(dossier: Dossier) -> str:
     if options.ensemble:
         sentence += f", among them the output of {in_series([MEMBERS[name] for name in options.ensemble])}"
     traits = [trait.name for trait in dossier.readback.traits]
-    return f"{sentence}. The node traits supplied were {in_series(traits)}." if traits else f"{sentence}."
+    supplied = "trait supplied was" if len(traits) == 1 else "traits supplied were"
+    return f"{sentence}. The node {supplied} {in_series(traits)}." if traits else f"{sentence}."
 
 
 def _training(dossier: Dossier) -> str:
     learner = "A blend of a logistic regression and gradient-boosted trees"
     if dossier.options.method == "paper":
         learner = "A random forest, with its depth and size chosen by cross-validation,"
+    elif dossier.is_species_list:
+        learner = "A model of gradient-boosted trees, on traits alone,"
     references = counted(dossier.reference_count, "reference network")
     if dossier.is_forecast:
         return f"{learner} was trained to predict observed layers from those before them."
     if dossier.reference_count and "references" not in dossier.reasons.scale.families:
         return f"{learner} was trained on {references}, and not on this one."
+    within = " within a layer" if dossier.network.layers else ""
     return (
-        f"{learner} was trained to tell unlinked pairs from observed links, which were hidden "
+        f"{learner} was trained to tell unlinked pairs from observed links{within}, which were hidden "
         f"{HIDDEN[dossier.options.missingness]} before the predictors were computed."
     ) + (f" Models trained on {references} were among the predictors." if dossier.reference_count else "")
 
@@ -108,7 +112,8 @@ def _ranking(dossier: Dossier) -> str:
     meaning = {
         "vote": "the forest's vote, and not a probability",
         "link": "the estimated probability of a link",
-        "missing_link": "the estimated probability of a real link, on the assumption that "
+        "missing_link": "the estimated probability of a real link, calibrated on the training examples, "
+        "on the assumption that "
         f"{percent(dossier.options.missing_fraction)} of real links were unobserved",
     }
     return f"It then scored {scored}. A score is {meaning[dossier.meaning]}."

@@ -12,6 +12,7 @@ from linkcast.evaluation.report import ModelScore
 
 SLIGHT_GAIN = 0.01
 OVERPROMISE = 1.25
+FAR_FEWER = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def expectation(dossier: Dossier, doubted: bool) -> Finding:
         assumed = (
             f"{percent(dossier.options.missing_fraction)} of {among} went unobserved. That share "
             "(missing_fraction) is an assumption that the data cannot check. If less was missed, "
-            "expect fewer."
+            f"expect fewer.{_shortfall(dossier)}"
         )
     elif layers:
         assumed = "the next layer follows from its past, and is sampled, as the earlier ones were."
@@ -54,6 +55,19 @@ def expectation(dossier: Dossier, doubted: bool) -> Finding:
         answer += ", but perhaps fewer" if overpromised else ", but that is uncertain"
     grounds = f"Their scores add up to {expected:.1f}, if {assumed} {tested}"
     return Finding(question, answer, grounds, "caution" if overpromised or doubted else "plain")
+
+
+def _shortfall(dossier: Dossier) -> str:
+    """Scores level off, so where few unlinked pairs look like links they cannot hold the assumed share."""
+    network, share = dossier.network, dossier.options.missing_fraction
+    observed = len(network.layers[-1].links if network.layers else network.links)
+    implied, total = observed * share / (1 - share), float(dossier.links["score"].sum())
+    if dossier.links.height < dossier.candidates or implied < 2 or total >= FAR_FEWER * implied:
+        return ""
+    return (
+        f" That share would mean {implied:,.0f} missing links, but the scores of all candidates add up to "
+        f"only {total:,.1f}: either less was missed, or what was missed is unlike the observed links."
+    )
 
 
 def _held_out(dossier: Dossier) -> tuple[str, bool]:
@@ -88,15 +102,18 @@ def trust(dossier: Dossier) -> Finding:
         grounds = " ".join(causes) or "The job was run with folds=0. Run it again without that to find out."
         return Finding(question, "It was not tested", grounds, "caution")
     tested = sum(fold.hidden_links for fold in full.folds if fold.repeat == 1)
+    redrawn = dossier.options.missingness != "uniform" and not _warned(dossier, "tested_on_references")
     grounds = (
-        f"On {tested:,} held-out links, ROC-AUC was {figure(full.roc_auc)} (chance is 0.5) and PR-AUC "
+        f"On {tested:,} held-out links{' (counted once for each fold that hid them)' * redrawn}, "
+        f"ROC-AUC was {figure(full.roc_auc)} (chance is 0.5) and PR-AUC "
         f"{figure(full.pr_auc)} (chance is {figure(full.pr_auc_chance)})."
     )
     if best := max(dossier.evaluation.baselines.values(), key=lambda each: each.pr_auc, default=None):
         grounds += f" The best baseline, “{best.label}”, reached a PR-AUC of {figure(best.pr_auc)}."
+    small = "The last layer" if dossier.network.layers else "The network"
     doubts = {
         "tested_on_references": ("Tested only on other networks", "Those links were the references'."),
-        "few_links": ("The network is too small to tell", "So few links make these figures rough."),
+        "few_links": (f"{small} is too small to tell", "So few links make these figures rough."),
         "near_chance": ("Not clearly better than chance", "Do not rely on it."),
         "baseline_ahead": ("A simple rule did better", ""),
     }
@@ -113,12 +130,16 @@ def traits_gain(dossier: Dossier) -> Finding:
         return Finding(
             question, "There were no traits", "Send traits, such as body mass, to have that tested."
         )
-    if not dossier.network.links:
-        return Finding(question, "They are all there is", "With no links, the ranking rests on traits alone.")
+    if dossier.is_species_list:
+        links = "so few" if dossier.network.links else "no"
+        grounds = f"With {links} links, the ranking rests on traits alone."
+        return Finding(question, "They are all there is", grounds)
     if not full or not structure:
         return Finding(question, "It was not tested", "This job did not evaluate a model without traits.")
     gain, margin = paired_gain(full, structure)
     grounds = f"PR-AUC was {figure(full.pr_auc)} with traits and {figure(structure.pr_auc)} without."
+    if _warned(dossier, "tested_on_references"):
+        grounds = f"On the references, {grounds}"
     if margin is None:
         return Finding(
             question, "One test cannot tell", f"{grounds} There is no second fold to show the noise."

@@ -92,10 +92,30 @@ def test_missing_fraction_is_not_named_where_scores_do_not_use_it(kind):
         ("next", ["the next layer of", "in 4 time layers", "He et al. 2024", "Backtest"]),
         ("last", ["missing from the last layer", "tensorial stochastic block model"]),
         ("large", ["a shortlist of"]),
-        ("species list", ["trained on 1 reference network, and not on this one"]),
+        ("species list", ["trees, on traits alone, was trained on 1 reference network, and not on this one"]),
     ],
 )
 def test_the_methods_paragraph_follows_the_job(kind, phrases):
     paragraph = methods(dossier(kind))
     assert [phrase for phrase in phrases if phrase not in paragraph] == []
     assert all(citation.short in paragraph for citation in citations(dossier(kind)))
+
+
+def test_scores_far_below_the_assumed_share_are_pointed_out():
+    job = dossier("food web")
+    implied = len(job.network.links) / 4
+
+    def grounds(total, kept=job.candidates):
+        links = job.links.with_columns(score=total / job.candidates).head(kept)
+        return verdict(replace(job, links=links))[0].grounds
+
+    assert (
+        f"mean {implied:.0f} missing links, but the scores of all candidates add up to only 1.0" in grounds(1)
+    )
+    assert "would mean" not in grounds(implied) + grounds(implied, kept=30)
+
+
+def test_a_species_list_with_a_link_or_two_still_rests_on_traits():
+    job = dossier("species list")
+    job = replace(job, network=replace(job.network, links=dossier("food web").network.links[:2]))
+    assert verdict(job)[2].grounds == "With so few links, the ranking rests on traits alone."

@@ -67,7 +67,8 @@ def matrix(dossier: Dossier) -> Drawing:
             column, row, s=max(30, (520 / longest) ** 2), facecolor="none", edgecolor=INK, linewidth=0.7
         )
     expected = dossier.meaning != "vote" and count == round(dossier.links["score"].sum())
-    why = "as many as all the scores add up to" if expected else "a number chosen for drawing"
+    scores = "all the scores" if dossier.links.height == dossier.candidates else "the ranked pairs' scores"
+    why = f"as many as {scores} add up to" if expected else "a number chosen for drawing"
     marks = "Numbers are ranks" if longest <= MOST_NUMBERED else f"Rings mark the top {min(TOP, count)}"
     caption += f"Drawn as predicted: the top {counted(count, 'pair')}, {why}. {marks}."
     return Drawing.of(figure, "Observed and predicted links", caption)
