@@ -14,7 +14,7 @@ from app.schemas import RankedLink
 from app.store import jobs
 from app.store.ranking import Ranking
 from linkcast.feasibility import is_species_list
-from linkcast.fieldwork.plan import Plan, Unit, plan_as_table, plan_sampling
+from linkcast.fieldwork.plan import Plan, Unit, basal_species, plan_as_table, plan_sampling
 from linkcast.reading.readback import Notice
 from linkcast.storage import load_network
 
@@ -52,9 +52,7 @@ def _plan(
 ) -> Plan:
     job = jobs.find(service.database, job_id, owner)
     assert job.result
-    from_references = job.references and is_species_list(
-        load_network(jobs.stored_network(service.database, job_id))
-    )
+    network = load_network(jobs.stored_network(service.database, job_id))
     return plan_sampling(
         pl.concat(Ranking(service.database, job_id).chunks()),
         budget,
@@ -64,7 +62,8 @@ def _plan(
         options=job.options,
         side=side,
         new_only=new_only,
-        species_list=bool(from_references),
+        species_list=bool(job.references) and is_species_list(network),
+        basal=basal_species(network, job.network),
     )
 
 

@@ -1,5 +1,6 @@
 """What to sample next, for a budget of pairs or of consumers."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -7,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from linkcast.errors import InputError
-from linkcast.network import Kind
+from linkcast.feasibility import MIN_LINKS
+from linkcast.network import Kind, Network
 from linkcast.options import Options
-from linkcast.reading.phrases import counted
-from linkcast.reading.readback import Notice
+from linkcast.reading.phrases import counted, listed
+from linkcast.reading.readback import Notice, ReadBack
 from linkcast.reading.roles import Side
 
 Unit: TypeAlias = Literal["pair", "consumer"]
@@ -42,12 +44,13 @@ def plan_sampling(
     side: Side = "target",
     new_only: bool = False,
     species_list: bool = False,
+    basal: Collection[str] = (),
 ) -> Plan:
     """`ranking` and `candidates` are a result's `links` and `candidates`, and `options` are what made it.
 
     Sampling a consumer shows every link that ends at it; with `side="source"`, every link that starts at
     it. When undirected, it shows both. `new_only` leaves out the pairs linked in an earlier layer.
-    `species_list` says that the ranking rests on references alone.
+    `species_list` says that the ranking rests on references alone. `basal` is from `basal_species`.
     """
     if budget < 1:
         raise InputError(f"budget={budget}: a plan takes at least 1.")
@@ -60,7 +63,10 @@ def plan_sampling(
     elif kind == "undirected":
         items = _best_consumers(_shared_out(ranking, budget), budget, ranking.columns)
     else:
-        items = _best_consumers(ranking.with_columns(consumer=side), budget, ranking.columns)
+        items = _best_consumers(ranking.with_columns(consumer=side), ranking.height, ranking.columns)
+        if side == "target":
+            items = _without_basal(items, budget, basal, options, warnings)
+        items = items.head(budget)
     if items.height < budget:
         message = f"The budget is {budget:,}, but the ranking gives only {counted(items.height, unit)}."
         warnings.append(Notice("budget_unspent", message))
@@ -75,6 +81,13 @@ def plan_sampling(
     expected = float(items["score" if unit == "pair" else "expected_links"].sum())
     basis = AS_THE_REFERENCES if species_list else _basis(options, temporal, new_only)
     return Plan(unit, items, expected, basis, tuple(warnings))
+
+
+def basal_species(network: Network, readback: ReadBack) -> list[str]:
+    """Those of a food web that are eaten and have no recorded resource. A handful of links cannot tell."""
+    if not readback.feeding or network.kind != "directed" or len(network.links) < MIN_LINKS:
+        return []
+    return [network.names[node] for node in np.setdiff1d(network.links.source, network.links.target)]
 
 
 def plan_as_table(plan: Plan) -> pl.DataFrame:
@@ -95,6 +108,22 @@ def _best_consumers(ranking: pl.DataFrame, budget: int, columns: list[str]) -> p
         .sort("expected_links", "consumer", descending=[True, False])
         .head(budget)
     )
+
+
+def _without_basal(
+    items: pl.DataFrame, budget: int, basal: Collection[str], options: Options, warnings: list[Notice]
+) -> pl.DataFrame:
+    """Algae have no stomach. An animal whose diet was never sampled looks the same, but for its scores."""
+    idle = pl.col("consumer").is_in(list(basal))
+    if options.method == "stack":
+        idle &= pl.col("expected_links") < 1
+    if passed_over := items.head(budget).filter(idle)["consumer"].to_list():
+        message = (
+            f"Left out as basal, being eaten but not recorded to eat: {listed(passed_over)}. "
+            "If one is an animal whose diet was never sampled, it is worth sampling too."
+        )
+        warnings.append(Notice("basal_left_out", message))
+    return items.filter(~idle)
 
 
 def _shared_out(ranking: pl.DataFrame, budget: int) -> pl.DataFrame:

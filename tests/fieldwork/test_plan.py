@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 from linkcast import Options
-from linkcast.fieldwork.plan import plan_as_table, plan_sampling
+from linkcast.fieldwork.plan import basal_species, plan_as_table, plan_sampling
+from linkcast.reading import Inputs, read
 
 ROWS = [("a", "fox", 0.5), ("a", "owl", 0.4), ("b", "owl", 0.3), ("fox", "owl", 0.1), ("a", "b", 0.05)]
 
@@ -87,3 +88,20 @@ def test_a_forecast_can_leave_out_what_was_seen_before(kind):
     assert plan(1, "pair", table, kind, new_only=True).items["rank"].to_list() == [3]
     nothing = plan(1, "consumer", table.with_columns(seen_before=True), kind, new_only=True)
     assert (nothing.expected_links, len(plan_as_table(nothing))) == (0, 0)
+
+
+def test_a_basal_species_is_no_consumer_unless_a_link_is_expected_of_it():
+    everyone = plan(3, "consumer", basal=["a", "b"])
+    assert expectations(everyone) == [("owl", 0.8), ("fox", 0.5)]
+    assert codes(everyone) == ["basal_left_out", "budget_unspent"]
+    assert codes(plan(2, "consumer", basal=["b"])) == []
+    assert expectations(plan(2, "consumer", basal=["b"], side="source")) == [("a", 0.95), ("b", 0.3)]
+    unsampled = ranking([("a", "b", 0.9), ("owl", "b", 0.3), ("a", "owl", 0.2)])
+    assert expectations(plan(1, "consumer", unsampled, basal=["b"])) == [("b", 1.2)]
+
+
+@pytest.mark.parametrize(("heads", "basal"), [(("prey", "predator"), ["n0"]), (("source", "target"), [])])
+def test_only_a_food_web_has_basal_species(heads, basal):
+    chain = pl.DataFrame([(f"n{k}", f"n{k + 1}") for k in range(10)], heads, orient="row")
+    reading = read(Inputs(chain), Options(kind="directed"))
+    assert basal_species(reading.network, reading.readback) == basal
