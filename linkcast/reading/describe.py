@@ -43,11 +43,7 @@ def describe(
     if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
         message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
         warnings.append(Notice("gap_as_name", message))
-    if (
-        network.kind == "directed"
-        and not links.absent
-        and network.links.reversed().within(network.links).all()
-    ):
+    if network.kind == "directed" and not links.absent and _all_mutual(network.links):
         message = (
             "Every link is listed in both directions, so a hidden link is given away by its reverse and the "
             "AUCs will be too high. Set kind to undirected."
@@ -66,6 +62,12 @@ def describe(
         warnings=_without_repeats([*warnings, *notices]),
         feeding=links.feeding,
     )
+
+
+def _all_mutual(links: Pairs) -> bool:
+    """Degrees are far quicker to compare than pairs."""
+    balanced = np.array_equal(np.bincount(links.source), np.bincount(links.target))
+    return balanced and bool(links.reversed().within(links).all())
 
 
 def _counts(network: Network, links: NamedPairs) -> str:

@@ -17,6 +17,12 @@ FOOTNOTE = (
 )
 PROSE = r"(\S+ ){4,}.*|.*: .*|[*\u2020\u00a9(].*|\d+ (rows?|records?)\b.*|(?i:end( of .*)?)"
 SENTENCE_WORDS = (r"(?i)\bfrom ", r"(?i)\bby ", r"(?i)\b(are|were|see) ", r"\bet al\b", ": ", r"^Page \d")
+YEAR = r"(?:1[89]|20)\d\d[a-z]?"
+# Each sign of a note, and what it takes in the names above to show that the sign means nothing here.
+NOTE_SIGNS = {word: word for word in SENTENCE_WORDS} | {
+    rf"^\(?{YEAR}\)?\.?$": r"^\d+[a-z]?$",
+    rf"\b{YEAR}\b": r"\b\d+[a-z]?\b",
+}
 
 
 def without_margins(table: Table, notices: list[Notice]) -> Table:
@@ -34,7 +40,7 @@ def without_closing_notes(table: Table, ends: Sequence[int], notices: list[Notic
     names, stop = table.selecting(ends), len(table)
     for index in reversed(range(max(1, stop - MARGIN_ROWS), stop)):
         row = [cell for cell in names.row(index) if cell]
-        worded = [word for word in SENTENCE_WORDS if re.search(word, " ".join(row))]
+        worded = [usual for sign, usual in NOTE_SIGNS.items() if any(re.search(sign, cell) for cell in row)]
         if len(row) < len(ends) and not worded:
             continue
         if not worded or (above := names.between(0, index).cells()).is_in(row).any():

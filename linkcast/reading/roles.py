@@ -7,6 +7,7 @@ from linkcast.reading.table import words
 
 Side: TypeAlias = Literal["source", "target"]
 Relation: TypeAlias = Literal["feeding", "ecological", "plain"]
+SIDES: tuple[Side, Side] = ("source", "target")
 
 
 @dataclass(frozen=True)

@@ -185,4 +185,6 @@ def places_named(name: str, headings: Sequence[str]) -> list[int]:
 
 def all_match(cells: pl.Series, pattern: str) -> bool:
     """Whether there are filled cells, and each matches the whole pattern."""
-    return cells.count() > 0 and cells.str.contains(f"^(?:{pattern})$").all()
+    # The first few cells usually settle it.
+    parts = (cells[:100], cells[100:]) if len(cells) > 10_000 else (cells,)
+    return cells.count() > 0 and all(part.str.contains(f"^(?:{pattern})$").all() for part in parts)

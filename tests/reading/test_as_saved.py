@@ -20,6 +20,11 @@ def numbered(form):
         HEADER + ROWS + "Data from Smith et al. (2019), used with permission\n",
         HEADER + ROWS + "\nCompiled by J. Smith, March 2020\n",
         HEADER + ROWS + "Source: Smith, J. 2019\nUpdated 2020\n",
+        HEADER + ROWS + "Smith, 2019\n",
+        HEADER + ROWS + "Smith, 2019a\nJones (1998), Ecology\n",
+        HEADER + ROWS + "Last checked, 2020-03-01\n",
+        HEADER + "alga,snail\nsnail,trout\n\n" + HEADER + "alga,mayfly\nmayfly,trout\n",
+        HEADER + "alga,snail\nsnail,trout\n\nalga,\nalga,mayfly\nmayfly,trout\n",
         HEADER + "#alga,trout\n" + ROWS + "#checked, 2019\n",
         '"","V1","V2"\n' + numbered('"{}","{}","{}"\n'),
         ",0,1\n" + numbered("{},{},{}\n"),
@@ -37,6 +42,9 @@ def test_edge_lists(reading, named, text):
     [
         (HEADER + ROWS + "litter from land,snail\n", ("litter from land", "snail")),
         (HEADER + "silt from land,snail\n" + ROWS + "silt from sea,worm\n", ("silt from sea", "worm")),
+        ("from,to\n1,2\n2,3\n1999,2000\n", ("1999", "2000")),
+        (HEADER + "otu 1,otu 2\notu 2019,otu 2020\n", ("otu 2019", "otu 2020")),
+        (HEADER + ROWS + "strain 2019,snail\n", ("strain 2019", "snail")),
         ("Species A,Species B\nSpecies C,Species D\n", ("Species A", "Species B")),
         ("from,to\n#owls,ann\n#bees,ann\n#bees,bob\n", ("#owls", "ann")),
     ],
@@ -48,6 +56,12 @@ def test_links_that_resemble_notes_or_headers_are_kept(reading, named, text, lin
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("North\n" + HEADER + ROWS + "South\n" + HEADER + ROWS, "row 7: 'South' looks like the title"),
+        (HEADER + "North\n" + ROWS + "South\n" + ROWS, "row 7: 'South' looks like the title"),
+        ("North\n" + HEADER + ROWS + "\nSouth\n" + ROWS, "row 8: 'South' looks like the title"),
+        ("Site 1\n" + HEADER + ROWS + "Site 2\n" + ROWS, "row 7: 'Site 2' looks like the title"),
+        ("North\n,a,b,c\nrose,1,0,0\nlily,0,1,1\nSouth\n,a,b,c\nrose,1,1,0\n", "row 6"),
+        (",bee,fly,moth\nrose,1,0,2\nlily,0,1,0\nSmith, 2019\n", "row 4: .*citation"),
         ("plant,aphid\n" + ROWS, "header or a link"),
         ("Plants,Herbivores\nHerbivores,Carnivores\nPlants,Omnivores\n", "header or a link"),
         ("predator,prey\ntrout,snail\n,mayfly\n,midge\nsnail,alga\nmidge,alga\n", "row 3: .*the one above"),
@@ -60,6 +74,14 @@ def test_links_that_resemble_notes_or_headers_are_kept(reading, named, text, lin
 def test_doubts_are_refused(reading, text, message):
     with pytest.raises(InputError, match=message):
         reading(text)
+
+
+def test_a_citation_is_told_from_numbered_species(reading, named):
+    assert named(reading(HEADER + "alga sp. 1,snail\nSmith, 2019\n")) == [("alga sp. 1", "snail")]
+
+
+def test_a_repeated_header_is_reported(reading, said):
+    assert "row 6" in said(reading(HEADER + ROWS + HEADER + ROWS), "header_repeated")
 
 
 def test_a_doubtful_first_row_is_settled_by_the_fields(reading, named):

@@ -7,15 +7,14 @@ import polars as pl
 
 from linkcast.network import Kind
 from linkcast.reading.nodes.table import NodeTable
+from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table, tidy
-
-ENDS = ("source", "target")
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     links: Table
-    """Headed by `ENDS`, and then by the links' attributes."""
+    """Headed by `SIDES`, and then by the links' attributes."""
     kind: Kind | None
     nodes: NodeTable | None = None
 
@@ -25,7 +24,7 @@ def node_list(
 ) -> NodeTable:
     """`sources` says which nodes of a bipartite graph are on the source side."""
     table = Table.of(label, [names, *attributes.values()], ["", *attributes])
-    sides = None if sources is None else pl.Series([ENDS[not source] for source in sources], dtype=pl.String)
+    sides = None if sources is None else pl.Series([SIDES[not source] for source in sources], dtype=pl.String)
     return NodeTable(table.selecting(range(1, len(attributes) + 1)), table.columns[0], sides)
 
 

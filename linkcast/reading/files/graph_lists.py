@@ -7,7 +7,8 @@ import polars as pl
 
 from linkcast.network import Kind
 from linkcast.reading.files.delimited import read_delimited
-from linkcast.reading.files.graph import ENDS, Graph, node_list
+from linkcast.reading.files.graph import Graph, node_list
+from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table
 
 KONECT_KINDS: dict[str, Kind] = {"sym": "undirected", "asym": "directed", "bip": "bipartite"}
@@ -18,12 +19,12 @@ RELATIONS = (*MUTUAL_RELATIONS, "pd", "pr", "rc", "cr", "gl", "pm", "mp")
 def read_konect(label: str, text: str) -> Graph:
     """Every row is a link. The third column may be a rating or a sign, so it gets no heading."""
     kind = KONECT_KINDS[re.findall("a?sym|bip", text.lstrip()[:100] + " asym")[0]]
-    return Graph(_headed(label, re.sub("(?m)^%.*", "", text), (*ENDS, "", "time")), kind)
+    return Graph(_headed(label, re.sub("(?m)^%.*", "", text), (*SIDES, "", "time")), kind)
 
 
 def read_snap(label: str, text: str) -> Graph:
     kind: Kind = "undirected" if re.match(r"(?i)\s*# *un", text) else "directed"
-    return Graph(_headed(label, re.sub("(?m)^#.*", "", text), ENDS), kind)
+    return Graph(_headed(label, re.sub("(?m)^#.*", "", text), SIDES), kind)
 
 
 def read_networkx_list(label: str, text: str) -> Table:
@@ -65,7 +66,7 @@ def read_sif(label: str, text: str) -> Graph:
     columns = (links["node"], links["partner"], links["relation"])
     lone = node.filter(relation.is_null()).drop_nulls()
     return Graph(
-        Table(table.label, columns, links["row"], (1, 3, 2), (*ENDS, "relation")),
+        Table(table.label, columns, links["row"], (1, 3, 2), (*SIDES, "relation")),
         "undirected" if relation.is_in(MUTUAL_RELATIONS).all() else None,
         node_list(table.label, lone, {}) if len(lone) else None,
     )

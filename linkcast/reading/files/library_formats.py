@@ -9,9 +9,10 @@ from defusedxml import DefusedXmlException, ElementTree
 from linkcast.errors import InputError
 from linkcast.network import Kind
 from linkcast.reading.files.failures import damaged
-from linkcast.reading.files.graph import ENDS, Graph, node_list
+from linkcast.reading.files.graph import Graph, node_list
 from linkcast.reading.files.networkx_graphs import from_networkx
 from linkcast.reading.limits import MOST_CELLS, MOST_NODES, MOST_ROWS, require_within
+from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table
 
 
@@ -73,7 +74,7 @@ def read_matrix_market(label: str, text: str, kind: Kind | None) -> Graph:
         for prefix, size in (("row", height), ("col", width))
     )
     kept = (matrix.data != 0) & ((matrix.row >= matrix.col) | (symmetry == "general"))
-    links = Table.of(label, [rows.gather(matrix.row[kept]), columns.gather(matrix.col[kept])], ENDS)
+    links = Table.of(label, [rows.gather(matrix.row[kept]), columns.gather(matrix.col[kept])], SIDES)
     if two_sided:
         sources = [True] * height + [False] * width
         return Graph(links, "bipartite", node_list(label, pl.concat([rows, columns]), {}, sources))

@@ -8,11 +8,11 @@ import polars as pl
 
 from linkcast.errors import InputError
 from linkcast.network import Kind
-from linkcast.reading.files.graph import ENDS, Graph, can_name_nodes, node_list
+from linkcast.reading.files.graph import Graph, can_name_nodes, node_list
 from linkcast.reading.files.objects import as_text
 from linkcast.reading.inputs import Source
 from linkcast.reading.phrases import quoted
-from linkcast.reading.roles import role_of
+from linkcast.reading.roles import SIDES, role_of
 from linkcast.reading.table import Table, all_match, require_size, tidy
 
 DRAWING = frozenset({"id", "x", "y", "z", "r", "g", "b", "viz", "graphics", "shape_type", "pid", "position"})
@@ -43,12 +43,12 @@ def from_networkx(label: str, graph: Any, asked: Kind | None, *, from_file: bool
     name_of = dict(zip(graph, names, strict=True))
     ends = [pl.Series([name_of[edge[end]] for edge in edges], dtype=pl.String) for end in (0, 1)]
     others = _columns(label, [values for _, _, values in edges])
-    others = {key: cells for key, cells in others.items() if key not in (*ENDS, *DRAWING)}
+    others = {key: cells for key, cells in others.items() if key not in (*SIDES, *DRAWING)}
     if "weight" in others:
         # To NetworkX a link without a weight weighs 1.
         others["weight"] = others["weight"].fill_null("1")
     return Graph(
-        Table.of(label, [*ends, *others.values()], [*ENDS, *others]),
+        Table.of(label, [*ends, *others.values()], [*SIDES, *others]),
         "bipartite" if sources else "directed" if graph.is_directed() else "undirected",
         node_list(label, names, attributes, [node in sources for node in graph] if sources else None),
     )

@@ -10,10 +10,11 @@ import polars as pl
 from linkcast.errors import InputError
 from linkcast.network import Kind
 from linkcast.reading.files.failures import damaged
-from linkcast.reading.files.graph import ENDS, Graph, can_name_nodes, node_list
+from linkcast.reading.files.graph import Graph, can_name_nodes, node_list
 from linkcast.reading.limits import MOST_NODES, MOST_ROWS, require_within
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table, places_named
 
 LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
@@ -44,7 +45,7 @@ def read_pajek(label: str, text: str, wanted: str | None) -> Graph:
         raise InputError(f"{label}: it declares two sets of nodes, but has a link within one of them.")
     if split:
         source, target = np.minimum(source, target), np.maximum(source, target)
-    links = Table.of(label, [names.gather(source), names.gather(target), weight], [*ENDS, "weight"])
+    links = Table.of(label, [names.gather(source), names.gather(target), weight], [*SIDES, "weight"])
     sources = [number < split for number in range(size)] if split else None
     return Graph(links, kind, node_list(label, names, attributes, sources))
 

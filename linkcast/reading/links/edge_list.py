@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from linkcast.reading.links.blocks import as_one_block
 from linkcast.reading.links.end_columns import FIX, EndColumns, find_end_columns
 from linkcast.reading.links.end_traits import end_traits, note_life_stages
 from linkcast.reading.links.filters import matching_rows, refuse_several_networks
@@ -50,9 +51,9 @@ def find_layout(
     table, filtered = matching_rows(table, options.where)
     if ends is None:
         ends = find_end_columns(table, options, filtered if group is None else [*filtered, group])
-        table = _without_repeated_header(table, ends)
         if not table.from_list:
             table = without_closing_notes(table, (*ends.source, *ends.target), notices)
+        table = as_one_block(table, ends, notices)
     others = [place for place in ends.others(table) if place != group]
     timed = [table.place_of(name, "time_column") for name in options.time_column]
     untimed = [place for place in others if place not in timed and not heads_times(table.heading(place))]
@@ -95,7 +96,7 @@ def read_pairs(
     if not len(table):
         return None
     ends = find_end_columns(table, options)
-    table, pairs = _complete_pairs(_without_repeated_header(table, ends), ends, notices)
+    table, pairs = _complete_pairs(as_one_block(table, ends, notices), ends, notices)
     return _by_verbs(pairs, table, ends, ends.others(table))[0]
 
 
@@ -148,16 +149,3 @@ def _by_verbs(
     turned = pairs.turned(~verbs.backwards if role and role.side == "target" else verbs.backwards)
     source, target = (ROLES["resource"], ROLES["consumer"]) if verbs.feeding else (ROLES["host"], None)
     return replace(turned, source_role=source, target_role=target), [verbs.place]
-
-
-def _without_repeated_header(table: Table, ends: EndColumns) -> Table:
-    """Files pasted together repeat their header, and may not have their columns in one order."""
-    if table.header is None or not (ends.source_role or ends.target_role):
-        return table
-    places = (ends.source[0], ends.target[0])
-    headings = [table.header[place].lower() for place in places]
-    source, target = (table.columns[place].str.to_lowercase() for place in places)
-    turned = ((source == headings[1]) & (target == headings[0])).fill_null(False)
-    if turned.any():
-        raise table.fault("the header appears again, in another order. Keep to one.", turned.arg_true()[0])
-    return table.keeping(~((source == headings[0]) & (target == headings[1])).fill_null(False))

@@ -10,7 +10,7 @@ from linkcast.arrays import Flags
 from linkcast.reading.links.matrix_layout import MARKS, Matrix, cell_values
 from linkcast.reading.links.matrix_names import name_sides, note_odd_names
 from linkcast.reading.links.named import NamedPairs
-from linkcast.reading.margins import TOTAL
+from linkcast.reading.margins import TOTAL, YEAR
 from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.readback import Notice
@@ -35,6 +35,7 @@ def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) 
     body = table.between(matrix.top).selecting(range(matrix.left, len(table.columns)))
     ignored = folded(options.ignore)
     _refuse_margins(table, pl.concat([rows, columns]), ignored)
+    _refuse_citation(body, rows, ignored)
     cells = body.cells()
     if options.missing:
         cells = cells.set(cells.str.to_lowercase().is_in(folded(options.missing)).fill_null(False), None)
@@ -70,6 +71,20 @@ def _refuse_margins(table: Table, names: pl.Series, ignored: list[str]) -> None:
     if len(margins := margins.unique(maintain_order=True)):
         fields = " and ".join(f"ignore={name:.60}" for name in margins[:10])
         raise table.fault(f"the matrix has margins that are not nodes ({listed(margins, 10)}). Add {fields}")
+
+
+def _refuse_citation(body: Table, rows: pl.Series, ignored: list[str]) -> None:
+    """`Smith, 2019` below a matrix is a row with one amount."""
+    for index in reversed(range(len(body))):
+        first, *rest = body.row(index)
+        if any(rest) or not re.fullmatch(YEAR, first):
+            return
+        if rows[index].lower() not in ignored:
+            raise body.fault(
+                f"{quoted(f'{rows[index]}, {first}')} looks like a citation. If it is, remove the row; "
+                "if it is a node, write 0 in its blank cells.",
+                index,
+            )
 
 
 def _totals(values: pl.Series, rows: pl.Series, columns: pl.Series) -> list[Flags]:

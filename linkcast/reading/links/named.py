@@ -10,10 +10,8 @@ import polars as pl
 
 from linkcast.network import Kind
 from linkcast.reading.nodes.table import NodeTable
-from linkcast.reading.roles import ROLES, Role, Side
+from linkcast.reading.roles import ROLES, SIDES, Role
 from linkcast.reading.table import Table
-
-SIDES: tuple[Side, Side] = ("source", "target")
 
 
 def _no_names() -> tuple[pl.Series, pl.Series]:

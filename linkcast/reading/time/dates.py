@@ -18,6 +18,8 @@ CLOCK = (
     r"(?i)(?:^|[ T,]+)(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:[.,][0-9]+)?))?"
     r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)? ?(?:(?<east>[-+][0-9]{2}):?(?<east_minutes>[0-9]{2})?)?"
 )
+# Without groups to fill, a search is quicker.
+ANY_CLOCK = re.sub(r"\(\?<\w+>", "(?:", CLOCK)
 ORDERS = {"day_first": "%d-%m-%Y", "month_first": "%m-%d-%Y", "year_first": "%Y-%m-%d"}
 COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 YEAR_LAST = "[0-3]?[0-9][0-3][0-9](?:19|20)[0-9]{2}"
@@ -31,7 +33,7 @@ def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series |
         times = times.str.zfill(8).str.replace("^(..)(..)", "$1/$2/")
     if all_match(times, NUMBER):
         return _from_numbers(times, as_numbers(times).fill_null(0))
-    days = times.str.replace(CLOCK, " ").str.strip_chars()
+    days = times.str.replace(ANY_CLOCK, " ").str.strip_chars()
     distinct = days.unique().sort()
     dates = _in_figures(distinct, heading, order) if all_match(distinct, DATE) else _spelled_out(distinct)
     if dates is None:
@@ -44,7 +46,7 @@ def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series |
 def clock_seconds(times: pl.Series) -> pl.Series:
     """Since midnight: local time, unless the offsets from UTC differ."""
     # A day has far fewer seconds than a log has rows.
-    written = times.str.extract(CLOCK, 0).fill_null("")
+    written = times.str.extract(ANY_CLOCK, 0).fill_null("")
     distinct = written.unique()
     clock = distinct.str.extract_groups(CLOCK).struct.unnest()
     hour, minute, second, east, east_minutes = (

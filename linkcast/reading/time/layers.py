@@ -48,8 +48,10 @@ def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notice
     """`rows` has `time` and `observed`. A time at which nothing was observed is still a layer."""
     if options.period and options.layer_count:
         raise InputError("Give either period or layer_count.")
-    times = rows["time"].unique().sort()
-    of_row = rows["time"].rank("dense").to_numpy()[rows["observed"].to_numpy()].astype(np.int64) - 1
+    # Sorting a million times is slow, and periods do not need it.
+    times = rows["time"].unique(maintain_order=True) if options.period else rows["time"].unique().sort()
+    numbers = pl.int_range(len(times), eager=True)
+    of_row = rows["time"].filter(rows["observed"]).replace_strict(times, numbers).to_numpy()
     if options.period:
         return _by_period(_dates(times, heading, options), of_row, options.period, heading)
     values, dated = _positions(times, rows, heading, options, notices)
@@ -119,7 +121,8 @@ def _dates(times: pl.Series, heading: str, options: ReadingOptions) -> Floats:
     if seconds is None:
         raise InputError(
             f"period={options.period} needs dates or Unix times, but the values under {heading} run from "
-            f"{quoted(times[0])} to {quoted(times[-1])}. Use layer_count, or another time_column."
+            f"{quoted(str(times.min()))} to {quoted(str(times.max()))}. "
+            "Use layer_count, or another time_column."
         )
     return seconds.to_numpy()
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from linkcast.reading.numbers import NUMBER, without_missing
+from linkcast.reading.numbers import NUMBER
 from linkcast.reading.table import all_match, words
 from linkcast.traits import TaxonomyTrait
 
@@ -21,9 +21,8 @@ def rank_columns(columns: Sequence[pl.Series]) -> dict[str, pl.Series]:
     found: dict[str, pl.Series] = {}
     for column in columns:
         rank = " ".join(word for word in words(column.name) if word not in ("tax", "taxon", "name"))
-        cells = without_missing(column)
-        if rank in RANKS and cells.count() and not all_match(cells, NUMBER):
-            found.setdefault(rank, cells)
+        if rank in RANKS and column.count() and not all_match(column, NUMBER):
+            found.setdefault(rank, column)
     if "genus" not in found:
         found.pop("species", None)
     return {rank: found[rank] for rank in RANKS if rank in found} if len(found) > 1 else {}
