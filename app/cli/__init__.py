@@ -6,6 +6,7 @@ import typer
 
 from app.cli.demo import demo
 from app.cli.example import example
+from app.cli.flags import explain_fields
 from app.cli.inspect import inspect
 from app.cli.jobs import batch_commands, job_commands
 from app.cli.keys import key_commands
@@ -36,6 +37,7 @@ def main() -> None:
         commands()
     except InputError as error:
         complain(str(error))
+        explain_fields(str(error))
         sys.exit(2)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))

@@ -8,9 +8,9 @@ import typer
 from app.cli.display import show_result
 from app.cli.remote import as_json
 from app.cli.remote_display import show_batch
+from app.cli.result_folder import make_folder
 from app.cli.terminal import progress_bar, say
 from app.schemas import ResultSummary
-from linkcast.errors import InputError
 from linkcast_client import Client, Job
 from linkcast_client.results import BatchFile, JobFile
 
@@ -35,13 +35,7 @@ STUDY = "study.json"
 
 
 def prepare(folder: Path, inputs: Iterable[Path] = ()) -> None:
-    """Find out before the wait whether the results can go here."""
-    folder.mkdir(parents=True, exist_ok=True)
-    names = (*TABLES, *DOCUMENTS, *REPORTS, *STUDY_TABLES, STUDY)
-    existing = [folder / name for name in names if (folder / name).exists()]
-    for file in inputs:
-        if any(file.samefile(path) for path in existing):
-            raise InputError(f"The results would overwrite {file}. Give --out another folder.")
+    make_folder(folder, (*TABLES, *DOCUMENTS, *REPORTS, *STUDY_TABLES, STUDY), inputs)
 
 
 def collect_job(client: Client, job_id: str, folder: Path | None) -> None:

@@ -10,7 +10,7 @@ from app.cli.terminal import progress_bar, say
 
 
 def demo() -> None:
-    """Start the service, post a synthetic food web, show the result and stop."""
+    """Rank a synthetic food web on a temporary service."""
     from app.server import serving_in_background
     from app.settings import PREFIX, Settings
 
@@ -33,7 +33,8 @@ def _post_example(address: str) -> None:
     from linkcast.reading import File
 
     with connected(address) as client:
-        job = client.submit(*(File(*file) for file in example_files().items()))
+        links, species, _ = (File(*file) for file in example_files().items())
+        job = client.submit(links, species)
         show_readback(job.network)
         say()
         with progress_bar() as progress:

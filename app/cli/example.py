@@ -18,11 +18,12 @@ def example_files() -> dict[str, bytes]:
     from linkcast.synthetic.example import example_web
 
     links, traits = example_web()
-    return {"links.csv": links.write_csv().encode(), "species.csv": traits.write_csv().encode()}
+    tables = {"links.csv": links, "species.csv": traits, "next_season.csv": example_web(season=1)[0]}
+    return {name: table.write_csv().encode() for name, table in tables.items()}
 
 
-def example(folder: Annotated[Path, typer.Argument(help="Where to put the two files.")]) -> None:
-    """Write a synthetic food web to try, as links.csv and species.csv."""
+def example(folder: Annotated[Path, typer.Argument(help="Where to put the files.")]) -> None:
+    """Write a synthetic food web to try. It has links.csv, species.csv and next_season.csv."""
     files = {folder / name: content for name, content in example_files().items()}
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
@@ -30,6 +31,6 @@ def example(folder: Annotated[Path, typer.Argument(help="Where to put the two fi
     folder.mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
         path.write_bytes(content)
-    links, species = map(str, files)
+    links, species, _ = map(str, files)
     say(SYNTHETIC)
     say("Try: " + join(["linkcast", "predict", links, "--traits", species]))

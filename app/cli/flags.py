@@ -1,5 +1,6 @@
 """A flag for every option of the library, so that options are declared once."""
 
+import re
 from collections.abc import Callable, Container, Mapping
 from inspect import Parameter, signature
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import typer
 
+from app.cli.terminal import messages
 from app.option_types import OPTION_SCHEMAS, REPEATABLE
 from linkcast.errors import InputError
 from linkcast.options import Options
@@ -20,11 +22,14 @@ def _file(description: str) -> Any:
     return typer.Option(help=description, metavar="FILE")
 
 
-Edges: TypeAlias = Annotated[Path | None, typer.Argument(help="The network, such as links.csv.")]
+Edges: TypeAlias = Annotated[
+    Path | None, typer.Argument(metavar="EDGES", help="The network, such as links.csv.")
+]
 Layers: TypeAlias = Annotated[list[Path] | None, _file("In place of EDGES: one per time step, oldest first.")]
 Traits: TypeAlias = Annotated[list[Path] | None, _file("A table with one row per node.")]
 Absences: TypeAlias = Annotated[list[Path] | None, _file("Pairs known not to be links.")]
 Requested: TypeAlias = Annotated[list[Path] | None, _file("Rank only these pairs.")]
+Out: TypeAlias = Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")]
 References: TypeAlias = Annotated[
     list[str] | None,
     typer.Option(help="Another network to learn from. Repeatable.", metavar="LINKS[,TRAITS]"),
@@ -72,13 +77,21 @@ def only(name: str, values: list[Value] | None) -> Value | None:
     return values[0] if values else None
 
 
+def explain_fields(message: str) -> None:
+    """Messages name fields as the service takes them, which is not how they are typed here."""
+    if names := [name for name in re.findall(r"\b(\w+)=", message) if name in OPTION_SCHEMAS]:
+        hint = f"On the command line, {names[0]}=VALUE is written {_spelling(names[0])} VALUE."
+        messages.print(hint, soft_wrap=True)
+
+
 def _flag(name: str, schema: Mapping[str, Any]) -> Parameter:
     switch = schema.get("type") == "boolean"
+    choices = schema.get("items", schema).get("enum", ())
     flag = typer.Option(
         None,
         f"{_spelling(name)}/{_spelling('no_' + name)}" if switch else _spelling(name),
         help=_help(schema),
-        metavar=None if switch else "|".join(schema.get("enum", ())) or _placeholder(schema),
+        metavar=None if switch else "|".join(choices) or _placeholder(schema),
     )
     annotation = bool | None if switch else list[str] | None
     return Parameter(name, Parameter.KEYWORD_ONLY, default=flag, annotation=annotation)

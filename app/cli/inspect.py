@@ -33,7 +33,7 @@ def inspect(
     json: Annotated[bool, typer.Option("--json", help="Print the read-back as JSON.")] = False,
     **flags: Any,
 ) -> None:
-    """Say what is understood from the files, without predicting anything."""
+    """Say what is understood from the files. Predicts nothing."""
     from app.cli.display import show_readback
     from app.exports import READBACK
     from app.submission.inspection import inspected, links_as_csv

@@ -5,8 +5,8 @@ from typing import Annotated, TypeAlias
 
 import typer
 
-from app.cli.flags import only
-from app.cli.remote import JobId, Out, Url, connected
+from app.cli.flags import Out, only
+from app.cli.remote import JobId, Url, connected
 from app.cli.terminal import say
 
 job_commands = typer.Typer(help="Manage your jobs on a service.", no_args_is_help=True)

@@ -1,14 +1,12 @@
 """`linkcast predict`."""
 
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from app.cli.flags import (
     Absences,
     Edges,
     Layers,
+    Out,
     References,
     Requested,
     Traits,
@@ -30,10 +28,10 @@ def predict(
     absences: Absences = None,
     pairs: Requested = None,
     reference: References = None,
-    out: Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")] = None,
+    out: Out = None,
     **flags: Any,
 ) -> None:
-    """Rank the missing links of a network, or its next ones, without a server."""
+    """Rank a network's missing or next links. Needs no server."""
     from app.cli.display import show_readback, show_result
     from app.cli.result_folder import prepare_folder, write_results
     from app.schemas import ResultSummary

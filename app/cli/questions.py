@@ -69,7 +69,7 @@ def verify(
     json: AsJson = False,
     **flags: Any,
 ) -> None:
-    """Hold the ranking of a job on a service against what was since observed."""
+    """Check a job's ranking against what was since observed."""
     from app.cli.remote_display import show_verification
 
     if not (edges or layers or absences):

@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 from pydantic import TypeAdapter
 
-from app.cli.flags import options_from
+from app.cli.flags import explain_fields, options_from
 from app.cli.terminal import complain
 
 if TYPE_CHECKING:
@@ -27,7 +26,6 @@ Url: TypeAlias = Annotated[
     ),
 ]
 JobId: TypeAlias = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
-Out: TypeAlias = Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")]
 AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 
 
@@ -43,6 +41,7 @@ def connected(url: str | None) -> Iterator["Client"]:
         complain(
             f"{error} This command reads it from LINKCAST_KEY." if code == "unauthorized" else str(error)
         )
+        explain_fields(str(error))
         raise typer.Exit(2 if code in UNUSABLE else 1) from None
 
 

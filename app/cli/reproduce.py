@@ -15,7 +15,7 @@ def reproduce(
         typer.Option(help="The bundle of a job that it learnt from. Repeatable.", metavar="FILE"),
     ] = None,
 ) -> None:
-    """Compute a bundle's ranking afresh, and say whether it comes out the same."""
+    """Compute a bundle's ranking afresh, and compare the two."""
     from app.publishing.reproducing import Deposit, difference
     from linkcast.analysis import analyse
 

@@ -1,6 +1,6 @@
 """The files that `linkcast predict --out` writes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from app import exports
@@ -26,14 +26,19 @@ _WRITERS: dict[str, Callable[[Path, Result], object]] = {
 _REPORT, _BUNDLE, _GRAPH = _DOCUMENTS = "report.html", "bundle.zip", "predicted.graphml"
 
 
-def prepare_folder(folder: Path, inputs: Inputs, references: Sequence[Inputs]) -> tuple[Upload, ...]:
-    """Find out before the computation whether its results can go here, and copy its inputs."""
-    files = [*_files(inputs), *(each for reference in references for each in _files(reference, "reference-"))]
+def make_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
+    """Find out before the wait whether files of these names can go here."""
     folder.mkdir(parents=True, exist_ok=True)
-    existing = [folder / name for name in (*_WRITERS, *_DOCUMENTS) if (folder / name).exists()]
-    for _, file in files:
+    existing = [folder / name for name in names if (folder / name).exists()]
+    for file in inputs:
         if any(file.samefile(path) for path in existing):
             raise InputError(f"The results would overwrite {file}. Give --out another folder.")
+
+
+def prepare_folder(folder: Path, inputs: Inputs, references: Sequence[Inputs]) -> tuple[Upload, ...]:
+    """Also copies the inputs, for the bundle."""
+    files = [*_files(inputs), *(each for reference in references for each in _files(reference, "reference-"))]
+    make_folder(folder, (*_WRITERS, *_DOCUMENTS), (file for _, file in files))
     return tuple(Upload(field, file.name, file.read_bytes()) for field, file in files)
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import Absences, Edges, Layers, Requested, Traits, only, with_option_flags
-from app.cli.remote import Out, Url, connected, fields_from
+from app.cli.flags import Absences, Edges, Layers, Out, Requested, Traits, only, with_option_flags
+from app.cli.remote import Url, connected, fields_from
 from app.cli.terminal import say
 from linkcast.errors import InputError
 
@@ -35,7 +35,7 @@ def submit(
     webhook_url: Annotated[list[str] | None, _value("URL", "Is told when the job ends.")] = None,
     **flags: Any,
 ) -> None:
-    """Send a network to a service, follow its progress and download the results."""
+    """Send a network to a service, and fetch the results."""
     from app.cli import collecting
     from app.cli.display import show_readback
 
@@ -43,7 +43,10 @@ def submit(
     if folder and not wait:
         raise InputError("Give either --out or --no-wait.")
     if not (edges or layers or edges_url or after or references):
-        raise InputError("Name the file that holds the network, or give --layers once for each time step.")
+        raise InputError(
+            "Name the file that holds the network, or give --layers once for each time step. "
+            "A species list without links needs --references."
+        )
     tables = {"traits": traits, "absences": absences, "pairs": pairs}
     labels = {"name": name, "after": after}
     addresses = {"edges_url": edges_url, "traits_url": traits_url, "webhook_url": webhook_url}

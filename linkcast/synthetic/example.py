@@ -19,8 +19,8 @@ HABITATS = {
 UNOBSERVED = 0.15
 
 
-def example_web(seed: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Links and traits. Consumers eat by guild, habitat and size, and some links go unobserved."""
+def example_web(seed: int = 0, season: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Links and traits. Consumers eat by guild, habitat and size, and each season misses other links."""
     rng = np.random.default_rng(seed)
     species = pl.DataFrame(
         [
@@ -40,6 +40,7 @@ def example_web(seed: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
     edible = np.array([np.isin(guilds, GUILDS[guild][1]) for guild in guilds]).T
     size_gap = size_in_guild[:, None] - size_in_guild
     meets = np.where(habitats[:, None] == habitats, size_gap < 0.45, size_gap < -0.35)
-    resources, consumers = np.nonzero(edible & meets & (rng.random(edible.shape) > UNOBSERVED))
+    seen = rng.random((season + 1, *edible.shape))[season] > UNOBSERVED
+    resources, consumers = np.nonzero(edible & meets & seen)
     names = species["species"]
     return pl.DataFrame({"resource": names.gather(resources), "consumer": names.gather(consumers)}), species
