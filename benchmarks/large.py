@@ -82,7 +82,7 @@ def by_path(data: Path, network: str, path: str) -> Row:
 
 
 if __name__ == "__main__":
-    rows = run("large", cases, timed=True).drop("case")
+    rows = run("large", cases, timed=True).drop("case", "code")
     for title, column in (("A tenth hidden", "precision"), ("Forecasts", "ever_seen_pr"), ("Paths", "path")):
         if column in rows:
             part = rows.drop_nulls(column)

@@ -7,7 +7,8 @@ import resource
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from functools import partial
+from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -39,7 +40,10 @@ def run(name: str, cases: Callable[[Path], Iterable[Case]], *, timed: bool = Fal
         for finished in as_completed([pool.submit(_measure, case, arguments.data) for case in waiting]):
             with path.open("a") as file:
                 print(json.dumps(finished.result()), file=file)
-    return results(name)
+    rows = results(name)
+    if stale := sum(row.get("code") != _code() for row in rows.iter_rows(named=True)):
+        print(f"{stale} of these {len(rows)} results are of other code. Delete {path} to measure them again.")
+    return rows
 
 
 def results(name: str) -> pl.DataFrame:
@@ -59,6 +63,12 @@ def show(title: str, table: pl.DataFrame) -> None:
         print(f"\n{title}\n\n{table}")
 
 
+@cache
+def _code() -> str:
+    sources = sorted((Path(__file__).parents[1] / "linkcast").rglob("*.py"))
+    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
 def _key(case: Case) -> str:
     return " ".join(f"{name}={value}" for name, value in case.keywords.items())
 
@@ -70,4 +80,4 @@ def _measure(case: Case, data: Path) -> Row:
         "cpu_seconds": time.process_time() - start,
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
     }
-    return {"case": _key(case), **case.keywords, **used, **row}
+    return {"case": _key(case), "code": _code(), **case.keywords, **used, **row}

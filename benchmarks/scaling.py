@@ -46,4 +46,4 @@ def job(_: Path, nodes: int, layers: int, method: Method, folds: int) -> Row:
 
 
 if __name__ == "__main__":
-    show("Whole jobs", run("scaling", cases, timed=True).drop("case"))
+    show("Whole jobs", run("scaling", cases, timed=True).drop("case", "code"))

@@ -27,7 +27,7 @@ from linkcast.temporal.backtest import backtest
 from linkcast.temporal.sequential import TargetLayer
 from linkcast.transfer.holdout import hold_out_references
 from linkcast.transfer.lessons import Lessons
-from linkcast.transfer.matching import mismatches
+from linkcast.transfer.matching import mismatches, without_copies
 from linkcast.transfer.questions import FromReferences, WithReferences
 from linkcast.workers import start_workers
 
@@ -37,11 +37,11 @@ def analyse(
 ) -> Result:
     network = reading.network
     require_learnable(network, options)
+    network, notices = without_copies(network)
     question = question_of(network, options)
     models = _models(question)
     plan = _plan(question)
-    if network.references:
-        plan = replace(plan, warnings=(*plan.warnings, *mismatches(network)))
+    plan = replace(plan, warnings=(*plan.warnings, *notices, *mismatches(network)))
     share = Progress(progress).part(1 / (1 + len(plan.trials)))
 
     with start_workers(threads) as workers:

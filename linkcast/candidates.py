@@ -47,6 +47,9 @@ class Candidates:
     def without(self, pairs: Pairs) -> Candidates:
         return Candidates(self._network, Pairs.join(self._taken, pairs), self._kept) if len(pairs) else self
 
+    def between(self, nodes: Flags) -> Candidates:
+        return Candidates(self._network, self._taken, self._kept & nodes)
+
     def blocks(self, size: int) -> Iterator[Pairs]:
         for start in range(0, len(self), size):
             yield self[np.arange(start, min(start + size, len(self)))]

@@ -7,7 +7,7 @@ from linkcast.errors import InputError
 from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.options import Options
 from linkcast.temporal.windows import MIN_EXAMPLES, can_learn, completes_last, linked_in
-from linkcast.transfer.matching import on_shared_traits
+from linkcast.transfer.matching import on_shared_traits, without_copies
 
 MIN_LINKS = 10
 MIN_LINKS_IN_TRAINING = 8
@@ -26,6 +26,7 @@ def require_learnable(network: Network, options: Options) -> None:
         )
     if network.references:
         _require_references(network, options)
+        network, _ = without_copies(network)
     if network.layers:
         _require_transitions(network, options)
     else:

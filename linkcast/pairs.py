@@ -61,9 +61,12 @@ class Pairs:
     def without(self, others: Pairs) -> Pairs:
         return self[~self.within(others)]
 
+    def between(self, nodes: Flags) -> Pairs:
+        return self[nodes[self.source] & nodes[self.target]]
+
     def among(self, kept: Flags) -> Pairs:
         """The pairs of kept nodes, with those nodes numbered afresh."""
-        number, pairs = np.cumsum(kept) - 1, self[kept[self.source] & kept[self.target]]
+        number, pairs = np.cumsum(kept) - 1, self.between(kept)
         return Pairs(number[pairs.source], number[pairs.target])
 
     def blocks(self, size: int) -> Iterator[Pairs]:

@@ -103,7 +103,7 @@ def test_requested_pairs_keep_their_scores(result):
 
 
 def test_absences_are_left_out_of_ranking_and_metrics():
-    net = grouped_network(24)
+    net = random_network(24, 0.4)
     absences = Candidates(net).sample(200, np.random.default_rng(0))
     result = run(replace(net, absences=absences), folds=2, ablation=False)
     absent = {(net.names[i], net.names[j]) for i, j in zip(absences.source, absences.target, strict=True)}
@@ -129,6 +129,15 @@ def test_a_random_network_is_reported_at_chance(kind):
     assert "near_chance" in [warning.code for warning in evaluation.warnings]
 
 
+def test_a_sparse_random_network_is_reported_at_chance_though_hiding_links_isolates_nodes():
+    net = random_network(300, 0.005, "undirected")
+    net = net.restricted_to(np.bincount(np.append(net.links.source, net.links.target), minlength=300) > 0)
+    evaluation = run(net).evaluation
+    assert 0.4 < evaluation.models["full"].roc_auc < 0.57
+    tested = sum(fold.hidden_links for fold in evaluation.models["full"].folds)
+    assert tested + evaluation.newcomer_links == len(net.links) > 1.5 * tested
+
+
 def test_links_off_a_large_networks_shortlist_count_as_missed(monkeypatch):
     monkeypatch.setattr(shortlist, "NEARBY_PAIRS", 200)
     monkeypatch.setattr(shortlist, "ALIKE_PAIRS", 200)
@@ -141,9 +150,10 @@ def test_links_off_a_large_networks_shortlist_count_as_missed(monkeypatch):
     assert "shortlist" in result.evaluation.protocol
 
 
-def test_a_large_network_of_isolated_couples_is_at_chance():
-    net = as_large(network(60, [(k, k + 1) for k in range(0, 60, 2)], "undirected"))
-    assert "near_chance" in [warning.code for warning in run(net, folds=2).evaluation.warnings]
+def test_isolated_couples_are_ranked_but_cannot_be_tested():
+    result = run(as_large(network(60, [(k, k + 1) for k in range(0, 60, 2)], "undirected")), folds=2)
+    assert len(result.links) > 0
+    assert [warning.code for warning in result.evaluation.warnings] == ["no_test"]
 
 
 @pytest.mark.parametrize("method", ["stack", "paper"])

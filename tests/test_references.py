@@ -59,11 +59,20 @@ def test_references_join_a_networks_own_predictors():
     assert list(result.evaluation.models) == ["full", "structure", "traits"]
 
 
-def test_a_reference_that_copies_the_network_does_not_give_the_test_away():
-    net = random_network(20, 0.2, traits=True)
-    for trial in cross_validation(question_of(replace(net, references=(net,)), Options())).trials:
+def test_a_reference_that_holds_the_network_does_not_give_the_test_away():
+    whole = random_network(20, 0.3, "undirected", traits=True)
+    net, shouted = whole.hiding(whole.links[::3]), replace(whole, names=tuple(map(str.upper, whole.names)))
+    for trial in cross_validation(question_of(replace(net, references=(shouted,)), Options())).trials:
         (reference,) = trial.question.lessons.network.references
-        assert reference.links.keys.tolist() == net.links.without(trial.answer).keys.tolist()
+        assert not trial.answer.within(reference.links).any()
+        assert whole.links[::3].within(reference.links).all()
+
+
+def test_a_copy_of_the_network_is_left_out():
+    net = grouped_network(16)
+    result = run(net, (net,), folds=0)
+    assert result.links.equals(run(net, (), folds=0).links)
+    assert [warning.code for warning in result.evaluation.warnings] == ["reference_is_a_copy"]
 
 
 def test_traits_are_matched_by_name_and_categories_by_word():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
+from linkcast.candidates import Candidates
 from linkcast.evaluation.metrics import Separation
 from linkcast.evaluation.reliability import tally
 from linkcast.evaluation.report import FoldScore, SubsetScore
@@ -28,10 +29,18 @@ class Measured:
 
 
 class Marker:
-    def __init__(self, question: Question, answer: Pairs, repeat: int, fold: int) -> None:
+    def __init__(
+        self,
+        question: Question,
+        candidates: int,
+        scored: Candidates | Pairs,
+        answer: Pairs,
+        repeat: int,
+        fold: int,
+    ) -> None:
         self._repeat, self._fold, self._seed = repeat, fold, question.options.seed
-        self._links, self._candidates = len(answer), len(question.candidates())
-        scored, seen = question.scored(), question.seen_before()
+        self._links, self._candidates = len(answer), candidates
+        seen = question.seen_before()
         self.is_link = np.concatenate([block.within(answer) for block in scored.blocks(8 * BLOCK)])
         self._seen = (
             None if seen is None else np.concatenate([b.within(seen) for b in scored.blocks(8 * BLOCK)])

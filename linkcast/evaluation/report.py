@@ -91,7 +91,7 @@ class Evaluation:
     baselines: dict[str, ModelScore]
     warnings: tuple[Notice, ...]
     newcomer_links: int | None = None
-    """With layers: links of the last layer that could not be tested, since a node of theirs was new."""
+    """Links that could not be tested, since a node of theirs had no other link, or no earlier one."""
 
 
 @dataclass(frozen=True)

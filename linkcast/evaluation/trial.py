@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Flags, Floats
 from linkcast.evaluation.marking import Marker, Measured
 from linkcast.evaluation.metrics import Separation
 from linkcast.evaluation.permutation import Losses, permutation_losses
@@ -32,6 +32,8 @@ class Trial:
     """The candidates that are links. It is read only after every model is trained."""
     repeat: int
     fold: int
+    nodes: Flags | None = None
+    """The only nodes whose pairs are tested."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,10 @@ def run_trial(trial: Trial, models: Sequence[Model], workers: Workers, progress:
     seeds = (question.options.seed, trial.repeat, trial.fold)
     fitted = fit(question, models, seeds, workers, progress.part(0.85))
     single = fitted.rows("full")[best_single_predictor(fitted.examples.of(set(question.predictors("full"))))]
-    baselines, scored = question.baselines(), question.scored()
+    baselines, candidates, scored = question.baselines(), question.candidates(), question.scored()
+    if trial.nodes is not None:
+        candidates = candidates.between(trial.nodes)
+        scored = scored.between(trial.nodes) or candidates.sample(1, np.random.default_rng(seeds))
 
     def score(block: Pairs) -> Floats:
         values = fitted.table.values(block)
@@ -72,7 +77,7 @@ def run_trial(trial: Trial, models: Sequence[Model], workers: Workers, progress:
         )
 
     scores = np.hstack(workers.map(score, scored.blocks(BLOCK)))
-    marker = Marker(question, trial.answer, trial.repeat, trial.fold)
+    marker = Marker(question, len(candidates), scored, trial.answer, trial.repeat, trial.fold)
     labels = [MODEL_LABELS[model] for model in models] + [baseline.label for baseline in baselines.values()]
     measured = [marker.measure(label, row) for label, row in zip(labels, scores, strict=False)]
     for row, model in enumerate(models if question.meaning != "vote" else ()):

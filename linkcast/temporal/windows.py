@@ -54,7 +54,7 @@ def labels(network: Network, options: Options, target: int) -> tuple[Pairs, Cand
     layers = layer_links(network)
     known = linked_in(network, layers[: target + completes_last(options)])
     links = layers[target]
-    return links[known[links.source] & known[links.target]], Candidates(network, links, known)
+    return links.between(known), Candidates(network, links, known)
 
 
 def can_learn(network: Network, options: Options) -> bool:

@@ -1,31 +1,29 @@
 """Tests a model that only references trained, on references that it did not see."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from linkcast.evaluation.folds import fold_parts
+from linkcast.evaluation.folds import among_linked, fold_parts
 from linkcast.evaluation.trial import Plan, Trial
+from linkcast.network import Network
 from linkcast.reading.readback import Notice
+from linkcast.transfer.matching import is_copy
 from linkcast.transfer.questions import FromReferences
 
 
 def hold_out_references(question: FromReferences) -> Plan:
     options, references = question.options, question.network.references
-    if len(references) < 2:
+    order = np.random.default_rng(options.seed).permutation(len(references))
+    possible = (_trial(question, references[number], fold) for fold, number in enumerate(order, 1))
+    trials = list(islice(filter(None, possible), options.folds))
+    if not trials:
         message = (
-            "The network has too few links to test the ranking on, and testing it on references takes two. "
-            "There is no AUC to say how good it is."
+            "The network has too few links to test the ranking on, and testing it on references takes two "
+            "different ones. There is no AUC to say how good it is."
         )
         return Plan([], "Not evaluated.", (Notice("no_test", message),))
-    trials = []
-    for fold, number in enumerate(np.random.default_rng(options.seed).permutation(len(references)), 1):
-        held = references[number]
-        hidden = held.links if question.by_traits else fold_parts(held.links, held.kind, options)[0][0]
-        tested = replace(held.hiding(hidden), references=tuple(r for r in references if r is not held))
-        trials.append(Trial(FromReferences.of(tested, options, question.by_traits), hidden, 1, fold))
-        if fold == options.folds:
-            break
     share = "all its links" if question.by_traits else f"one in {options.folds} of its links"
     message = (
         "This network has too few links to test on, so the AUCs were measured on the references. They are "
@@ -37,3 +35,13 @@ def hold_out_references(question: FromReferences) -> Plan:
         "hidden, the whole method was run with the other references, and every candidate pair was ranked.",
         (Notice("tested_on_references", message),),
     )
+
+
+def _trial(question: FromReferences, held: Network, fold: int) -> Trial | None:
+    others = tuple(other for other in question.network.references if not is_copy(held, other))
+    if not others:
+        return None
+    options, by_traits = question.options, question.by_traits
+    hidden = held.links if by_traits else fold_parts(held.links, held.kind, options)[0][0]
+    tested = FromReferences.of(replace(held.hiding(hidden), references=others), options, by_traits)
+    return Trial(tested, hidden, 1, fold) if by_traits else among_linked(tested, hidden, 1, fold)

@@ -10,6 +10,8 @@ from linkcast.pairs import Pairs
 from linkcast.reading.readback import Notice
 from linkcast.traits import CategoricalTrait, NumericTrait, Trait
 
+COPY = 0.9
+
 
 def on_shared_traits(network: Network) -> Network:
     """The network and its references, with only the traits that all of them have, in the same form."""
@@ -44,6 +46,8 @@ def _matched(trait: Trait, reference: Network) -> Trait | None:
 
 
 def mismatches(network: Network) -> list[Notice]:
+    if not network.references:
+        return []
     shared = on_shared_traits(network)
     notices = []
     if left := {trait.name for trait in network.traits} - {trait.name for trait in shared.traits}:
@@ -73,7 +77,28 @@ def same_links(network: Network, links: Pairs, reference: Network) -> Pairs:
     """Those of the reference's links that join nodes of the same names."""
     numbers = np.full(network.size, -1)
     for own, theirs in ((network.sources, reference.sources), (network.targets, reference.targets)):
-        number_of = {reference.names[node]: node for node in theirs}
-        numbers[own] = [number_of.get(network.names[node], -1) for node in own]
+        number_of = {_plain(reference.names[node]): node for node in theirs}
+        numbers[own] = [number_of.get(_plain(network.names[node]), -1) for node in own]
     named = Pairs(numbers[links.source], numbers[links.target])
+    named = named.lower_first() if network.kind == "undirected" else named
     return reference.links[reference.links.within(named[(named.source >= 0) & (named.target >= 0)])]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def is_copy(network: Network, reference: Network) -> bool:
+    shared = len(same_links(network, network.links, reference))
+    return shared >= COPY * max(len(network.links), len(reference.links))
+
+
+def without_copies(network: Network) -> tuple[Network, list[Notice]]:
+    """A copy teaches only that this network's unlinked pairs are not links."""
+    copies = [number for number, reference in enumerate(network.references, 1) if is_copy(network, reference)]
+    kept = tuple(each for number, each in enumerate(network.references, 1) if number not in copies)
+    notices = [
+        Notice("reference_is_a_copy", f"Reference {number} was left out: it is nearly this same network.")
+        for number in copies
+    ]
+    return replace(network, references=kept), notices

@@ -15,7 +15,7 @@ from linkcast.progress import Progress
 from linkcast.stacking.static import MissingLinks
 from linkcast.stacking.stored import dump_learner
 from linkcast.workers import Workers
-from tests.networks import grouped_network
+from tests.networks import grouped_network, random_network
 
 
 def trained_in(trial):
@@ -41,6 +41,7 @@ def trained_in(trial):
 def test_changing_which_hidden_pairs_are_links_changes_nothing_trained_or_tuned(method, kind):
     real, options = grouped_network(24, kind), Options(method=method)
     trial = cross_validation(MissingLinks(real, options, TraitSpace(real))).trials[0]
+    trial = replace(trial, answer=real.links.without(trial.question.network.links), nodes=None)
     decoys = Candidates(real).sample(len(trial.answer), np.random.default_rng(0))
     other = replace(real, links=Pairs.join(real.links.without(trial.answer), decoys).distinct())
     question = MissingLinks(other, options, TraitSpace(other)).hiding(decoys)
@@ -54,7 +55,7 @@ def test_changing_which_hidden_pairs_are_links_changes_nothing_trained_or_tuned(
 
 
 def test_each_link_is_hidden_once_in_every_repeat():
-    net = grouped_network(24)
+    net = random_network(24, 0.5)
     trials = cross_validation(MissingLinks(net, Options(folds=3, repeats=2), TraitSpace(net))).trials
     for repeat in (trials[:3], trials[3:]):
         assert sorted(Pairs.join(*(trial.answer for trial in repeat)).keys) == net.links.keys.tolist()

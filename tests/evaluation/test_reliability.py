@@ -20,6 +20,7 @@ def test_scores_promise_the_hidden_links_whatever_the_missing_fraction(folds):
     net = grouped_network(50)
     options = Options(folds=folds, missing_fraction=0.01, ablation=False)
     full = analyse(Reading(net, None), options).evaluation.models["full"]
-    assert sum(b.found * b.pairs for b in full.reliability) == pytest.approx(len(net.links))
-    assert sum(b.score * b.pairs for b in full.reliability) == pytest.approx(len(net.links), rel=0.2)
+    tested = sum(fold.hidden_links for fold in full.folds)
+    assert sum(b.found * b.pairs for b in full.reliability) == pytest.approx(tested)
+    assert sum(b.score * b.pairs for b in full.reliability) == pytest.approx(tested, rel=0.2)
     assert full.promised_at["100"] == pytest.approx(full.precision_at["100"], abs=0.15)

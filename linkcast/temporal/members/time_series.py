@@ -58,8 +58,7 @@ def _forecasts(series: Series, target: int, pairs: Pairs) -> Floats:
 def _forest(series: Series, target: int) -> Learner | None:
     known, links = linked_in(series.network, series.layers[:target]), series.layers[target]
     rng = np.random.default_rng((series.options.seed, target))
-    among_known = links[known[links.source] & known[links.target]]
-    sample = draw(among_known, Candidates(series.network, links, known), (), COUNTS, rng)
+    sample = draw(links.between(known), Candidates(series.network, links, known), (), COUNTS, rng)
     if sample.is_link.all() or not sample.is_link.any():
         return None
     columns, values = _tables(series, target)[0].columns, _forecasts(series, target, sample.pairs)
