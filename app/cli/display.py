@@ -37,9 +37,7 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
         _show_subset("new", "never linked before", {k: score.new_links for k, score in scores.items()})
     say(evaluation.protocol)
     if evaluation.newcomer_links:
-        say(
-            f"{counted(evaluation.newcomer_links, 'link')} could not be tested, for a node had no link to learn from."
-        )
+        say(f"{counted(evaluation.newcomer_links, 'link')} went untested: a node had no link to learn from.")
     show_warnings(evaluation.warnings)
 
 
