@@ -14,6 +14,7 @@ from linkcast.evaluation.reliability import NOTEWORTHY
 from linkcast.options import Method, Options
 
 MODELS = ("full", "structure", "traits")
+FOLDS_RUN = {"stack": 5, "paper": 2}
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -23,7 +24,8 @@ def cases(data: Path) -> Iterator[Case]:
 
 
 def cross_validate(data: Path, web: str, method: Method) -> Row:
-    evaluation = evaluate(hiding(*food_web(data, web), Options(method=method)), MODELS)
+    network, folds = food_web(data, web)
+    evaluation = evaluate(hiding(network, folds[: FOLDS_RUN[method]], Options(method=method)), MODELS)
     full = evaluation.models["full"]
     return (
         all_areas(evaluation)
