@@ -1,7 +1,6 @@
 """How much memory and how many threads a job may use."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from linkcast.errors import InputError
 from linkcast.memory import memory_needed_mb
 from linkcast.network import Network
 from linkcast.options import Options
-from linkcast.storage import load_network
 
 SHARE_FOR_JOBS = 0.8
 SHARED_JOB_MB = 4096
@@ -32,9 +30,7 @@ def accepted_memory_mb(settings: Settings) -> int:
 
 
 def require_fit(new: NewJob, settings: Settings) -> None:
-    assert new.network
-    network = replace(load_network(new.network), references=tuple(map(load_network, new.references.values())))
-    needed, limit = memory_needed_mb(network, new.options, 1), accepted_memory_mb(settings)
+    needed, limit = new.memory_mb, accepted_memory_mb(settings)
     if needed > limit:
         raise InputError(
             f"This job needs about {needed:,} MB of memory, and this service gives a job {limit:,} MB. "

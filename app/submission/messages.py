@@ -98,6 +98,8 @@ class NewJob:
     network: bytes | None
     """None for a network of a batch that could not be read."""
     uploads: tuple[Upload, ...]
+    memory_mb: int = 0
+    """The estimate for one thread."""
     webhook_url: str | None = None
     after: str | None = None
     references: dict[str, bytes] = field(default_factory=dict)

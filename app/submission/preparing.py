@@ -9,6 +9,7 @@ from app.submission.messages import EarlierJob, NewBatch, NewJob, Submit, Wanted
 from linkcast.errors import InputError
 from linkcast.feasibility import require_learnable
 from linkcast.fieldwork.update import updated
+from linkcast.memory import memory_needed_mb
 from linkcast.options import Options
 from linkcast.reading import Inputs, ReadBack, Reading, read, read_groups
 from linkcast.reading.phrases import counted, quoted
@@ -39,6 +40,7 @@ def prepare(request: Submit) -> NewJob | NewBatch:
         readback=reading.readback,
         network=dump_network(reading.network),
         uploads=uploads,
+        memory_mb=memory_needed_mb(reading.network, options, 1),
         after=fields.after,
         references={job_id: request.earlier[job_id].network for job_id in references},
     )
@@ -99,15 +101,15 @@ def _member(name: str, reading: Reading | InputError, options: Options, column: 
     """Its `where` picks it out of the long table, which `verify` and `after` may be sent again."""
     others = [each for each in options.where if not places_named(each.partition("=")[0].strip(), [column])]
     options = options.model_copy(update={"where": (*others, f"{column}={name}")})
-    fault = _fault(reading, options)
+    label, fault = name[:NAME_LENGTH], _fault(reading, options)
     failure = Failure(code="unusable-input", message=fault) if fault else None
     if isinstance(reading, InputError):
         nothing = ReadBack(
             options.kind or "directed", 0, 0, 0, 0, "assumed", (), (), "It could not be read.", ()
         )
-        return NewJob(name[:NAME_LENGTH], options, nothing, None, (), failure=failure)
-    network = dump_network(reading.network)
-    return NewJob(name[:NAME_LENGTH], options, reading.readback, network, (), failure=failure)
+        return NewJob(label, options, nothing, None, (), failure=failure)
+    network, memory_mb = dump_network(reading.network), memory_needed_mb(reading.network, options, 1)
+    return NewJob(label, options, reading.readback, network, (), memory_mb, failure=failure)
 
 
 def _fault(reading: Reading | InputError, options: Options) -> str | None:

@@ -10,7 +10,7 @@ from app.submission import messages
 from app.submission.decoding import decode_observations
 from app.submission.inspection import inspected, links_as_csv
 from app.submission.json_body import take_addresses
-from app.submission.pool import UNREADABLE
+from app.submission.pool import UNREADABLE, failure_of
 from app.submission.preparing import Lacking, prepare, read_only
 from linkcast.errors import InputError
 from linkcast.fieldwork.verification import verify
@@ -33,8 +33,7 @@ def _answer(request: messages.Request) -> object:
         return InputError(str(error))
     except Exception:
         log.exception("A reader could not answer %s", type(request).__name__)
-        blameless = isinstance(request, messages.ListPredictors | messages.Summarise)
-        return RuntimeError("A reader failed.") if blameless else InputError(UNREADABLE)
+        return failure_of(request, UNREADABLE)
 
 
 def _work(request: messages.Request) -> object:

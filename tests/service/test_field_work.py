@@ -9,10 +9,10 @@ from app.capacity import require_fit
 from app.settings import Settings
 from app.store import admission, attempts, earlier, jobs
 from app.store.tables import ReferenceRow
-from app.submission.messages import Wanted
+from app.submission.messages import EarlierJob, FormBody, Submit, Upload, Wanted
+from app.submission.preparing import prepare
 from linkcast import InputError
-from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.reading import Inputs, read
 from linkcast.storage import dump_network
 from tests.service.harness import EDGES, LINKS, NAMES, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
@@ -112,13 +112,16 @@ def test_references_are_checked_at_submit(service, finished):
 
 
 def test_a_large_reference_counts_towards_the_memory_of_a_small_job():
-    small, large = (
-        dump_network(Network("directed", tuple(map(str, range(size))), Pairs.of())) for size in (20, 2000)
-    )
-    job, settings = replace(NEW, network=small), Settings(max_job_memory_mb=1000)
-    require_fit(replace(job, references={"a": small}), settings)
+    def learning_from(nodes):
+        network = read(Inputs([(f"n{i}", f"n{i + 1}") for i in range(nodes)]), NEW.options).network
+        reference = EarlierJob("chain", NEW.options, NEW.readback, dump_network(network), ())
+        body = FormBody((("references", NO_JOB),), (Upload("edges", *EDGES),))
+        return prepare(Submit(body, {NO_JOB: reference}))
+
+    settings = Settings(max_job_memory_mb=1000)
+    require_fit(learning_from(20), settings)
     with pytest.raises(InputError, match="MB of memory"):
-        require_fit(replace(job, references={"a": small, "b": large}), settings)
+        require_fit(learning_from(1900), settings)
 
 
 def test_the_job_of_another_owner_is_unknown(database):
