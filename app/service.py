@@ -14,6 +14,7 @@ from app.store import notices
 from app.store.database import Database
 from app.submission.pool import ReaderPool
 from app.sweeper import keep_sweeping
+from app.turns import Turns
 
 
 class Workers(Protocol):
@@ -35,6 +36,7 @@ class Service:
         self.database = Database(settings)
         self.database.migrate()
         self.endings = Endings()
+        self.turns = Turns(settings)
         self.workers = _workers(settings, self.endings)
 
     @asynccontextmanager

@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     max_body_mb: int = Field(200, ge=1)
     max_unfinished_jobs: int = Field(1000, ge=1)
     max_requests_per_minute: int = Field(6000, ge=1)
+    max_open_requests: int = Field(200, ge=1)
     max_read_seconds: float = Field(300, gt=0)
     max_fetch_seconds: float = Field(60, gt=0)
     max_job_seconds: float = Field(24 * 3600, gt=0)
@@ -53,7 +54,7 @@ class Settings(BaseSettings):
         return settings
 
     def quota(
-        self, name: Literal["max_unfinished_jobs", "max_requests_per_minute"], owner: str
+        self, name: Literal["max_unfinished_jobs", "max_requests_per_minute", "max_open_requests"], owner: str
     ) -> int | None:
         """Quotas protect users from each other, so their defaults spare someone on their own machine."""
         return getattr(self, name) if owner != KEYLESS or name in self.model_fields_set else None

@@ -1,5 +1,7 @@
 """Decides whose request it is before any route runs, and so before its body is read."""
 
+from contextlib import ExitStack
+
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -27,22 +29,23 @@ class Access:
         self._rate_limit = RateLimit(service.settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        handler = self._app
-        if scope["type"] == "http":
-            request = Request(scope)
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        handler, request = self._app, Request(scope)
+        with ExitStack() as until_answered:
             try:
-                await self._admit(request)
+                await self._admit(request, until_answered)
             except (Problem, StoreUnavailable) as refusal:
                 handler = await answer(request, refusal)
-        await handler(scope, receive, send)
+            return await handler(scope, receive, send)
 
-    async def _admit(self, request: Request) -> None:
+    async def _admit(self, request: Request, until_answered: ExitStack) -> None:
         if not self._service.settings.require_keys:
             require_local(request.headers, self._service.settings.cors_origins)
         path = request.scope["path"]
         if path not in PUBLIC_PATHS and not path.startswith(PUBLIC_FOLDERS):
             request.state.owner = await self._owner(request.headers.get("authorization"))
-            self._rate_limit.charge(request.state.owner)
+            until_answered.enter_context(self._rate_limit.serving(request.state.owner))
 
     async def _owner(self, authorization: str | None) -> str:
         if authorization is None and not self._service.settings.require_keys:

@@ -103,10 +103,23 @@ async def batch_after_waiting(service: Service, request: Request, batch_id: str,
         with suppress(JobNotFound):
             await job_after_waiting(service, request, job_id, left)
     batch = await run_in_threadpool(batches.find, database, batch_id, owner)
-    if batch.status == "finished" and batch.study is None:
-        networks = await run_in_threadpool(batches.observations, database, batch)
+    if _lacks_study(batch):
+        async with service.turns.of(owner, "study"):
+            return await _with_study(service, batch_id, owner)
+    return batch
+
+
+async def _with_study(service: Service, batch_id: str, owner: str) -> Batch:
+    # The request that had the turn before may have made it.
+    batch = await run_in_threadpool(batches.find, service.database, batch_id, owner)
+    if _lacks_study(batch):
+        networks = await run_in_threadpool(batches.observations, service.database, batch)
         batch.study = await service.readers.ask(Summarise(networks), Study)
         # It is only kept to save time.
         with suppress(StoreFull):
-            await run_in_threadpool(batches.keep_study, database, batch_id, batch.study)
+            await run_in_threadpool(batches.keep_study, service.database, batch_id, batch.study)
     return batch
+
+
+def _lacks_study(batch: Batch) -> bool:
+    return batch.status == "finished" and batch.study is None

@@ -3,6 +3,7 @@
 FastAPI's own binding takes one media type per route, and lets the last of a repeated field win.
 """
 
+import asyncio
 from collections.abc import Container
 from typing import Any
 
@@ -10,6 +11,7 @@ from fastapi import Request
 from python_multipart.multipart import parse_options_header
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
+from starlette.types import Message
 
 from app.api.problems import UnsupportedBody, UnusableInput
 from app.option_types import without_null
@@ -18,12 +20,13 @@ from app.submission.fields import NO_EDGES, JobOptions, Tables
 from app.submission.messages import FormBody, JsonBody, Upload
 
 FORM, JSON = "multipart/form-data", "application/json"
+SILENCE_SECONDS = 60
 
 
 async def receive_body(request: Request) -> FormBody | JsonBody:
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == JSON:
-        return JsonBody(await request.body())
+        return JsonBody(await _Arrival(request).request.body())
     if media_type == FORM:
         return await _receive_form(request)
     if not media_type:
@@ -31,14 +34,33 @@ async def receive_body(request: Request) -> FormBody | JsonBody:
     raise UnsupportedBody(f"Send {FORM} (curl -F edges=@links.csv) or {JSON}, not {media_type!r:.80}.")
 
 
+class _Arrival:
+    """Watches a body come in. `request` gives it piece by piece, so the event loop is never held for long."""
+
+    def __init__(self, request: Request, sought: bytes = b"") -> None:
+        self._receive, self._sought, self._tail = request.receive, sought, b""
+        self.found = False
+        self.request = Request(request.scope, self._next)
+
+    async def _next(self) -> Message:
+        try:
+            # A sender that has vanished would otherwise keep its owner's turn for ever.
+            async with asyncio.timeout(SILENCE_SECONDS):
+                message = await self._receive()
+        except TimeoutError:
+            raise UnusableInput(f"The upload stalled for {SILENCE_SECONDS} s. Send it again.") from None
+        if not self.found:
+            recent = self._tail + message.get("body", b"")
+            self.found, self._tail = self._sought in recent, recent[-len(self._sought) :]
+        return message
+
+
 async def _receive_form(request: Request) -> FormBody:
-    # Starlette drops an unfinished last part without a word, and that part could be the traits.
     _, parameters = parse_options_header(request.headers["content-type"])
-    if b"--%b--" % parameters.get(b"boundary", b"") not in await request.body():
-        raise UnusableInput("The form cannot be read. It ends before its closing boundary; send it again.")
+    arrival = _Arrival(request, b"--%b--" % parameters.get(b"boundary", b""))
     fields, uploads = [], []
     try:
-        async with request.form() as form:
+        async with arrival.request.form() as form:
             for name, value in form.multi_items():
                 if isinstance(value, UploadFile):
                     uploads.append(Upload(name, value.filename or "", await value.read()))
@@ -46,6 +68,9 @@ async def _receive_form(request: Request) -> FormBody:
                     fields.append((name, value))
     except HTTPException as error:
         raise UnusableInput(f"The form cannot be read. {error.detail}") from None
+    # Starlette drops an unfinished last part without a word, and that part could be the traits.
+    if not arrival.found:
+        raise UnusableInput("The form cannot be read. It ends before its closing boundary; send it again.")
     return FormBody(tuple(fields), tuple(uploads))
 
 

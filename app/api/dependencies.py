@@ -1,7 +1,8 @@
 """What routes are given."""
 
 import re
-from typing import Annotated
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
 
 from fastapi import Depends, Header, Request
 
@@ -9,6 +10,7 @@ from app.api.problems import NoResult, NotFinished
 from app.schemas import UNFINISHED
 from app.service import Service
 from app.store import jobs
+from app.turns import Work
 
 MAX_WAIT_SECONDS = 3600
 RETRY_SOON = {"Retry-After": "1"}
@@ -45,6 +47,16 @@ TheService = Annotated[Service, Depends(_service)]
 Owner = Annotated[str, Depends(_owner)]
 JobId = Annotated[str, Depends(_job_id)]
 WaitSeconds = Annotated[float, Depends(_wait_seconds)]
+
+
+def in_turn(work: Work) -> Any:
+    """Holds one of the owner's turns while the route runs, but not while a slow client takes the reply."""
+
+    async def take(service: TheService, owner: Owner) -> AsyncIterator[None]:
+        async with service.turns.of(owner, work):
+            yield
+
+    return Depends(take, scope="function")
 
 
 def _succeeded_job_id(service: TheService, job_id: JobId, owner: Owner) -> str:

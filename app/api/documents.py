@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from app.api.dependencies import Owner, SucceededJobId, TheService
+from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
 from app.api.downloads import GraphmlResponse, ZipResponse, attachment
 from app.api.problems import InternalError, NoResult, NotFinished, NotFound, documented
 from app.publishing.press import Document, NotDrawn, Order
@@ -13,7 +13,10 @@ from app.service import Service
 from app.store.results import stored_job
 
 router = APIRouter(
-    prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound, NotFinished, NoResult)
+    prefix="/jobs/{job_id}",
+    tags=["results"],
+    responses=documented(NotFound, NotFinished, NoResult),
+    dependencies=[in_turn("document")],
 )
 
 NO_SCRIPTS = {

@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter
 
+from app.api.dependencies import in_turn
 from app.api.downloads import CsvResponse
 from linkcast.synthetic.example import example_web
 
-router = APIRouter(prefix="/example", tags=["service"])
+router = APIRouter(prefix="/example", tags=["service"], dependencies=[in_turn("lookup")])
 
 
 @router.get("/links.csv", response_class=CsvResponse)

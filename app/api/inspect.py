@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request
 from app.api.accepting import read_submission
 from app.api.addresses import with_fetched_files
 from app.api.body import openapi_body, receive_body
-from app.api.dependencies import Owner, TheService
+from app.api.dependencies import Owner, TheService, in_turn
 from app.api.downloads import CsvResponse
 from app.api.problems import TooLarge, UnsupportedBody, documented
 from app.submission.messages import Inspect
@@ -18,6 +18,7 @@ router = APIRouter(tags=["jobs"])
     "/inspect",
     response_model=ReadBack,
     responses={200: {"content": {CsvResponse.media_type: {}}}} | documented(TooLarge, UnsupportedBody),
+    dependencies=[in_turn("upload")],
     openapi_extra=openapi_body(),
 )
 async def inspect_network(service: TheService, owner: Owner, request: Request) -> ReadBack | CsvResponse:

@@ -10,14 +10,16 @@ from app.api import problems
 from app.api.accepting import accept
 from app.api.batches import batch_after_waiting
 from app.api.body import openapi_body, receive_body
-from app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds
+from app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds, in_turn
 from app.api.idempotency import IdempotencyKey
 from app.api.problems import AlreadyFinished, NotFound, StorageFull, documented
 from app.api.waiting import job_after_waiting
 from app.batch_schemas import Batch
 from app.logs import about
 from app.schemas import UNFINISHED, Job, JobPage, Status
+from app.service import Service
 from app.store import jobs
+from app.store.batches import BatchNotFound
 
 log = logging.getLogger(__name__)
 
@@ -46,19 +48,31 @@ async def submit_job(
 
     With `group_column` the reply is a batch, and otherwise a job.
     """
-    job = await accept(service, owner, await receive_body(request), idempotency_key)
-    if isinstance(job, Batch):
-        batch = await batch_after_waiting(service, request, job.id, wait) if wait else job
-        response.headers["Location"] = request.url_for("get_batch", batch_id=batch.id).path
-        response.headers.update({} if batch.study else RETRY_SOON)
-        return batch
+    async with service.turns.of(owner, "upload"):
+        made = await accept(service, owner, await receive_body(request), idempotency_key)
     if wait:
-        job = await job_after_waiting(service, request, job.id, wait)
-    response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
-    return _with_retry_hint(job, response)
+        made = await _latest(service, request, made, wait)
+    if isinstance(made, Batch):
+        response.headers["Location"] = request.url_for("get_batch", batch_id=made.id).path
+        response.headers.update({} if made.study else RETRY_SOON)
+        return made
+    response.headers["Location"] = request.url_for("get_job", job_id=made.id).path
+    return _with_retry_hint(made, response)
 
 
-@router.get("", responses=documented())
+async def _latest(service: Service, request: Request, made: Job | Batch, seconds: float) -> Job | Batch:
+    """The work has been accepted, and an error now would have its sender submit it a second time."""
+    after_waiting = batch_after_waiting if isinstance(made, Batch) else job_after_waiting
+    try:
+        return await after_waiting(service, request, made.id, seconds)
+    except (jobs.JobNotFound, BatchNotFound):
+        raise
+    except Exception:
+        log.exception("Waiting for accepted work failed", extra=about(made.id))
+        return made
+
+
+@router.get("", responses=documented(), dependencies=[in_turn("lookup")])
 def list_jobs(
     service: TheService,
     owner: Owner,

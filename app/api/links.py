@@ -1,11 +1,10 @@
 """A job's ranking."""
 
-from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from app.api.dependencies import Owner, SucceededJobId, TheService
+from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
 from app.api.downloads import CsvResponse, ParquetResponse, StreamedCsvResponse, attachment
 from app.api.problems import NoResult, NotFinished, NotFound, UnusableInput, documented
 from app.exports import links_csv
@@ -13,10 +12,14 @@ from app.schemas import LinkPage
 from app.store import jobs
 from app.store.ranking import Ranking
 from linkcast.explaining.explanation import Explainer, Explanation
+from linkcast.reading.phrases import near_matches
 from linkcast.storage import load_network
 
 router = APIRouter(
-    prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound, NotFinished, NoResult)
+    prefix="/jobs/{job_id}",
+    tags=["results"],
+    responses=documented(NotFound, NotFinished, NoResult),
+    dependencies=[in_turn("lookup")],
 )
 
 
@@ -70,6 +73,5 @@ def explain_link(
 
 def _require_node(node: str, names: tuple[str, ...]) -> None:
     if node not in names:
-        nearest = get_close_matches(node[:200], names, n=1)
-        hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+        hint = near_matches([node], names)
         raise UnusableInput(f"node={node!r:.80}: the network has no node of that name.{hint}")

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from app.api.dependencies import JobId, Owner, TheService
+from app.api.dependencies import JobId, Owner, TheService, in_turn
 from app.api.problems import NotFound, documented
 from app.store import jobs
 from linkcast.storage import load_network
@@ -15,7 +15,7 @@ class NodeList(BaseModel):
     items: list[str]
 
 
-@router.get("/nodes")
+@router.get("/nodes", dependencies=[in_turn("lookup")])
 def list_nodes(service: TheService, job_id: JobId, owner: Owner) -> NodeList:
     """Every name as it was read, and so as `node`, `source` and `target` must spell it."""
     job = jobs.find(service.database, job_id, owner)

@@ -6,7 +6,7 @@ import polars as pl
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from app.api.dependencies import Owner, SucceededJobId, TheService
+from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
 from app.api.downloads import CsvResponse, attachment
 from app.api.problems import NoResult, NotFinished, NotFound, documented
 from app.exports import as_csv
@@ -19,7 +19,10 @@ from linkcast.reading.readback import Notice
 from linkcast.storage import load_network
 
 router = APIRouter(
-    prefix="/jobs/{job_id}", tags=["field work"], responses=documented(NotFound, NotFinished, NoResult)
+    prefix="/jobs/{job_id}",
+    tags=["field work"],
+    responses=documented(NotFound, NotFinished, NoResult),
+    dependencies=[in_turn("lookup")],
 )
 
 

@@ -5,7 +5,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from app.api import problems
 from app.api.body import openapi_body, receive_body
-from app.api.dependencies import Owner, SucceededJobId, TheService
+from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
 from app.store import jobs
 from app.store.ranking import Ranking
 from app.submission.fields import VERIFY_FIELDS
@@ -19,7 +19,9 @@ REFUSALS = problems.documented(
 )
 
 
-@router.post("/verify", responses=REFUSALS, openapi_extra=openapi_body(VERIFY_FIELDS))
+@router.post(
+    "/verify", responses=REFUSALS, dependencies=[in_turn("upload")], openapi_extra=openapi_body(VERIFY_FIELDS)
+)
 async def verify_job(
     service: TheService, job_id: SucceededJobId, owner: Owner, request: Request
 ) -> Verification:

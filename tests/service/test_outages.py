@@ -1,6 +1,7 @@
 """Redis and PostgreSQL fail under a shared service."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -50,6 +51,22 @@ def test_redis_is_flushed_while_it_holds_the_only_message(service):
     until(lambda: service.redis.client.llen(QUEUE) == 1)
     service.redis.client.flushall()
     service.start_worker()
+    require_one_result(service, job_id)
+
+
+def test_an_accepted_job_is_not_answered_with_an_error(service):
+    """A sender that got a 503 would submit the job again."""
+    child = service.running("worker.compute")
+    child.suspend()
+    with ThreadPoolExecutor(1) as pool:
+        sent = pool.submit(service.submit, headers={"Prefer": "wait=600"}, folds=0, name="awaited")
+        until(lambda: "awaited" in service.http.get("/jobs", params={"status": "running"}).text)
+        service.postgres.stop()
+        try:
+            job_id = sent.result()
+        finally:
+            service.postgres.start()
+            child.resume()
     require_one_result(service, job_id)
 
 
