@@ -36,7 +36,13 @@ def heading(page, name):
     return page.get_by_role("heading", name=name)
 
 
+def settle(page):
+    """A read-back that arrives during a click moves the control away between press and release."""
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
 def unfold(page, summary):
+    settle(page)
     page.locator("summary", has_text=summary).click()
 
 
@@ -49,6 +55,7 @@ def enter(page, label, text):
 def start(page, folds=2):
     unfold(page, "Method and testing")
     enter(page, "Rounds of testing", str(folds))
+    settle(page)
     button(page, "Find missing links").click()
     page.wait_for_url("**/#/*/*")
     return page.url.rpartition("/")[2]

@@ -65,8 +65,14 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     unfold(page, "Several networks")
     steps.enter(page, "One job for each value of", "site")
     expect(page.locator(".readback")).to_contain_text("11 jobs")
-    batch_id = steps.start(page)
-    expect(page.get_by_role("progressbar")).to_be_visible()
+    # Or the batch could end before its page has loaded.
+    child = served.running("worker.compute")
+    child.suspend()
+    try:
+        batch_id = steps.start(page)
+        expect(page.get_by_role("progressbar")).to_be_visible()
+    finally:
+        child.resume()
     batch = served.http.get(f"/batches/{batch_id}", headers={"Prefer": "wait=600"}, timeout=610).json()
     assert len(rows(page, "Paired tests")) == len(batch["study"]["paired_tests"]) == 6
     assert "at least 10" in rows(page, "Networks")[-1][0]

@@ -89,10 +89,23 @@ def test_inspecting_shows_the_first_network_and_the_faults(service):
     assert all(part in network["warnings"][0]["message"] for part in ("5 jobs", "2 would fail"))
 
 
-def test_a_batch_is_listed_cancelled_and_deleted(service, batch):
+def test_a_nul_in_any_name_can_be_stored(service):
+    edges = [dict(zip(HEADER, ("ea\0st", f"a\0{a}", f"a\0{b}"), strict=True)) for a, b in LINKS]
+    reply = service.http.post(
+        "/jobs", json={"edges": edges, "group_column": "site", "folds": 0}, headers=WAIT
+    )
+    assert reply.status_code == 202, reply.text
+    service.http.delete(reply.headers["location"])
+    [network] = reply.json()["networks"]
+    assert (network["name"], network["status"], network["links"]) == ("ea st", "succeeded", 86)
+
+
+def test_a_batch_is_listed_cancelled_and_deleted(service, batch, request):
     before = stored_rows(service)
     made = submit(service, folds=20, repeats=20).json()
     url = f"/batches/{made['id']}"
+    # Left running by a failure here, it would hold up every later test.
+    request.addfinalizer(lambda: service.http.delete(url))
     assert (made["study"], service.http.get(url).headers["retry-after"]) == (None, "1")
     problem(service.http.get(f"{url}/regressions.csv"), 409)
     page = service.http.get("/batches", params={"limit": 1}).json()

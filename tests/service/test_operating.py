@@ -11,7 +11,7 @@ from app.api.problems import TooManyRequests
 from app.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
 from app.settings import KEYLESS, Settings
 from linkcast.errors import InputError
-from linkcast.feasibility import memory_needed_mb
+from linkcast.memory import memory_needed_mb
 from linkcast.options import Options
 from linkcast.reading import Inputs, read
 from tests.service.harness import csv_of, problem, until

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 from sqlalchemy import select
 
-from app.store.tables import Base, JobRow, KeyRow, ReportRow
+from app.store.tables import Base, ReportRow
 from linkcast.catalogue import catalogue
 from linkcast.options import Options
 from tests.service.harness import CANDIDATES, LINKS, NAMES, problem
@@ -50,7 +50,7 @@ def test_the_node_filter_keeps_both_ends(get):
 
 
 def test_a_misspelt_node_is_not_a_node_without_missing_links(get):
-    assert "Did you mean 'species 10'?" in problem(get("links", node="Species 10"), 422)
+    assert "meant to be 'species 10'?" in problem(get("links", node="Species 10"), 422)
 
 
 def test_the_evaluation_has_a_row_per_fold(get, finished):
@@ -85,10 +85,15 @@ def test_pages_of_jobs_survive_a_deletion(service):
 
     problem(service.http.get(f"/jobs/{second}"), 404)
     with service.database.reading() as session:
-        for table in set(Base.metadata.sorted_tables) - {JobRow.__table__, KeyRow.__table__}:
-            owners = set(session.scalars(select(table.c.job_id)))
-            assert first in owners
-            assert second not in owners
+        parts = [table for table in Base.metadata.sorted_tables if "job_id" in table.c]
+        kept = {table.name: set(session.scalars(select(table.c.job_id))) for table in parts}
+    assert {name for name in kept if first in kept[name]} == {
+        "uploads",
+        "networks",
+        "reports",
+        "ranking_chunks",
+    }
+    assert not any(second in job_ids for job_ids in kept.values())
 
 
 @pytest.mark.parametrize(
