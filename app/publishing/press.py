@@ -1,18 +1,13 @@
 """Processes that draw documents, so that neither the event loop nor the readers of uploads wait for them."""
 
-import asyncio
-import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from queue import LifoQueue
 from typing import Literal, TypeAlias
 
-from app.child import Child, ChildDied
+from app.child import ChildDied
+from app.child_pool import ChildPool, Overran
 from app.settings import Settings
 from app.store.results import StoredJob
-
-log = logging.getLogger(__name__)
 
 Document: TypeAlias = Literal["report.html", "bundle.zip", "network.graphml"]
 
@@ -28,43 +23,15 @@ class NotDrawn(Exception):
     pass
 
 
-class Press:
-    """A process starts when it is first needed, and stays warm."""
-
+class Press(ChildPool):
     def __init__(self, settings: Settings) -> None:
-        self._seconds = settings.max_read_seconds
-        self._threads = ThreadPoolExecutor(settings.readers)
-        self._idle: LifoQueue[Child | None] = LifoQueue()
-        for _ in range(settings.readers):
-            self._idle.put(None)
+        super().__init__("app.publishing.printer", settings, ahead=False)
 
     async def draw(self, order: Callable[[], Order]) -> bytes:
-        """`order` is called when its turn comes, so that a request that waits holds no job in memory."""
-        return await asyncio.wrap_future(self._threads.submit(lambda: self._draw(order())))
-
-    def close(self) -> None:
-        """Those that are still busy end with this process."""
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        while not self._idle.empty():
-            if printer := self._idle.get():
-                printer.kill()
-
-    def _draw(self, order: Order) -> bytes:
-        printer, document = self._idle.get(), None
         try:
-            if printer and not printer.alive:
-                printer.kill()
-                printer = None
-            printer = printer or Child("app.publishing.printer")
-            printer.send(order)
-            document = printer.receive(self._seconds)
-        except ChildDied:
-            log.exception("The process that draws documents died")
-        finally:
-            if printer and document is None:
-                printer.kill()
-                printer = None
-            self._idle.put(printer)
+            document = await self.answer(order)
+        except (ChildDied, Overran) as error:
+            raise NotDrawn("The process that draws documents died, or passed a limit") from error
         if not isinstance(document, bytes):
-            raise NotDrawn(f"Drawing {order.document} failed, or took over {self._seconds:g} s")
+            raise NotDrawn("Drawing a document failed; the log has the cause")
         return document

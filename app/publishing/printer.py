@@ -10,7 +10,7 @@ from app.publishing.bundle import bundle_zip
 from app.publishing.dossier import Dossier, Origin
 from app.publishing.figures import draw_figures
 from app.publishing.graphml import graphml
-from app.publishing.press import Order
+from app.publishing.press import NotDrawn, Order
 from app.publishing.report import report_html
 from app.store.results import StoredJob
 from linkcast.storage import load_network
@@ -23,7 +23,7 @@ def serve(api: Connection) -> None:
         api.send(_document(api.recv()))
 
 
-def _document(order: Order) -> bytes | None:
+def _document(order: Order) -> bytes | NotDrawn:
     try:
         dossier = _opened(order.job)
         if order.document == "network.graphml":
@@ -33,7 +33,7 @@ def _document(order: Order) -> bytes | None:
         )
     except Exception:
         log.exception("Drawing %s failed", order.document, extra=about(order.job.job.id))
-        return None
+        return NotDrawn()
 
 
 def _opened(stored: StoredJob) -> Dossier:
