@@ -11,7 +11,7 @@ serve: $(INSTALLED)
 	$(BIN)/linkcast serve
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Needs PostgreSQL, Redis, Chromium, docker-compose and root; .ci/run installs them.
 test-services: $(INSTALLED)

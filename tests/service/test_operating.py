@@ -40,7 +40,9 @@ def test_metrics_count_jobs_and_requests(service):
 
 
 def test_a_job_that_cannot_fit_is_refused_at_once(service):
-    reply = service.http.post("/jobs", files={"edges": ("ring.csv", csv_of(("source", "target"), *RING))})
+    reply = service.http.post(
+        "/jobs", files={"edges": ("ring.csv", csv_of(("source", "target"), *RING))}, data={"top": 10**7}
+    )
     assert "gives a job 2,000 MB" in problem(reply, 422)
 
 
@@ -74,7 +76,8 @@ def test_a_minutes_requests_pass_at_once_and_then_at_an_even_pace(monkeypatch, p
         monkeypatch.setattr(rate_limit, "monotonic", lambda: 1e6 + seconds)
         for count in range(per_minute + 2):
             try:
-                limit.charge("lab")
+                with limit.serving("lab"):
+                    pass
             except TooManyRequests:
                 return count
         return None
