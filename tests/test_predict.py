@@ -139,8 +139,8 @@ def test_a_sparse_random_network_is_reported_at_chance_though_hiding_links_isola
 
 
 def test_links_off_a_large_networks_shortlist_count_as_missed(monkeypatch):
-    monkeypatch.setattr(shortlist, "NEARBY_PAIRS", 200)
-    monkeypatch.setattr(shortlist, "ALIKE_PAIRS", 200)
+    for budget in ("NEARBY_PAIRS", "ALIKE_PAIRS", "HUB_PAIRS"):
+        monkeypatch.setattr(shortlist, budget, 200)
     net = as_large(random_network(80, 0.2, "undirected"))
     result = run(net, folds=2)
     fold = result.evaluation.models["full"].folds[0]

@@ -15,15 +15,16 @@ from linkcast.predictors.walks import nearby_visits
 
 NEARBY_PAIRS = 3_000_000
 ALIKE_PAIRS = 500_000
+HUB_PAIRS = 1_000_000
+HUBS = 3_000
 TIER_ENDS = (10_000, 100_000)
 CELLS_AT_A_TIME = 2**22
 
 
 @once
 def shortlist(view: View) -> Pairs:
-    """Each node with those that a walk from it visits most, and with its best in the factorisation.
-
-    The view's own links are among them.
+    """Each node with those that a walk from it visits most and with its best in the factorisation, the
+    pairs of the best-connected nodes, and the view's own links.
     """
     nearby = _nearby(view)
     sources, targets = (factor.astype(np.float32) for factor in factors(view, soft_threshold(view)))
@@ -31,7 +32,7 @@ def shortlist(view: View) -> Pairs:
     scale = np.float32(0.1 / np.sqrt(max(1.0, float(view.source.degree.sum()))))
     sources = np.column_stack([sources, (view.source.degree + 0.1) * scale])
     targets = np.column_stack([targets, (view.target.degree + 0.1) * scale])
-    alike = _best_in_rows(sources, targets, view.source.links)
+    alike = Pairs.join(_best_in_rows(sources, targets, view.source.links), _hub_pairs(view))
     if view.kind != "undirected":
         alike = Pairs.join(alike, _best_in_rows(targets, sources, view.target.links).reversed())
     first_target = view.network.first_target
@@ -62,6 +63,14 @@ def _nearby(view: View) -> Pairs:
         pairs, strength = pairs[across], strength[across]
     most = NEARBY_PAIRS // (2 if view.kind == "directed" else 1)
     return pairs if len(pairs) <= most else pairs[strength > np.partition(strength, -most)[-most]]
+
+
+def _hub_pairs(view: View) -> Pairs:
+    rows, columns = (np.argsort(-side.degree, kind="stable")[:HUBS] for side in (view.source, view.target))
+    products = np.outer(view.source.degree[rows], view.target.degree[columns])
+    count = min(HUB_PAIRS, products.size)
+    row, column = np.nonzero(products > np.partition(products, -count, axis=None)[-count])
+    return Pairs(rows[row], columns[column])
 
 
 def _best_in_rows(rows: Floats, columns: Floats, links: Matrix) -> Pairs:
