@@ -24,18 +24,18 @@ TOP = 1000
 
 
 def cases(_: Path) -> Iterator[Case]:
-    yield partial(hide_a_tenth, network="ca-CondMat")
+    yield from (partial(hide_a_tenth, network="ca-CondMat", split=split) for split in range(3))
     yield from (partial(forecast, network=name) for name in LARGE)
     for name, path in product(("PB", "NS", "Ecoli"), ("dense", "sparse")):
         yield partial(by_path, network=name, path=path)
 
 
-def hide_a_tenth(data: Path, network: str) -> Row:
+def hide_a_tenth(data: Path, network: str, split: int) -> Row:
     table = edge_list(data / f"static/{network}.csv.gz", "undirected").filter(
         pl.col("source") != pl.col("target")
     )
     links = table.select(source=pl.min_horizontal(pl.all()), target=pl.max_horizontal(pl.all()))
-    links = links.unique().sort(pl.all()).sample(fraction=1, shuffle=True, seed=0)
+    links = links.unique().sort(pl.all()).sample(fraction=1, shuffle=True, seed=split)
     hidden, seen = set(links[: len(links) // 10].rows()), links[len(links) // 10 :]
     warm_up()
     start = time.perf_counter()

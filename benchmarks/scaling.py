@@ -21,10 +21,9 @@ COMMUNITY = 25
 
 
 def cases(_: Path) -> Iterator[Case]:
-    for nodes in (100, 300, 1_000, 2_000, 10_000):
+    for nodes in (100, 1_000, 10_000):
         yield from (partial(job, nodes=nodes, layers=0, method="stack", folds=folds) for folds in (0, 5))
-    yield partial(job, nodes=100_000, layers=0, method="stack", folds=0)
-    yield partial(job, nodes=1_000, layers=0, method="paper", folds=2)
+    yield from (partial(job, nodes=nodes, layers=0, method="stack", folds=0) for nodes in (2_000, 100_000))
     yield from (partial(job, nodes=1_000, layers=7, method=method, folds=5) for method in ("stack", "paper"))
 
 

@@ -25,7 +25,7 @@ def summarise(plan: Plan, outcomes: Sequence[Outcome]) -> Evaluation:
     protocol = plan.protocol
     if shortlisted := [outcome.shortlisted for outcome in outcomes if outcome.shortlisted is not None]:
         protocol += (
-            " The network is large, so models and baselines scored only a shortlist of pairs, which held "
+            " The network is large, so only a shortlist of pairs was scored, which held "
             f"{np.mean(shortlisted):.0%} of the hidden links. All other candidates tied for last place."
         )
     warnings = (*plan.warnings, *_warnings(models["full"], baselines))

@@ -98,8 +98,8 @@ class TargetLayer(Question):
     def baselines(self) -> Mapping[str, Baseline]:
         seen, previous = self.seen_before(), self.window().history().layers[0]
         baselines = {
-            "same_as_last_layer": Baseline("Same as last layer", lambda pairs: pairs.within(previous) * 1.0),
-            "ever_seen": Baseline("Ever seen", lambda pairs: pairs.within(seen) * 1.0),
+            "same_as_last_layer": _repeating("Same as last layer", previous),
+            "ever_seen": _repeating("Ever seen", seen),
             "degree_product": degree_product(self.network, seen),
         }
         return baselines | {member.name: self._alone(member) for member in members(self.options)}
@@ -127,3 +127,8 @@ class TargetLayer(Question):
             )
             plan += [(target, mask) for mask in masks[: None if every and not self.network.is_large else 1]]
         return plan
+
+
+def _repeating(label: str, links: Pairs) -> Baseline:
+    # All other pairs tie for last place, with those off a large network's shortlist.
+    return Baseline(label, lambda pairs: np.where(pairs.within(links), 1, -np.inf))

@@ -12,6 +12,7 @@ from linkcast import feasibility
 from linkcast.analysis import analyse
 from linkcast.options import Options
 from linkcast.reading import Reading
+from linkcast.stacking import shortlist
 from linkcast.synthetic.block_models import block_model
 from tests.networks import as_large, grouped_network, in_layers, network, random_network
 
@@ -61,6 +62,16 @@ def test_baselines_score_as_their_counts_say(forecast, baseline):
     hits, false = len(guess & last), len(guess - last)
     expected = (1 + hits / fold.hidden_links - false / (fold.candidates - fold.hidden_links)) / 2
     assert fold.roc_auc == pytest.approx(expected)
+
+
+def test_a_shortlist_does_not_lift_the_baselines(forecast, monkeypatch):
+    for budget in ("NEARBY_PAIRS", "ALIKE_PAIRS", "HUB_PAIRS"):
+        monkeypatch.setattr(shortlist, budget, 200)
+    monkeypatch.setattr(linkcast.network, "MAX_DENSE_NODES", 10)
+    evaluation = run(SERIES).evaluation
+    assert "shortlist" in evaluation.protocol
+    for name in ("same_as_last_layer", "ever_seen"):
+        assert evaluation.baselines[name].folds[0].roc_auc == forecast.evaluation.baselines[name].roc_auc
 
 
 @pytest.mark.parametrize("method", ["stack", "paper"])
