@@ -18,6 +18,8 @@ import psutil
 from app.logs import start_logging
 from app.settings import Settings
 
+NICENESS = 10
+
 
 class ChildDied(Exception):
     pass
@@ -35,7 +37,8 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=sys.stderr,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
+                # Not a session of its own: Linux shares time between sessions, whatever their priority.
+                process_group=0,
             )
 
     @property
@@ -81,6 +84,8 @@ if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # A service manager signals every process at once. Dying first would make a shutdown look like a crash.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # The threads of the libraries inherit this, so that requests are answered while every core computes.
+    os.nice(NICENESS)
     start_logging(Settings())
     with suppress(EOFError, ConnectionError):
         import_module(sys.argv[1]).serve(Connection(int(sys.argv[2])))

@@ -43,7 +43,7 @@ class LocalWorker:
                 stdin=PIPE,
                 stdout=PIPE,
                 env=self._environment,
-                start_new_session=True,
+                process_group=0,
             )
             assert process.stdout
             self._doorbell = process.stdin
