@@ -23,7 +23,13 @@ def food_webs() -> Figure:
         ):
             part = rows.filter(held_out=held_out)
             axes.scatter(
-                part[f"full_{area}_auc"], part[f"full_{area}"], 12, colour, marker, alpha=0.7, label=label
+                part[f"full_{area}_auc"],
+                part[f"full_{area}"],
+                12,
+                colour,
+                marker=marker,
+                alpha=0.7,
+                label=label,
             )
         axes.plot([low, 1], [low, 1], color=GREY, linewidth=1)
         axes.set(title=f"{title} of each web", xlabel="published", ylabel="linkcast")

@@ -7,8 +7,9 @@ IDLE_MB = 500
 NEURAL_MB = 500
 BYTES_PER_RANKED_PAIR = 200
 BYTES_PER_CELL = 300
+BYTES_PER_CELL_WITH_LAYERS = 450
 BYTES_PER_CELL_OF_A_KEPT_LAYER = 80
-SHORTLIST_MB = 900
+SHORTLIST_MB = 1_100
 BYTES_PER_LINK = 400
 
 
@@ -17,7 +18,7 @@ def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
     if network.is_large:
         per_thread = SHORTLIST_MB * 2**20 + BYTES_PER_LINK * len(network.links)
     else:
-        per_cell = BYTES_PER_CELL
+        per_cell = BYTES_PER_CELL_WITH_LAYERS if network.layers else BYTES_PER_CELL
         if network.layers and (options.method == "paper" or options.ensemble):
             per_cell += BYTES_PER_CELL_OF_A_KEPT_LAYER * min(len(network.layers), options.search + 1)
         per_thread = per_cell * max(each.size for each in (network, *network.references)) ** 2
