@@ -26,4 +26,6 @@ check: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[dev]"
+	mkdir -p .venv/names
+	for name in app worker migrations; do ln -sfn ../../$$name .venv/names/linkcast_$$name; done
 	touch $@

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import polars as pl
 
-from app.batch_schemas import Batch
-from app.exports import as_csv
 from linkcast.study.report import METRICS, MODELS, Study
+from linkcast_app.batch_schemas import Batch
+from linkcast_app.exports import as_csv
 
 AUCS = [f"{model}_{metric}" for metric in METRICS for model in MODELS]
 REGRESSION_COLUMNS = [

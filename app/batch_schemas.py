@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.schemas import Failure, Progress, Status
 from linkcast.study.report import Study
+from linkcast_app.schemas import Failure, Progress, Status
 
 
 class BatchSummary(BaseModel):

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import psutil
 
-from app.settings import Settings
-from app.submission.messages import NewJob
-from linkcast.errors import InputError
 from linkcast.memory import memory_needed_mb
 from linkcast.network import Network
-from linkcast.options import Options
+from linkcast_app.settings import Settings
+from linkcast_app.submission.messages import NewJob
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 
 SHARE_FOR_JOBS = 0.8
 SHARED_JOB_MB = 4096

@@ -15,8 +15,8 @@ from multiprocessing.connection import Connection
 
 import psutil
 
-from app.logs import start_logging
-from app.settings import Settings
+from linkcast_app.logs import start_logging
+from linkcast_app.settings import Settings
 
 NICENESS = 10
 

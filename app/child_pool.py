@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import LifoQueue
 from time import monotonic
 
-from app.capacity import accepted_memory_mb
-from app.child import Child
-from app.settings import Settings
+from linkcast_app.capacity import accepted_memory_mb
+from linkcast_app.child import Child
+from linkcast_app.settings import Settings
 
 WATCH_SECONDS = 0.1
 LEFTOVER_SHARE = 0.5

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import polars as pl
 from pydantic import TypeAdapter
 
-from linkcast.evaluation.report import Evaluation, FoldScore, Importances, PredictorImportance
-from linkcast.reading.readback import ReadBack
+from linkcast_schemas.evaluation import Evaluation, FoldScore, Importances, PredictorImportance
+from linkcast_schemas.readback import ReadBack
 
 EVALUATION = TypeAdapter(Evaluation)
 IMPORTANCES = TypeAdapter(Importances)

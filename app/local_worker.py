@@ -11,12 +11,12 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 
-from app.endings import Endings
-from app.settings import Settings
+from linkcast_app.endings import Endings
+from linkcast_app.settings import Settings
 
 log = logging.getLogger(__name__)
 
-WORKER_COMMAND = (sys.executable, "-P", "-m", "worker")
+WORKER_COMMAND = (sys.executable, "-P", "-m", "linkcast_worker")
 RESTART_SECONDS = 1
 STOP_SECONDS = 10
 

@@ -5,7 +5,7 @@ import logging
 import sys
 from datetime import UTC, datetime
 
-from app.settings import Settings
+from linkcast_app.settings import Settings
 
 
 def about(job_id: str, **facts: object) -> dict[str, object]:
@@ -20,7 +20,7 @@ def start_logging(settings: Settings) -> None:
     level = logging.getLevelNamesMapping()[settings.log_level.upper()]
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[handler])
     logging.captureWarnings(True)
-    for ours in ("app", "worker"):
+    for ours in ("linkcast_app", "linkcast_worker"):
         logging.getLogger(ours).setLevel(level)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from linkcast.options import Options
+from linkcast_schemas.options import Options
 
 
 def without_null(schema: dict[str, Any]) -> dict[str, Any]:

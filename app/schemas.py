@@ -6,9 +6,9 @@ from typing import Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field
 
 from linkcast.network import Kind
-from linkcast.options import Method, Options
-from linkcast.reading.readback import Notice, ReadBack
 from linkcast.result import Result
+from linkcast_schemas.options import Method, Options
+from linkcast_schemas.readback import Notice, ReadBack
 
 Status: TypeAlias = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from app.api.application import create_application
-from app.origins import is_loopback
-from app.service import Service
-from app.settings import Settings
-from app.store import keys
-from linkcast.errors import InputError
+from linkcast_app.api.application import create_application
+from linkcast_app.origins import is_loopback
+from linkcast_app.service import Service
+from linkcast_app.settings import Settings
+from linkcast_app.store import keys
+from linkcast_schemas.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 

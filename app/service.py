@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from typing import Protocol
 
-from app.endings import Endings
-from app.local_worker import LocalWorker
-from app.outbound.webhooks import keep_delivering
-from app.publishing.press import Press
-from app.settings import Settings
-from app.store import notices
-from app.store.database import Database
-from app.submission.pool import ReaderPool
-from app.sweeper import keep_sweeping
-from app.turns import Turns
+from linkcast_app.endings import Endings
+from linkcast_app.local_worker import LocalWorker
+from linkcast_app.outbound.webhooks import keep_delivering
+from linkcast_app.publishing.press import Press
+from linkcast_app.settings import Settings
+from linkcast_app.store import notices
+from linkcast_app.store.database import Database
+from linkcast_app.submission.pool import ReaderPool
+from linkcast_app.sweeper import keep_sweeping
+from linkcast_app.turns import Turns
 
 
 class Workers(Protocol):
@@ -65,6 +65,6 @@ def _workers(settings: Settings, endings: Endings) -> Workers:
     if not settings.broker_url:
         return LocalWorker(settings, endings)
     # Imported here so that a laptop's service does not wait for Celery.
-    from app.broker import RemoteWorkers
+    from linkcast_app.broker import RemoteWorkers
 
     return RemoteWorkers(settings.broker_url)

@@ -7,8 +7,8 @@ from platformdirs import user_data_path
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from app.origins import Origins
-from linkcast.errors import InputError
+from linkcast_app.origins import Origins
+from linkcast_schemas.errors import InputError
 
 PREFIX = "LINKCAST_"
 KEYLESS = ""

@@ -4,10 +4,10 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from app.logs import about
-from app.settings import Settings
-from app.store import attempts, jobs
-from app.store.database import Database, StoreUnavailable
+from linkcast_app.logs import about
+from linkcast_app.settings import Settings
+from linkcast_app.store import attempts, jobs
+from linkcast_app.store.database import Database, StoreUnavailable
 
 log = logging.getLogger(__name__)
 

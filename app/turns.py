@@ -3,7 +3,7 @@
 from asyncio import Semaphore
 from typing import Literal, TypeAlias
 
-from app.settings import Settings
+from linkcast_app.settings import Settings
 
 Work: TypeAlias = Literal["upload", "lookup", "document", "study"]
 

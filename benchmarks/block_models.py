@@ -11,9 +11,9 @@ import polars as pl
 
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import evaluate, oracle_roc
-from linkcast.options import Options
 from linkcast.synthetic.block_models import block_model
 from linkcast.temporal.backtest import backtest
+from linkcast_schemas.options import Options
 
 COPY_CHANCES = {"labels": (0.9, 0.8, 0.7), "links": (0.8, 0.7, 0.6)}
 

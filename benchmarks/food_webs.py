@@ -11,7 +11,7 @@ from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import all_areas, evaluate, hiding
 from linkcast.evaluation.reliability import NOTEWORTHY
-from linkcast.options import Method, Options
+from linkcast_schemas.options import Method, Options
 
 MODELS = ("full", "structure", "traits")
 FOLDS_RUN = {"stack": 5, "paper": 2}

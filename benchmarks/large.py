@@ -17,8 +17,8 @@ from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import all_areas, areas, evaluate, hiding
 from benchmarks.temporal import LARGE
 from linkcast.analysis import warm_up
-from linkcast.options import Options
 from linkcast.reading import Inputs, read
+from linkcast_schemas.options import Options
 
 TOP = 1000
 
@@ -71,7 +71,7 @@ def forecast(data: Path, network: str) -> Row:
 
 def by_path(data: Path, network: str, path: str) -> Row:
     if path == "sparse":
-        linkcast.network.MAX_DENSE_NODES = 0
+        linkcast.network.network.MAX_DENSE_NODES = 0
     split = edge_list(data / f"static/splits/{network}_1.csv.gz", "undirected")
     links, hidden = (
         split.filter(pl.col("part").str.contains(part)).drop("part") for part in ("pos", "test_pos")

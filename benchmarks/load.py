@@ -21,7 +21,7 @@ import httpx
 import numpy as np
 import psutil
 
-from app.store import keys
+from linkcast_app.store import keys
 from tests.service.harness import EDGES, RunningService, serving
 
 SLOTS = 2

@@ -11,8 +11,8 @@ import polars as pl
 from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import areas, evaluate, hiding
-from linkcast.options import Missingness, Options
 from linkcast.stacking.missingness import split
+from linkcast_schemas.options import Missingness, Options
 
 
 def cases(data: Path) -> Iterator[Case]:

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from linkcast.network import Kind, Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading import File, Inputs, read
+from linkcast_schemas.options import Options
 
 TUNING_STUDIES = (
     "arctic", "chile", "exploratories", "iceland", "rockpools", "single-057", "single-115", "single-117",

@@ -16,9 +16,9 @@ from benchmarks.runner import Case, Row, run, show
 from linkcast.analysis import analyse
 from linkcast.arrays import Indices
 from linkcast.fieldwork.plan import basal_species, plan_sampling
-from linkcast.options import Missingness, Options
 from linkcast.reading import Inputs, Reading, read
 from linkcast.stacking.missingness import split
+from linkcast_schemas.options import Missingness, Options
 
 BUDGETS = (3, 5, 10)
 SEASONS = (("uniform", "uniform"), ("consumers", "uniform"), ("consumers", "consumers"))

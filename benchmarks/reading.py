@@ -19,8 +19,8 @@ from statistics import median
 import numpy as np
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading import File, Inputs, ReadingOptions, read, read_groups
+from linkcast_schemas.errors import InputError
 
 
 def _file(table: pl.DataFrame) -> File:

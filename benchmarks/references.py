@@ -13,18 +13,18 @@ from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import areas, evaluate
 from linkcast.analysis import question_of
 from linkcast.arrays import Floats
-from linkcast.candidates import Candidates
 from linkcast.evaluation.metrics import Separation
 from linkcast.evaluation.trial import Trial
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import Progress
 from linkcast.stacking.fitting import fit
 from linkcast.stacking.question import Question
 from linkcast.transfer.questions import WithReferences
 from linkcast.workers import start_workers
+from linkcast_schemas.options import Options
 
 REFERENCES = 12
 MOST_NODES = 170

@@ -13,8 +13,8 @@ from benchmarks.networks import as_file
 from benchmarks.runner import Case, Row, run, show
 from linkcast.analysis import analyse, warm_up
 from linkcast.memory import memory_needed_mb
-from linkcast.options import Method, Options
 from linkcast.reading import Inputs, read
+from linkcast_schemas.options import Method, Options
 
 LINKS_PER_NODE = 8
 COMMUNITY = 25

@@ -7,15 +7,15 @@ import numpy as np
 from linkcast.analysis import question_of
 from linkcast.arrays import Floats
 from linkcast.evaluation.metrics import Separation
-from linkcast.evaluation.report import Evaluation, ModelScore
 from linkcast.evaluation.summary import summarise
 from linkcast.evaluation.trial import Plan, Trial, run_trial
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import Model
 from linkcast.progress import Progress
 from linkcast.workers import start_workers
+from linkcast_schemas.evaluation import Evaluation, ModelScore
+from linkcast_schemas.options import Options
 
 
 def evaluate(trials: Sequence[Trial], models: Sequence[Model] = ("full",)) -> Evaluation:

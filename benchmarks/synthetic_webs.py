@@ -10,9 +10,9 @@ import polars as pl
 
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import areas, evaluate, hiding, oracle_roc
-from linkcast.options import Options
 from linkcast.stacking.missingness import split
 from linkcast.synthetic.food_webs import synthetic_web
+from linkcast_schemas.options import Options
 
 FOLDS_RUN = 2
 

@@ -11,9 +11,9 @@ import polars as pl
 from benchmarks.networks import TEMPORAL_KINDS, series_file
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import all_areas, evaluate
-from linkcast.options import Options
 from linkcast.reading import Inputs, read
 from linkcast.temporal.backtest import backtest
+from linkcast_schemas.options import Options
 
 LARGE = ("bitcoin_alpha", "bitcoin_otc", "chess", "mathoverflow_a2q")
 

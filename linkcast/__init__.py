@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from linkcast.errors import InputError
-from linkcast.options import Options
 from linkcast.progress import ProgressCallback
 from linkcast.reading import Inputs, Source, read, with_references
 from linkcast.result import Result
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 
 __all__ = ["InputError", "Options", "Result", "predict"]
 

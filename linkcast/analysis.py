@@ -5,14 +5,13 @@ from functools import partial
 
 import polars as pl
 
+from linkcast.contributions import Contributions
 from linkcast.evaluation.folds import cross_validation
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.summary import summarise
 from linkcast.evaluation.trial import Outcome, Plan, run_trial
-from linkcast.explaining.reasons import Reasons
 from linkcast.feasibility import MIN_LINKS, is_species_list, require_learnable
 from linkcast.network import Network
-from linkcast.options import Options
 from linkcast.predictors import Model
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import Progress, ProgressCallback
@@ -30,6 +29,7 @@ from linkcast.transfer.lessons import Lessons
 from linkcast.transfer.matching import mismatches, without_copies
 from linkcast.transfer.questions import FromReferences, WithReferences
 from linkcast.workers import start_workers
+from linkcast_schemas.options import Options
 
 
 def analyse(
@@ -46,7 +46,7 @@ def analyse(
 
     with start_workers(threads) as workers:
 
-        def answer() -> tuple[Fit, tuple[pl.DataFrame, Reasons]]:
+        def answer() -> tuple[Fit, tuple[pl.DataFrame, Contributions]]:
             fitted = fit(question, ["full"], [options.seed], workers, share.part(0.85))
             return fitted, rank(question, fitted, workers, share.part(0.15))
 

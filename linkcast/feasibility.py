@@ -3,11 +3,11 @@
 from importlib.util import find_spec
 from math import ceil
 
-from linkcast.errors import InputError
 from linkcast.network import MAX_DENSE_NODES, Network
-from linkcast.options import Options
 from linkcast.temporal.windows import MIN_EXAMPLES, can_learn, completes_last, linked_in
 from linkcast.transfer.matching import on_shared_traits, without_copies
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 
 MIN_LINKS = 10
 MIN_LINKS_IN_TRAINING = 8

@@ -1,7 +1,7 @@
 """How much memory a job takes. `python -m benchmarks.scaling` holds these figures against real peaks."""
 
 from linkcast.network import Network
-from linkcast.options import Options
+from linkcast_schemas.options import Options
 
 IDLE_MB = 500
 NEURAL_MB = 500

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from linkcast.evaluation.report import Evaluation, Importances
+from linkcast.contributions import Contributions
 from linkcast.explaining.explanation import Explainer, Explanation
-from linkcast.explaining.reasons import Reasons
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.reading.readback import ReadBack
+from linkcast_schemas.evaluation import Evaluation, Importances
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Result:
     importances: Importances
     learner: bytes
     """The learner that made the ranking; `linkcast.stacking.stored.load_learner` reads it."""
-    reasons: Reasons
+    reasons: Contributions
     observed: Network
     options: Options
 

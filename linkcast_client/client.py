@@ -7,7 +7,6 @@ from itertools import count
 from math import inf
 from uuid import uuid4
 
-from linkcast.errors import InputError
 from linkcast.reading import ReadBack
 from linkcast_client.connection import PAUSE_SECONDS
 from linkcast_client.errors import JobFailed
@@ -16,6 +15,7 @@ from linkcast_client.paths import batch_path, job_path
 from linkcast_client.replies import Batch, BatchSummary, Job, Status
 from linkcast_client.results import Results
 from linkcast_client.streams import relay_progress
+from linkcast_schemas.errors import InputError
 
 # Shorter than the minute after which many proxies give up on a reply.
 WAIT_SECONDS = 25

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import httpx
 
-from linkcast.errors import InputError
 from linkcast_client.errors import Refused, ServiceError, Unreachable
+from linkcast_schemas.errors import InputError
 
 Outcome = TypeVar("Outcome")
 

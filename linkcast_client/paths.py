@@ -2,7 +2,7 @@
 
 import re
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 
 def job_path(job_id: str) -> str:

@@ -5,9 +5,9 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from pydantic import BaseModel
 
-from linkcast.options import Options
-from linkcast.reading.readback import Notice, ReadBack
 from linkcast.study.report import Study
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice, ReadBack
 
 Item = TypeVar("Item")
 Status: TypeAlias = Literal["queued", "running", "succeeded", "failed", "cancelled"]

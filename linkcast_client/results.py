@@ -8,7 +8,6 @@ from typing import Literal, TypeAlias
 
 import polars as pl
 
-from linkcast.evaluation.report import Evaluation, Importances
 from linkcast.explaining.explanation import Explanation
 from linkcast.fieldwork.verification import Verification
 from linkcast_client.forms import Source, Value, form_of
@@ -16,6 +15,7 @@ from linkcast_client.paths import batch_path, job_path
 from linkcast_client.replies import LinkPage, SamplingPlan, SigningSecret, Webhook
 from linkcast_client.session import Session
 from linkcast_client.streams import save
+from linkcast_schemas.evaluation import Evaluation, Importances
 
 JobFile: TypeAlias = Literal[
     "links.csv",

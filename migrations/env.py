@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from app.store.tables import Base
+from linkcast_app.store.tables import Base
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata)
 context.run_migrations()

@@ -6,13 +6,13 @@ import networkx as nx
 import numpy as np
 
 from linkcast.network import Layer, Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors import PREDICTORS
 from linkcast.predictors.history import History
 from linkcast.predictors.table import Table
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 
 
 def network(size, links, kind="directed", **fields):

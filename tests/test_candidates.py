@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcast.candidates import Candidates
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from tests.networks import allowed_pairs, network, random_network
 
 

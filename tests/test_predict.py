@@ -11,14 +11,14 @@ from polars.testing import assert_frame_equal
 
 import linkcast
 from linkcast.analysis import analyse, question_of
-from linkcast.candidates import Candidates
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import NumericTrait
 from linkcast.reading import Inputs, Reading, read
 from linkcast.stacking import shortlist
 from linkcast.stacking.stored import load_learner
 from linkcast.synthetic.example import example_web
-from linkcast.traits import NumericTrait
+from linkcast_schemas.options import Options
 from tests.networks import as_large, grouped_network, network, random_network
 
 LINKS, SPECIES = example_web()

@@ -8,12 +8,12 @@ import pytest
 import linkcast
 from linkcast.analysis import analyse, question_of
 from linkcast.evaluation.folds import cross_validation
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait
 from linkcast.reading import Reading
 from linkcast.synthetic.example import example_web
-from linkcast.traits import CategoricalTrait, NumericTrait
 from linkcast.transfer.matching import mismatches, on_shared_traits
+from linkcast_schemas.options import Options
 from tests.networks import grouped_network, in_layers, network, random_network
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from linkcast.archive import pack
 from linkcast.network import Layer
-from linkcast.pairs import Pairs
-from linkcast.storage import dump_network, load_network
+from linkcast.network.pairs import Pairs
+from linkcast.network.storage import dump_network, load_network
 from tests.networks import random_network
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from linkcast.candidates import Candidates
+from linkcast.network.candidates import Candidates
 from linkcast.synthetic.block_models import block_model
 from linkcast.synthetic.food_webs import synthetic_web
 

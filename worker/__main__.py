@@ -6,14 +6,14 @@ from contextlib import nullcontext
 from functools import partial
 from threading import Thread
 
-from app.logs import start_logging
-from app.settings import Settings
-from app.store import notices
-from app.store.database import Database
-from worker import local
-from worker.pool import SlotPool
+from linkcast_app.logs import start_logging
+from linkcast_app.settings import Settings
+from linkcast_app.store import notices
+from linkcast_app.store.database import Database
+from linkcast_worker import local
+from linkcast_worker.pool import SlotPool
 
-log = logging.getLogger("worker")
+log = logging.getLogger("linkcast_worker")
 
 
 def main() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
     start_logging(settings)
     database = Database(settings)
     if settings.broker_url:
-        from worker.consumer import consume
+        from linkcast_worker.consumer import consume
 
         pool = SlotPool(settings, database, partial(notices.send, database))
         doorbell = partial(consume, settings, pool)

@@ -4,17 +4,17 @@ import logging
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from app.capacity import threads_that_fit
-from app.logs import about
-from app.schemas import Failure, Progress
-from app.store.profiles import ProfiledResult
-from app.store.results import PackedResult
 from linkcast.analysis import analyse, warm_up
-from linkcast.errors import InputError
+from linkcast.network.storage import load_network
 from linkcast.reading import Reading
-from linkcast.storage import load_network
 from linkcast.study.properties import properties_of
-from worker.messages import Ready, Task
+from linkcast_app.capacity import threads_that_fit
+from linkcast_app.logs import about
+from linkcast_app.schemas import Failure, Progress
+from linkcast_app.store.profiles import ProfiledResult
+from linkcast_app.store.results import PackedResult
+from linkcast_schemas.errors import InputError
+from linkcast_worker.messages import Ready, Task
 
 log = logging.getLogger(__name__)
 

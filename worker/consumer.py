@@ -4,9 +4,9 @@ Its pool is of threads, because the computation is already in children of our ow
 the slots stop themselves, and a message that is lost meanwhile only delays a job until the next poll.
 """
 
-from app.broker import TASK, celery_on
-from app.settings import Settings
-from worker.pool import SlotPool
+from linkcast_app.broker import TASK, celery_on
+from linkcast_app.settings import Settings
+from linkcast_worker.pool import SlotPool
 
 RESTART_SECONDS = 1
 TICK_SECONDS = 0.05

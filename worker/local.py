@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from app.logs import about
-from app.store import attempts
-from app.store.database import Database, StoreUnavailable
-from worker.pool import SlotPool
+from linkcast_app.logs import about
+from linkcast_app.store import attempts
+from linkcast_app.store.database import Database, StoreUnavailable
+from linkcast_worker.pool import SlotPool
 
 log = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from linkcast.options import Options
-from linkcast.reading.readback import ReadBack
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import logging
 from threading import Event
 from typing import TypeAlias
 
-from app.child import ChildDied
-from app.logs import about
-from app.schemas import Failure
-from app.store import attempts
-from app.store.attempts import Attempt
-from app.store.database import Database, StoreFull, StoreUnavailable
-from app.store.results import PackedResult
+from linkcast_app.child import ChildDied
+from linkcast_app.logs import about
+from linkcast_app.schemas import Failure
+from linkcast_app.store import attempts
+from linkcast_app.store.attempts import Attempt
+from linkcast_app.store.database import Database, StoreFull, StoreUnavailable
+from linkcast_app.store.results import PackedResult
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Event, Thread
 
-from app.settings import Settings
-from app.store import attempts
-from app.store.database import Database, StoreUnavailable
-from worker.slot import Slot
+from linkcast_app.settings import Settings
+from linkcast_app.store import attempts
+from linkcast_app.store.database import Database, StoreUnavailable
+from linkcast_worker.slot import Slot
 
 log = logging.getLogger(__name__)
 

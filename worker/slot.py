@@ -10,21 +10,21 @@ from time import monotonic
 
 from joblib import cpu_count
 
-from app.capacity import job_memory_mb
-from app.child import Child, ChildDied
-from app.logs import about
-from app.schemas import Failure, Progress
-from app.settings import Settings
-from app.store import attempts, earlier
-from app.store.attempts import Attempt
-from app.store.database import Database, StoreUnavailable
-from app.store.results import PackedResult
-from worker.messages import Ready, Task
-from worker.outcomes import Outcome, record
+from linkcast_app.capacity import job_memory_mb
+from linkcast_app.child import Child, ChildDied
+from linkcast_app.logs import about
+from linkcast_app.schemas import Failure, Progress
+from linkcast_app.settings import Settings
+from linkcast_app.store import attempts, earlier
+from linkcast_app.store.attempts import Attempt
+from linkcast_app.store.database import Database, StoreUnavailable
+from linkcast_app.store.results import PackedResult
+from linkcast_worker.messages import Ready, Task
+from linkcast_worker.outcomes import Outcome, record
 
 log = logging.getLogger(__name__)
 
-COMPUTE = "worker.compute"
+COMPUTE = "linkcast_worker.compute"
 HEARTBEAT_SECONDS = 0.5
 LEFTOVER_SHARE = 0.1
 

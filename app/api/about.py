@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from app.api.dependencies import TheService
-from app.schemas import PredictorList
+from linkcast_app.api.dependencies import TheService
+from linkcast_app.schemas import PredictorList
 
 router = APIRouter(tags=["service"])
 

@@ -6,18 +6,18 @@ from typing import TypeVar
 
 from fastapi.concurrency import run_in_threadpool
 
-from app.api.addresses import with_fetched_files
-from app.api.idempotency import idempotency_of
-from app.batch_schemas import Batch
-from app.capacity import require_fit
-from app.logs import about
-from app.schemas import Failure, Job
-from app.service import Service
-from app.settings import Settings
-from app.store import admission, earlier
-from app.submission.messages import FormBody, JsonBody, NewBatch, NewJob, Submit, Wanted
-from app.submission.preparing import nothing_usable
-from linkcast.errors import InputError
+from linkcast_app.api.addresses import with_fetched_files
+from linkcast_app.api.idempotency import idempotency_of
+from linkcast_app.batch_schemas import Batch
+from linkcast_app.capacity import require_fit
+from linkcast_app.logs import about
+from linkcast_app.schemas import Failure, Job
+from linkcast_app.service import Service
+from linkcast_app.settings import Settings
+from linkcast_app.store import admission, earlier
+from linkcast_app.submission.messages import FormBody, JsonBody, NewBatch, NewJob, Submit, Wanted
+from linkcast_app.submission.preparing import nothing_usable
+from linkcast_schemas.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.api.errors import answer
-from app.api.loopback import require_local
-from app.api.problems import Problem, Unauthorized
-from app.api.rate_limit import RateLimit
-from app.page.routes import PAGE_FILES
-from app.service import Service
-from app.settings import KEYLESS
-from app.store import keys
-from app.store.database import StoreUnavailable
+from linkcast_app.api.errors import answer
+from linkcast_app.api.loopback import require_local
+from linkcast_app.api.problems import Problem, Unauthorized
+from linkcast_app.api.rate_limit import RateLimit
+from linkcast_app.page.routes import PAGE_FILES
+from linkcast_app.service import Service
+from linkcast_app.settings import KEYLESS
+from linkcast_app.store import keys
+from linkcast_app.store.database import StoreUnavailable
 
 # Everything else needs an owner, so a new route is closed until it is listed here.
 PUBLIC_PATHS = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})

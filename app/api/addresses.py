@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from app.outbound.fields import TABLE_AT, split_form
-from app.outbound.files import fetch
-from app.outbound.requests import OutboundFailure, listed_url
-from app.service import Service
-from app.submission.messages import FormBody, JsonBody, Upload
-from linkcast.errors import InputError
+from linkcast_app.outbound.fields import TABLE_AT, split_form
+from linkcast_app.outbound.files import fetch
+from linkcast_app.outbound.requests import OutboundFailure, listed_url
+from linkcast_app.service import Service
+from linkcast_app.submission.messages import FormBody, JsonBody, Upload
+from linkcast_schemas.errors import InputError
 
 
 async def with_fetched_files(

@@ -4,7 +4,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app.api import (
+from linkcast_app.api import (
     about,
     batches,
     documents,
@@ -20,14 +20,14 @@ from app.api import (
     verification,
     webhooks,
 )
-from app.api.access import DOCS_FILES, Access
-from app.api.body_limit import BodyLimit
-from app.api.cors import Cors
-from app.api.errors import answer_errors_as_problems
-from app.api.metrics import RequestMetrics, registry_of
-from app.api.problems import ForeignRequest, TooManyRequests, Unauthorized, Unavailable, documented
-from app.page.routes import serve_page
-from app.service import Service
+from linkcast_app.api.access import DOCS_FILES, Access
+from linkcast_app.api.body_limit import BodyLimit
+from linkcast_app.api.cors import Cors
+from linkcast_app.api.errors import answer_errors_as_problems
+from linkcast_app.api.metrics import RequestMetrics, registry_of
+from linkcast_app.api.problems import ForeignRequest, TooManyRequests, Unauthorized, Unavailable, documented
+from linkcast_app.page.routes import serve_page
+from linkcast_app.service import Service
 
 # This only describes keys in OpenAPI. `Access` checks them.
 KEY = HTTPBearer(scheme_name="key", description="Not needed on your own machine.", auto_error=False)

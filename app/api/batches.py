@@ -9,19 +9,19 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.api.dependencies import RETRY_SOON, Owner, TheService, WaitSeconds
-from app.api.downloads import CsvResponse, attachment
-from app.api.problems import NotFinished, NotFound, StorageFull, documented
-from app.api.waiting import job_after_waiting
-from app.batch_exports import networks_csv, regressions_csv
-from app.batch_schemas import Batch, BatchPage
-from app.logs import about
-from app.service import Service
-from app.store import batches
-from app.store.database import StoreFull
-from app.store.jobs import JobNotFound
-from app.submission.messages import Summarise
 from linkcast.study.report import Study
+from linkcast_app.api.dependencies import RETRY_SOON, Owner, TheService, WaitSeconds
+from linkcast_app.api.downloads import CsvResponse, attachment
+from linkcast_app.api.problems import NotFinished, NotFound, StorageFull, documented
+from linkcast_app.api.waiting import job_after_waiting
+from linkcast_app.batch_exports import networks_csv, regressions_csv
+from linkcast_app.batch_schemas import Batch, BatchPage
+from linkcast_app.logs import about
+from linkcast_app.service import Service
+from linkcast_app.store import batches
+from linkcast_app.store.database import StoreFull
+from linkcast_app.store.jobs import JobNotFound
+from linkcast_app.submission.messages import Summarise
 
 log = logging.getLogger(__name__)
 

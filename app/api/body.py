@@ -13,11 +13,11 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from app.api.problems import UnsupportedBody, UnusableInput
-from app.option_types import without_null
-from app.outbound.fields import Addresses
-from app.submission.fields import NO_EDGES, JobOptions, Tables
-from app.submission.messages import FormBody, JsonBody, Upload
+from linkcast_app.api.problems import UnsupportedBody, UnusableInput
+from linkcast_app.option_types import without_null
+from linkcast_app.outbound.fields import Addresses
+from linkcast_app.submission.fields import NO_EDGES, JobOptions, Tables
+from linkcast_app.submission.messages import FormBody, JsonBody, Upload
 
 FORM, JSON = "multipart/form-data", "application/json"
 SILENCE_SECONDS = 60

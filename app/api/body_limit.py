@@ -3,7 +3,7 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.problems import TooLarge
+from linkcast_app.api.problems import TooLarge
 
 
 class BodyLimit:

@@ -5,7 +5,7 @@ from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
-from app.api.problems import ForeignRequest
+from linkcast_app.api.problems import ForeignRequest
 
 
 class Cors(CORSMiddleware):

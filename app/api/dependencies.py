@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Header, Request
 
-from app.api.problems import NoResult, NotFinished
-from app.schemas import UNFINISHED
-from app.service import Service
-from app.store import jobs
-from app.turns import Work
+from linkcast_app.api.problems import NoResult, NotFinished
+from linkcast_app.schemas import UNFINISHED
+from linkcast_app.service import Service
+from linkcast_app.store import jobs
+from linkcast_app.turns import Work
 
 MAX_WAIT_SECONDS = 3600
 RETRY_SOON = {"Retry-After": "1"}

@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
-from app.api.downloads import GraphmlResponse, ZipResponse, attachment
-from app.api.problems import InternalError, NoResult, NotFinished, NotFound, documented
-from app.publishing.press import Document, NotDrawn, Order
-from app.service import Service
-from app.store.results import stored_job
+from linkcast_app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
+from linkcast_app.api.downloads import GraphmlResponse, ZipResponse, attachment
+from linkcast_app.api.problems import InternalError, NoResult, NotFinished, NotFound, documented
+from linkcast_app.publishing.press import Document, NotDrawn, Order
+from linkcast_app.service import Service
+from linkcast_app.store.results import stored_job
 
 router = APIRouter(
     prefix="/jobs/{job_id}",

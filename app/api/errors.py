@@ -9,12 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app.api import problems
-from app.store.admission import KeyReused, QuotaReached
-from app.store.batches import BatchNotFound
-from app.store.database import StoreFull, StoreUnavailable
-from app.store.jobs import JobNotFound
-from linkcast.errors import InputError
+from linkcast_app.api import problems
+from linkcast_app.store.admission import KeyReused, QuotaReached
+from linkcast_app.store.batches import BatchNotFound
+from linkcast_app.store.database import StoreFull, StoreUnavailable
+from linkcast_app.store.jobs import JobNotFound
+from linkcast_schemas.errors import InputError
 
 log = logging.getLogger(__name__)
 

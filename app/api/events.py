@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from app.api.dependencies import JobId, Owner, TheService
-from app.api.problems import NotFound, documented
-from app.api.waiting import POLL_SECONDS, job_after_waiting
-from app.schemas import UNFINISHED, Job
-from app.store import jobs
-from app.store.database import StoreUnavailable
+from linkcast_app.api.dependencies import JobId, Owner, TheService
+from linkcast_app.api.problems import NotFound, documented
+from linkcast_app.api.waiting import POLL_SECONDS, job_after_waiting
+from linkcast_app.schemas import UNFINISHED, Job
+from linkcast_app.store import jobs
+from linkcast_app.store.database import StoreUnavailable
 
 router = APIRouter(prefix="/jobs/{job_id}", tags=["jobs"], responses=documented(NotFound))
 

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from app.api.dependencies import in_turn
-from app.api.downloads import CsvResponse
 from linkcast.synthetic.example import example_web
+from linkcast_app.api.dependencies import in_turn
+from linkcast_app.api.downloads import CsvResponse
 
 router = APIRouter(prefix="/example", tags=["service"], dependencies=[in_turn("lookup")])
 

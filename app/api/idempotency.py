@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import Header
 
-from app.store.admission import Idempotency
-from app.submission.messages import FormBody, JsonBody
+from linkcast_app.store.admission import Idempotency
+from linkcast_app.submission.messages import FormBody, JsonBody
 
 IdempotencyKey = Annotated[
     str | None,

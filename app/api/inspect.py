@@ -2,14 +2,14 @@
 
 from fastapi import APIRouter, Request
 
-from app.api.accepting import read_submission
-from app.api.addresses import with_fetched_files
-from app.api.body import openapi_body, receive_body
-from app.api.dependencies import Owner, TheService, in_turn
-from app.api.downloads import CsvResponse
-from app.api.problems import TooLarge, UnsupportedBody, documented
-from app.submission.messages import Inspect
 from linkcast.reading import ReadBack
+from linkcast_app.api.accepting import read_submission
+from linkcast_app.api.addresses import with_fetched_files
+from linkcast_app.api.body import openapi_body, receive_body
+from linkcast_app.api.dependencies import Owner, TheService, in_turn
+from linkcast_app.api.downloads import CsvResponse
+from linkcast_app.api.problems import TooLarge, UnsupportedBody, documented
+from linkcast_app.submission.messages import Inspect
 
 router = APIRouter(tags=["jobs"])
 

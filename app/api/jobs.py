@@ -6,20 +6,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.api import problems
-from app.api.accepting import accept
-from app.api.batches import batch_after_waiting
-from app.api.body import openapi_body, receive_body
-from app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds, in_turn
-from app.api.idempotency import IdempotencyKey
-from app.api.problems import AlreadyFinished, NotFound, StorageFull, documented
-from app.api.waiting import job_after_waiting
-from app.batch_schemas import Batch
-from app.logs import about
-from app.schemas import UNFINISHED, Job, JobPage, Status
-from app.service import Service
-from app.store import jobs
-from app.store.batches import BatchNotFound
+from linkcast_app.api import problems
+from linkcast_app.api.accepting import accept
+from linkcast_app.api.batches import batch_after_waiting
+from linkcast_app.api.body import openapi_body, receive_body
+from linkcast_app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds, in_turn
+from linkcast_app.api.idempotency import IdempotencyKey
+from linkcast_app.api.problems import AlreadyFinished, NotFound, StorageFull, documented
+from linkcast_app.api.waiting import job_after_waiting
+from linkcast_app.batch_schemas import Batch
+from linkcast_app.logs import about
+from linkcast_app.schemas import UNFINISHED, Job, JobPage, Status
+from linkcast_app.service import Service
+from linkcast_app.store import jobs
+from linkcast_app.store.batches import BatchNotFound
 
 log = logging.getLogger(__name__)
 

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
-from app.api.downloads import CsvResponse, ParquetResponse, StreamedCsvResponse, attachment
-from app.api.problems import NoResult, NotFinished, NotFound, UnusableInput, documented
-from app.exports import links_csv
-from app.schemas import LinkPage
-from app.store import jobs
-from app.store.ranking import Ranking
 from linkcast.explaining.explanation import Explainer, Explanation
+from linkcast.network.storage import load_network
 from linkcast.reading.phrases import near_matches
-from linkcast.storage import load_network
+from linkcast_app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
+from linkcast_app.api.downloads import CsvResponse, ParquetResponse, StreamedCsvResponse, attachment
+from linkcast_app.api.problems import NoResult, NotFinished, NotFound, UnusableInput, documented
+from linkcast_app.exports import links_csv
+from linkcast_app.schemas import LinkPage
+from linkcast_app.store import jobs
+from linkcast_app.store.ranking import Ranking
 
 router = APIRouter(
     prefix="/jobs/{job_id}",

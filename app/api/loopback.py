@@ -4,8 +4,8 @@ import re
 
 from starlette.datastructures import Headers
 
-from app.api.problems import ForeignRequest
-from app.origins import is_loopback
+from linkcast_app.api.problems import ForeignRequest
+from linkcast_app.origins import is_loopback
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([^:]+))(?::[0-9]+)?")

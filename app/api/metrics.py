@@ -8,8 +8,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.service import Service
-from app.store.census import take_census
+from linkcast_app.service import Service
+from linkcast_app.store.census import take_census
 
 
 def registry_of(service: Service) -> CollectorRegistry:

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from app.api.dependencies import JobId, Owner, TheService, in_turn
-from app.api.problems import NotFound, documented
-from app.store import jobs
-from linkcast.storage import load_network
+from linkcast.network.storage import load_network
+from linkcast_app.api.dependencies import JobId, Owner, TheService, in_turn
+from linkcast_app.api.problems import NotFound, documented
+from linkcast_app.store import jobs
 
 router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound))
 

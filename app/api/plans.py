@@ -6,17 +6,17 @@ import polars as pl
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
-from app.api.downloads import CsvResponse, attachment
-from app.api.problems import NoResult, NotFinished, NotFound, documented
-from app.exports import as_csv
-from app.schemas import RankedLink
-from app.store import jobs
-from app.store.ranking import Ranking
 from linkcast.feasibility import is_species_list
 from linkcast.fieldwork.plan import Plan, Unit, basal_species, plan_as_table, plan_sampling
-from linkcast.reading.readback import Notice
-from linkcast.storage import load_network
+from linkcast.network.storage import load_network
+from linkcast_app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
+from linkcast_app.api.downloads import CsvResponse, attachment
+from linkcast_app.api.problems import NoResult, NotFinished, NotFound, documented
+from linkcast_app.exports import as_csv
+from linkcast_app.schemas import RankedLink
+from linkcast_app.store import jobs
+from linkcast_app.store.ranking import Ranking
+from linkcast_schemas.readback import Notice
 
 router = APIRouter(
     prefix="/jobs/{job_id}",

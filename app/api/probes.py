@@ -6,8 +6,8 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.dependencies import TheService
-from app.api.problems import Unavailable, documented
+from linkcast_app.api.dependencies import TheService
+from linkcast_app.api.problems import Unavailable, documented
 
 VERSION = version("linkcast")
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from math import ceil
 from time import monotonic
 
-from app.api.problems import TooManyRequests
-from app.settings import Settings
+from linkcast_app.api.problems import TooManyRequests
+from linkcast_app.settings import Settings
 
 
 class RateLimit:

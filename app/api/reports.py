@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter
 
-from app.api.dependencies import SucceededJobId, TheService
-from app.api.downloads import CsvResponse, attachment
-from app.api.problems import NoResult, NotFinished, NotFound, documented
-from app.exports import evaluation_csv, importances_csv
-from app.store import results
-from linkcast.evaluation.report import Evaluation, Importances
+from linkcast_app.api.dependencies import SucceededJobId, TheService
+from linkcast_app.api.downloads import CsvResponse, attachment
+from linkcast_app.api.problems import NoResult, NotFinished, NotFound, documented
+from linkcast_app.exports import evaluation_csv, importances_csv
+from linkcast_app.store import results
+from linkcast_schemas.evaluation import Evaluation, Importances
 
 router = APIRouter(
     prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound, NotFinished, NoResult)

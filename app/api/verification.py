@@ -3,14 +3,14 @@
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 
-from app.api import problems
-from app.api.body import openapi_body, receive_body
-from app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
-from app.store import jobs
-from app.store.ranking import Ranking
-from app.submission.fields import VERIFY_FIELDS
-from app.submission.messages import FormBody, JsonBody, Verify
 from linkcast.fieldwork.verification import Verification
+from linkcast_app.api import problems
+from linkcast_app.api.body import openapi_body, receive_body
+from linkcast_app.api.dependencies import Owner, SucceededJobId, TheService, in_turn
+from linkcast_app.store import jobs
+from linkcast_app.store.ranking import Ranking
+from linkcast_app.submission.fields import VERIFY_FIELDS
+from linkcast_app.submission.messages import FormBody, JsonBody, Verify
 
 router = APIRouter(prefix="/jobs/{job_id}", tags=["field work"])
 

@@ -7,9 +7,9 @@ from time import monotonic
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
-from app.schemas import UNFINISHED, Job
-from app.service import Service
-from app.store import jobs
+from linkcast_app.schemas import UNFINISHED, Job
+from linkcast_app.service import Service
+from linkcast_app.store import jobs
 
 # For jobs that another process ends, which nothing announces here.
 POLL_SECONDS = 1

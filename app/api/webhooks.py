@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from app.api.dependencies import JobId, Owner, TheService
-from app.api.problems import NotFound, StorageFull, documented
-from app.schemas import SigningSecret, Webhook
-from app.store import jobs, webhooks
+from linkcast_app.api.dependencies import JobId, Owner, TheService
+from linkcast_app.api.problems import NotFound, StorageFull, documented
+from linkcast_app.schemas import SigningSecret, Webhook
+from linkcast_app.store import jobs, webhooks
 
 router = APIRouter(tags=["webhooks"])
 

@@ -4,19 +4,19 @@ import sys
 
 import typer
 
-from app.cli.demo import demo
-from app.cli.example import example
-from app.cli.flags import explain_fields
-from app.cli.inspect import inspect
-from app.cli.jobs import batch_commands, job_commands
-from app.cli.keys import key_commands
-from app.cli.predict import predict
-from app.cli.questions import explain, plan, verify
-from app.cli.reproduce import reproduce
-from app.cli.serve import serve, worker
-from app.cli.submit import submit
-from app.cli.terminal import complain
-from linkcast.errors import InputError
+from linkcast_app.cli.demo import demo
+from linkcast_app.cli.example import example
+from linkcast_app.cli.flags import explain_fields
+from linkcast_app.cli.inspect import inspect
+from linkcast_app.cli.jobs import batch_commands, job_commands
+from linkcast_app.cli.keys import key_commands
+from linkcast_app.cli.predict import predict
+from linkcast_app.cli.questions import explain, plan, verify
+from linkcast_app.cli.reproduce import reproduce
+from linkcast_app.cli.serve import serve, worker
+from linkcast_app.cli.submit import submit
+from linkcast_app.cli.terminal import complain
+from linkcast_schemas.errors import InputError
 
 commands = typer.Typer(
     help="Finds the missing links in a network, and says how far to trust them.",

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import typer
 
-from app.cli.display import show_result
-from app.cli.remote import as_json
-from app.cli.remote_display import show_batch
-from app.cli.result_folder import make_folder
-from app.cli.terminal import progress_bar, say
-from app.schemas import ResultSummary
+from linkcast_app.cli.display import show_result
+from linkcast_app.cli.remote import as_json
+from linkcast_app.cli.remote_display import show_batch
+from linkcast_app.cli.result_folder import make_folder
+from linkcast_app.cli.terminal import progress_bar, say
+from linkcast_app.schemas import ResultSummary
 from linkcast_client import Client, Job
 from linkcast_client.results import BatchFile, JobFile
 

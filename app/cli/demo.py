@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.cli.example import SYNTHETIC, example_files
-from app.cli.remote import connected
-from app.cli.terminal import progress_bar, say
+from linkcast_app.cli.example import SYNTHETIC, example_files
+from linkcast_app.cli.remote import connected
+from linkcast_app.cli.terminal import progress_bar, say
 
 
 def demo() -> None:
     """Rank a synthetic food web on a temporary service."""
-    from app.server import serving_in_background
-    from app.settings import PREFIX, Settings
+    from linkcast_app.server import serving_in_background
+    from linkcast_app.settings import PREFIX, Settings
 
     # On a machine that is set up for a shared service, the example must not go to that service's database.
     for name in [name for name in os.environ if name.upper().startswith(PREFIX)]:
@@ -28,9 +28,9 @@ def demo() -> None:
 
 
 def _post_example(address: str) -> None:
-    from app.cli.collecting import show_job
-    from app.cli.display import show_readback
     from linkcast.reading import File
+    from linkcast_app.cli.collecting import show_job
+    from linkcast_app.cli.display import show_readback
 
     with connected(address) as client:
         links, species, _ = (File(*file) for file in example_files().items())

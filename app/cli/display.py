@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from rich import box
 from rich.table import Column, Table
 
-from app.cli.terminal import output, plain, say
-from app.schemas import RankedLink, ResultSummary
-from linkcast.evaluation.report import Evaluation, ModelScore, SubsetScore
 from linkcast.reading.phrases import counted
-from linkcast.reading.readback import Notice, ReadBack
+from linkcast_app.cli.terminal import output, plain, say
+from linkcast_app.schemas import RankedLink, ResultSummary
+from linkcast_schemas.evaluation import Evaluation, ModelScore, SubsetScore
+from linkcast_schemas.readback import Notice, ReadBack
 
 SHOWN_LINKS = 10
 

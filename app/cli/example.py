@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.terminal import say
-from linkcast.errors import InputError
+from linkcast_app.cli.terminal import say
+from linkcast_schemas.errors import InputError
 
 SYNTHETIC = (
     "The example food web is synthetic: linkcast generated its links and traits. It is not field data."

@@ -8,11 +8,11 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import typer
 
-from app.cli.terminal import messages
-from app.option_types import OPTION_SCHEMAS, REPEATABLE
-from linkcast.errors import InputError
-from linkcast.options import Options
 from linkcast.reading import Inputs
+from linkcast_app.cli.terminal import messages
+from linkcast_app.option_types import OPTION_SCHEMAS, REPEATABLE
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Value = TypeVar("Value")

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import (
+from linkcast.reading import read, with_references
+from linkcast_app.cli.flags import (
     Absences,
     Edges,
     Layers,
@@ -17,8 +18,7 @@ from app.cli.flags import (
     references_from,
     with_option_flags,
 )
-from linkcast.errors import InputError
-from linkcast.reading import read, with_references
+from linkcast_schemas.errors import InputError
 
 
 @with_option_flags
@@ -34,9 +34,9 @@ def inspect(
     **flags: Any,
 ) -> None:
     """Say what is understood from the files. Predicts nothing."""
-    from app.cli.display import show_readback
-    from app.exports import READBACK
-    from app.submission.inspection import inspected, links_as_csv
+    from linkcast_app.cli.display import show_readback
+    from linkcast_app.exports import READBACK
+    from linkcast_app.submission.inspection import inspected, links_as_csv
 
     if csv and json:
         raise InputError("Give either --csv or --json.")

@@ -5,9 +5,9 @@ from typing import Annotated, TypeAlias
 
 import typer
 
-from app.cli.flags import Out, only
-from app.cli.remote import JobId, Url, connected
-from app.cli.terminal import say
+from linkcast_app.cli.flags import Out, only
+from linkcast_app.cli.remote import JobId, Url, connected
+from linkcast_app.cli.terminal import say
 
 job_commands = typer.Typer(help="Manage your jobs on a service.", no_args_is_help=True)
 batch_commands = typer.Typer(help="Manage your batches on a service.", no_args_is_help=True)
@@ -27,8 +27,8 @@ def list_jobs(url: Url = None, limit: Limit = 20) -> None:
 @job_commands.command("wait")
 def wait_for_job(job_id: JobId, url: Url = None, out: Out = None) -> None:
     """Follow a job to its end, and show or download its results."""
-    from app.cli.collecting import collect_job, prepare
-    from app.cli.display import show_readback
+    from linkcast_app.cli.collecting import collect_job, prepare
+    from linkcast_app.cli.display import show_readback
 
     if folder := only("out", out):
         prepare(folder)
@@ -63,7 +63,7 @@ def list_batches(url: Url = None, limit: Limit = 20) -> None:
 @batch_commands.command("wait")
 def wait_for_batch(batch_id: BatchId, url: Url = None, out: Out = None) -> None:
     """Follow a batch to its end, and show or download its results."""
-    from app.cli.collecting import collect_batch, prepare
+    from linkcast_app.cli.collecting import collect_batch, prepare
 
     if folder := only("out", out):
         prepare(folder)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.terminal import messages, say
+from linkcast_app.cli.terminal import messages, say
 
 if TYPE_CHECKING:
-    from app.store.database import Database
+    from linkcast_app.store.database import Database
 
 key_commands = typer.Typer(help="Manage the keys of a shared service.", no_args_is_help=True)
 
@@ -23,7 +23,7 @@ def create(
     ] = False,
 ) -> None:
     """Print a new key. It is shown only this once."""
-    from app.store import keys
+    from linkcast_app.store import keys
 
     say(keys.create(_database(), name, replace))
     messages.print("Keep it now: it is not stored. Send it as 'Authorization: Bearer KEY'.", soft_wrap=True)
@@ -32,7 +32,7 @@ def create(
 @key_commands.command("list")
 def list_keys() -> None:
     """Show each key's name, and when it was made or revoked."""
-    from app.store import keys
+    from linkcast_app.store import keys
 
     rows = keys.every(_database())
     width = max((len(row.name) for row in rows), default=0)
@@ -46,15 +46,15 @@ def list_keys() -> None:
 @key_commands.command()
 def revoke(name: Name) -> None:
     """End a key at once, and cancel its unfinished jobs. Its results are kept."""
-    from app.store import keys
+    from linkcast_app.store import keys
 
     cancelled = keys.revoke(_database(), name)
     say(f"The key of {name} is revoked. Unfinished jobs cancelled: {cancelled}.")
 
 
 def _database() -> "Database":
-    from app.settings import Settings
-    from app.store.database import Database
+    from linkcast_app.settings import Settings
+    from linkcast_app.store.database import Database
 
     database = Database(Settings.from_environment())
     database.migrate()

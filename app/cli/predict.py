@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from app.cli.flags import (
+from linkcast.reading import read, with_references
+from linkcast_app.cli.flags import (
     Absences,
     Edges,
     Layers,
@@ -16,8 +17,7 @@ from app.cli.flags import (
     references_from,
     with_option_flags,
 )
-from app.cli.terminal import progress_bar, say
-from linkcast.reading import read, with_references
+from linkcast_app.cli.terminal import progress_bar, say
 
 
 @with_option_flags
@@ -32,10 +32,10 @@ def predict(
     **flags: Any,
 ) -> None:
     """Rank a network's missing or next links. Needs no server."""
-    from app.cli.display import show_readback, show_result
-    from app.cli.result_folder import prepare_folder, write_results
-    from app.schemas import ResultSummary
     from linkcast.feasibility import require_learnable
+    from linkcast_app.cli.display import show_readback, show_result
+    from linkcast_app.cli.result_folder import prepare_folder, write_results
+    from linkcast_app.schemas import ResultSummary
 
     options, folder = options_from(flags), only("out", out)
     inputs, references = inputs_from(edges, layers, traits, absences, pairs), references_from(reference)

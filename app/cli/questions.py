@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from app.cli.flags import Absences, Layers, only, with_option_flags
-from app.cli.remote import AsJson, JobId, Url, connected, fields_from, print_json
-from app.submission.fields import VERIFY_FIELDS
-from linkcast.errors import InputError
+from linkcast_app.cli.flags import Absences, Layers, only, with_option_flags
+from linkcast_app.cli.remote import AsJson, JobId, Url, connected, fields_from, print_json
+from linkcast_app.submission.fields import VERIFY_FIELDS
+from linkcast_schemas.errors import InputError
 
 
 def explain(
@@ -21,7 +21,7 @@ def explain(
     json: AsJson = False,
 ) -> None:
     """Say why a pair ranks where it does in a job on a service."""
-    from app.cli.remote_display import show_explanation
+    from linkcast_app.cli.remote_display import show_explanation
 
     with connected(url) as client:
         (print_json if json else show_explanation)(client.explain(job_id, source, target))
@@ -44,7 +44,7 @@ def plan(
     json: AsJson = False,
 ) -> None:
     """Say what to sample next, from a job on a service."""
-    from app.cli.remote_display import show_plan
+    from linkcast_app.cli.remote_display import show_plan
 
     if csv and json:
         raise InputError("Give either --csv or --json.")
@@ -70,7 +70,7 @@ def verify(
     **flags: Any,
 ) -> None:
     """Check a job's ranking against what was since observed."""
-    from app.cli.remote_display import show_verification
+    from linkcast_app.cli.remote_display import show_verification
 
     if not (edges or layers or absences):
         raise InputError("Name the file of links that were since observed, or give --absences.")

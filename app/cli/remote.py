@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 import typer
 from pydantic import TypeAdapter
 
-from app.cli.flags import explain_fields, options_from
-from app.cli.terminal import complain
+from linkcast_app.cli.flags import explain_fields, options_from
+from linkcast_app.cli.terminal import complain
 
 if TYPE_CHECKING:
     from linkcast_client import Client

@@ -2,11 +2,18 @@
 
 from collections.abc import Iterable
 
-from app import schemas
-from app.cli.display import SHOWN_LINKS, figure_column, links_table, name_column, show_warnings, table_of
-from app.cli.terminal import complain, output, plain, say
 from linkcast.explaining.explanation import Explanation
 from linkcast.fieldwork.verification import ConfirmedLink, Verification
+from linkcast_app import schemas
+from linkcast_app.cli.display import (
+    SHOWN_LINKS,
+    figure_column,
+    links_table,
+    name_column,
+    show_warnings,
+    table_of,
+)
+from linkcast_app.cli.terminal import complain, output, plain, say
 from linkcast_client.replies import Batch, PlannedConsumer, RankedLink, SamplingPlan
 
 SHOWN_PARTNERS = 3

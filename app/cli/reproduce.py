@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.terminal import complain, progress_bar, say
+from linkcast_app.cli.terminal import complain, progress_bar, say
 
 
 def reproduce(
@@ -16,8 +16,8 @@ def reproduce(
     ] = None,
 ) -> None:
     """Compute a bundle's ranking afresh, and compare the two."""
-    from app.publishing.reproducing import Deposit, difference
     from linkcast.analysis import analyse
+    from linkcast_app.publishing.reproducing import Deposit, difference
 
     deposit = Deposit.open(bundle)
     reading = deposit.reading([Deposit.open(path) for path in references or ()])

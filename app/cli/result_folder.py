@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from app import exports
-from app.submission.messages import Upload
-from linkcast.errors import InputError
 from linkcast.reading import Inputs
 from linkcast.result import Result
+from linkcast_app import exports
+from linkcast_app.submission.messages import Upload
+from linkcast_schemas.errors import InputError
 
 # The ranking is not called links.csv, which is what most people call their input.
 _WRITERS: dict[str, Callable[[Path, Result], object]] = {
@@ -55,11 +55,11 @@ def write_results(folder: Path, result: Result, uploads: tuple[Upload, ...]) -> 
         write(folder / name, result)
 
     # Matplotlib is slow to import, and a mistake in the input should not wait for it.
-    from app.publishing.bundle import bundle_zip
-    from app.publishing.dossier import Dossier
-    from app.publishing.figures import draw_figures
-    from app.publishing.graphml import graphml
-    from app.publishing.report import report_html
+    from linkcast_app.publishing.bundle import bundle_zip
+    from linkcast_app.publishing.dossier import Dossier
+    from linkcast_app.publishing.figures import draw_figures
+    from linkcast_app.publishing.graphml import graphml
+    from linkcast_app.publishing.report import report_html
 
     dossier = Dossier.of(result, uploads[0].name if uploads else "network", uploads)
     figures = draw_figures(dossier)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.terminal import say
-from linkcast.errors import InputError
+from linkcast_app.cli.terminal import say
+from linkcast_schemas.errors import InputError
 
 
 def serve(
@@ -16,9 +16,9 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
 ) -> None:
     """Run the service. Jobs are kept in LINKCAST_DATA_DIR, by default your data folder."""
-    from app.logs import start_logging
-    from app.server import Server
-    from app.settings import Settings
+    from linkcast_app.logs import start_logging
+    from linkcast_app.server import Server
+    from linkcast_app.settings import Settings
 
     settings = Settings.from_environment()
 
@@ -35,9 +35,9 @@ def serve(
 
 def worker() -> None:
     """Run jobs for a shared service. Needs LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL."""
-    from app.local_worker import WORKER_COMMAND
-    from app.settings import Settings
-    from app.store.database import Database
+    from linkcast_app.local_worker import WORKER_COMMAND
+    from linkcast_app.settings import Settings
+    from linkcast_app.store.database import Database
 
     settings = Settings.from_environment()
     if not settings.broker_url:

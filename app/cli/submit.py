@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import Absences, Edges, Layers, Out, Requested, Traits, only, with_option_flags
-from app.cli.remote import Url, connected, fields_from
-from app.cli.terminal import say
-from linkcast.errors import InputError
+from linkcast_app.cli.flags import Absences, Edges, Layers, Out, Requested, Traits, only, with_option_flags
+from linkcast_app.cli.remote import Url, connected, fields_from
+from linkcast_app.cli.terminal import say
+from linkcast_schemas.errors import InputError
 
 
 def _value(metavar: str, description: str) -> Any:
@@ -36,8 +36,8 @@ def submit(
     **flags: Any,
 ) -> None:
     """Send a network to a service, and fetch the results."""
-    from app.cli import collecting
-    from app.cli.display import show_readback
+    from linkcast_app.cli import collecting
+    from linkcast_app.cli.display import show_readback
 
     folder, column = only("out", out), only("group_column", group_column)
     if folder and not wait:

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from app.submission.messages import FormBody, JsonBody
-from linkcast.errors import InputError
+from linkcast_app.submission.messages import FormBody, JsonBody
+from linkcast_schemas.errors import InputError
 
 
 class Addresses(BaseModel):

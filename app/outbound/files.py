@@ -4,9 +4,9 @@ from email.message import Message
 
 import httpx
 
-from app.outbound.requests import OutboundFailure, exchange, site_of, time_limit
-from app.settings import Settings
 from linkcast.reading import File
+from linkcast_app.outbound.requests import OutboundFailure, exchange, site_of, time_limit
+from linkcast_app.settings import Settings
 
 MOST_REDIRECTS = 5
 

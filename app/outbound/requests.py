@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 import httpx
 
-from app.origins import is_loopback
-from app.settings import Settings
+from linkcast_app.origins import is_loopback
+from linkcast_app.settings import Settings
 
 URL_LENGTH = 4000
 HEADERS = {"User-Agent": f"linkcast/{version('linkcast')}", "Accept-Encoding": "identity"}

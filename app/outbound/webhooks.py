@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 from standardwebhooks import Webhook
 
-from app.logs import about
-from app.outbound.requests import OutboundFailure, exchange, time_limit
-from app.settings import Settings
-from app.store import webhooks
-from app.store.database import Database, StoreUnavailable
-from app.store.webhooks import Delivery
+from linkcast_app.logs import about
+from linkcast_app.outbound.requests import OutboundFailure, exchange, time_limit
+from linkcast_app.settings import Settings
+from linkcast_app.store import webhooks
+from linkcast_app.store.database import Database, StoreUnavailable
+from linkcast_app.store.webhooks import Delivery
 
 log = logging.getLogger(__name__)
 

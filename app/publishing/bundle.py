@@ -13,16 +13,16 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import polars as pl
 
-from app.exports import EVALUATION, READBACK, as_csv
-from app.publishing.dossier import Dossier
-from app.publishing.figures.drawing import Drawing
-from app.publishing.graphml import graphml
-from app.publishing.methods import citations, methods
-from app.publishing.provenance import PROVENANCE, Provenance, provenance
-from app.publishing.report import report_html
-from app.publishing.tables import Table, tables
-from app.publishing.text import printable
-from linkcast.storage import dump_network
+from linkcast.network.storage import dump_network
+from linkcast_app.exports import EVALUATION, READBACK, as_csv
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.figures.drawing import Drawing
+from linkcast_app.publishing.graphml import graphml
+from linkcast_app.publishing.methods import citations, methods
+from linkcast_app.publishing.provenance import PROVENANCE, Provenance, provenance
+from linkcast_app.publishing.report import report_html
+from linkcast_app.publishing.tables import Table, tables
+from linkcast_app.publishing.text import printable
 
 FIELD_TYPES = {
     pl.Int64: "integer",

@@ -6,18 +6,18 @@ from typing import Self
 
 import polars as pl
 
-from app.store.results import EXPLAINED
-from app.submission.messages import Upload
-from app.versions import versions
-from linkcast.evaluation.report import Evaluation, Importances, ModelScore
+from linkcast.contributions import Contributions, Meaning
 from linkcast.explaining.explanation import Explainer, Explanation
-from linkcast.explaining.reasons import Meaning, Reasons
 from linkcast.explaining.wording import Wording, wording_of
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
-from linkcast.reading.readback import ReadBack
+from linkcast.network.pairs import Pairs
 from linkcast.result import Result
+from linkcast_app.store.results import EXPLAINED
+from linkcast_app.submission.messages import Upload
+from linkcast_app.versions import versions
+from linkcast_schemas.evaluation import Evaluation, Importances, ModelScore
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
 
 TOP = 20
 MOST_PREDICTED = 50_000
@@ -40,7 +40,7 @@ class Dossier:
     readback: ReadBack
     network: Network
     links: pl.DataFrame
-    reasons: Reasons
+    reasons: Contributions
     """Of the first `EXPLAINED` pairs."""
     candidates: int
     evaluation: Evaluation

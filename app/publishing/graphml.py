@@ -4,10 +4,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 import polars as pl
 
-from app.publishing.dossier import Dossier
-from app.publishing.tables import trait_columns
-from app.publishing.text import printable
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.tables import trait_columns
+from linkcast_app.publishing.text import printable
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 TYPES = {pl.String: "string", pl.Float64: "double", pl.Int64: "int", pl.Boolean: "boolean"}

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from app.publishing.dossier import Dossier
-from app.publishing.text import figure, in_series, percent
 from linkcast.reading.phrases import counted
 from linkcast.temporal.windows import flow
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.text import figure, in_series, percent
 
 
 @dataclass(frozen=True)

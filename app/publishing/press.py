@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from app.child import ChildDied
-from app.child_pool import ChildPool, Overran
-from app.settings import Settings
-from app.store.results import StoredJob
+from linkcast_app.child import ChildDied
+from linkcast_app.child_pool import ChildPool, Overran
+from linkcast_app.settings import Settings
+from linkcast_app.store.results import StoredJob
 
 Document: TypeAlias = Literal["report.html", "bundle.zip", "network.graphml"]
 
@@ -25,7 +25,7 @@ class NotDrawn(Exception):
 
 class Press(ChildPool):
     def __init__(self, settings: Settings) -> None:
-        super().__init__("app.publishing.printer", settings, ahead=False)
+        super().__init__("linkcast_app.publishing.printer", settings, ahead=False)
 
     async def draw(self, order: Callable[[], Order]) -> bytes:
         try:

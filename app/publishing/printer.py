@@ -5,15 +5,15 @@ from multiprocessing.connection import Connection
 
 import polars as pl
 
-from app.logs import about
-from app.publishing.bundle import bundle_zip
-from app.publishing.dossier import Dossier, Origin
-from app.publishing.figures import draw_figures
-from app.publishing.graphml import graphml
-from app.publishing.press import NotDrawn, Order
-from app.publishing.report import report_html
-from app.store.results import StoredJob
-from linkcast.storage import load_network
+from linkcast.network.storage import load_network
+from linkcast_app.logs import about
+from linkcast_app.publishing.bundle import bundle_zip
+from linkcast_app.publishing.dossier import Dossier, Origin
+from linkcast_app.publishing.figures import draw_figures
+from linkcast_app.publishing.graphml import graphml
+from linkcast_app.publishing.press import NotDrawn, Order
+from linkcast_app.publishing.report import report_html
+from linkcast_app.store.results import StoredJob
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from app.publishing.dossier import Dossier, Origin
-from app.publishing.text import file_name
-from app.submission.json_body import decode_json
-from app.submission.messages import JsonBody, Upload
-from linkcast.errors import InputError
+from linkcast.network.storage import dump_network
 from linkcast.reading import File, Inputs, read
-from linkcast.storage import dump_network
+from linkcast_app.publishing.dossier import Dossier, Origin
+from linkcast_app.publishing.text import file_name
+from linkcast_app.submission.json_body import decode_json
+from linkcast_app.submission.messages import JsonBody, Upload
+from linkcast_schemas.errors import InputError
 
 VERSION = 1
 SERVICE = "http://127.0.0.1:8000/jobs"

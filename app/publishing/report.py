@@ -4,14 +4,14 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from app.publishing.dossier import Dossier
-from app.publishing.figures.drawing import Drawing
-from app.publishing.methods import citations, methods
-from app.publishing.text import figure, percent, printable
-from app.publishing.verdict import verdict
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.figures.drawing import Drawing
+from linkcast_app.publishing.methods import citations, methods
+from linkcast_app.publishing.text import figure, percent, printable
+from linkcast_app.publishing.verdict import verdict
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("app.publishing"),
+    loader=PackageLoader("linkcast_app.publishing"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

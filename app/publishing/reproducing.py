@@ -10,13 +10,13 @@ from zlib import error as BadCompression
 import numpy as np
 import polars as pl
 
-from app.exports import READBACK
-from app.publishing.provenance import PROVENANCE, Provenance
-from app.versions import versions
-from linkcast.errors import InputError
-from linkcast.options import Options
+from linkcast.network.storage import load_network
 from linkcast.reading import Reading
-from linkcast.storage import load_network
+from linkcast_app.exports import READBACK
+from linkcast_app.publishing.provenance import PROVENANCE, Provenance
+from linkcast_app.versions import versions
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 
 PAIR = ["source", "target"]
 

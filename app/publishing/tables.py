@@ -7,11 +7,11 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from app.exports import evaluation_table, importances_table
-from app.publishing.dossier import Dossier
 from linkcast.network import Network
-from linkcast.pairs import Pairs
-from linkcast.traits import CategoricalTrait, NumericTrait
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait
+from linkcast_app.exports import evaluation_table, importances_table
+from linkcast_app.publishing.dossier import Dossier
 
 SCORES = {
     "missing_link": "score is the chance of a real link, given missing_fraction.",
@@ -70,7 +70,7 @@ def trait_columns(network: Network) -> Iterator[tuple[str, pl.Series]]:
 
 
 def _terms(dossier: Dossier) -> pl.DataFrame:
-    scale, parts = dossier.reasons.scale, dossier.reasons.contributions()
+    scale, parts = dossier.reasons.scale, dossier.reasons.by_family()
     terms = ["base", *scale.families]
     pairs = dossier.links["rank", "source", "target"][np.repeat(np.arange(len(parts)), len(terms))]
     values = np.column_stack([np.full(len(parts), scale.base), parts])

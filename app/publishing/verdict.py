@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from app.publishing.dossier import TOP, Dossier
-from app.publishing.text import figure, percent
-from linkcast.evaluation.report import ModelScore
+from linkcast_app.publishing.dossier import TOP, Dossier
+from linkcast_app.publishing.text import figure, percent
+from linkcast_schemas.evaluation import ModelScore
 
 SLIGHT_GAIN = 0.01
 OVERPROMISE = 1.25

@@ -8,15 +8,15 @@ from uuid import uuid4
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app.batch_schemas import Batch
-from app.exports import READBACK
-from app.schemas import UNFINISHED, Job
-from app.store import batches
-from app.store.clock import Now
-from app.store.database import Database
-from app.store.tables import Base, BatchRow, JobRow, NetworkRow, ReferenceRow, UploadRow, WebhookRow
-from app.submission.messages import NewBatch, NewJob
-from linkcast.errors import InputError
+from linkcast_app.batch_schemas import Batch
+from linkcast_app.exports import READBACK
+from linkcast_app.schemas import UNFINISHED, Job
+from linkcast_app.store import batches
+from linkcast_app.store.clock import Now
+from linkcast_app.store.database import Database
+from linkcast_app.store.tables import Base, BatchRow, JobRow, NetworkRow, ReferenceRow, UploadRow, WebhookRow
+from linkcast_app.submission.messages import NewBatch, NewJob
+from linkcast_schemas.errors import InputError
 
 
 class QuotaReached(Exception):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from app.schemas import Failure, Job, Progress
-from app.store.clock import Now
-from app.store.database import Database
-from app.store.results import PackedResult
-from app.store.tables import JobRow, NetworkRow, ReferenceRow
+from linkcast_app.schemas import Failure, Job, Progress
+from linkcast_app.store.clock import Now
+from linkcast_app.store.database import Database
+from linkcast_app.store.results import PackedResult
+from linkcast_app.store.tables import JobRow, NetworkRow, ReferenceRow
 
 MAX_CRASHES = 3
 CRASHED = Failure(

@@ -6,13 +6,13 @@ from typing import get_args
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from app.batch_schemas import Batch, BatchNetwork, BatchPage, BatchSummary
-from app.schemas import UNFINISHED, Progress, Status
-from app.store.database import Database
-from app.store.jobs import cancel_where
-from app.store.profiles import PROPERTIES, STUDY
-from app.store.tables import BatchRow, JobRow, ProfileRow
 from linkcast.study.report import NetworkProperties, Observation, Study, on_one_scale
+from linkcast_app.batch_schemas import Batch, BatchNetwork, BatchPage, BatchSummary
+from linkcast_app.schemas import UNFINISHED, Progress, Status
+from linkcast_app.store.database import Database
+from linkcast_app.store.jobs import cancel_where
+from linkcast_app.store.profiles import PROPERTIES, STUDY
+from linkcast_app.store.tables import BatchRow, JobRow, ProfileRow
 
 
 class BatchNotFound(Exception):

@@ -5,10 +5,10 @@ from typing import get_args
 
 from sqlalchemy import func, select
 
-from app.schemas import Status
-from app.store.clock import Now
-from app.store.database import Database
-from app.store.tables import JobRow
+from linkcast_app.schemas import Status
+from linkcast_app.store.clock import Now
+from linkcast_app.store.database import Database
+from linkcast_app.store.tables import JobRow
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from pydantic_core import to_json
 from sqlalchemy import Engine, exc, func, select
 from sqlalchemy.orm import Session
 
-from app.settings import Settings
-from app.store import postgresql, sqlite
-from linkcast.errors import InputError
+from linkcast_app.settings import Settings
+from linkcast_app.store import postgresql, sqlite
+from linkcast_schemas.errors import InputError
 
 CONNECTIONS = 10
 
@@ -68,7 +68,7 @@ class Database:
         from alembic.util import CommandError
 
         config = Config()
-        config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+        config.set_main_option("script_location", str(files("linkcast_migrations")).replace("%", "%%"))
         try:
             with self.writing_alone("migrations") as session:
                 config.attributes["connection"] = session.connection()

@@ -2,12 +2,12 @@
 
 from sqlalchemy import func, select
 
-from app.exports import READBACK
-from app.store.database import Database
-from app.store.tables import JobRow, NetworkRow, ReferenceRow
-from app.submission.messages import EarlierJob, Wanted
-from linkcast.errors import InputError
-from linkcast.options import Options
+from linkcast_app.exports import READBACK
+from linkcast_app.store.database import Database
+from linkcast_app.store.tables import JobRow, NetworkRow, ReferenceRow
+from linkcast_app.submission.messages import EarlierJob, Wanted
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 
 
 def fetch(database: Database, owner: str, wanted: Wanted, megabytes: int) -> dict[str, EarlierJob]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from app.schemas import UNFINISHED, Job, JobPage, Status
-from app.store.clock import Now
-from app.store.database import Database
-from app.store.tables import BatchRow, JobRow, NetworkRow, ReferenceRow
+from linkcast_app.schemas import UNFINISHED, Job, JobPage, Status
+from linkcast_app.store.clock import Now
+from linkcast_app.store.database import Database
+from linkcast_app.store.tables import BatchRow, JobRow, NetworkRow, ReferenceRow
 
 EXPIRED_AT_ONCE = 100
 

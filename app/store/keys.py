@@ -7,11 +7,11 @@ from hashlib import sha256
 
 from sqlalchemy import select
 
-from app.store import jobs, webhooks
-from app.store.clock import Now
-from app.store.database import Database
-from app.store.tables import JobRow, KeyRow
-from linkcast.errors import InputError
+from linkcast_app.store import jobs, webhooks
+from linkcast_app.store.clock import Now
+from linkcast_app.store.database import Database
+from linkcast_app.store.tables import JobRow, KeyRow
+from linkcast_schemas.errors import InputError
 
 
 def create(database: Database, name: str, replace: bool = False) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sqlalchemy import func, select
 
-from app.store.database import Database, StoreUnavailable
+from linkcast_app.store.database import Database, StoreUnavailable
 
 CHANNEL = "linkcast_endings"
 RECONNECT_SECONDS = 1

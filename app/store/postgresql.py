@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, make_url
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 DISK_FULL = "53100"
 CONNECTION = {

@@ -6,10 +6,10 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from app.store.results import PackedResult
-from app.store.tables import Base, ProfileRow
 from linkcast.result import Result
 from linkcast.study.report import NetworkProperties, Observation, Study
+from linkcast_app.store.results import PackedResult
+from linkcast_app.store.tables import Base, ProfileRow
 
 PROPERTIES = TypeAdapter(NetworkProperties)
 STUDY = TypeAdapter(Study)

@@ -9,11 +9,11 @@ import polars as pl
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
 
-from app.schemas import LinkPage, RankedLink
-from app.store.database import Database
-from app.store.jobs import JobNotFound
-from app.store.tables import RankingChunkRow
-from linkcast.explaining.reasons import Reasons, dump_reasons, load_reasons
+from linkcast.contributions import Contributions, dump_contributions, load_contributions
+from linkcast_app.schemas import LinkPage, RankedLink
+from linkcast_app.store.database import Database
+from linkcast_app.store.jobs import JobNotFound
+from linkcast_app.store.tables import RankingChunkRow
 
 CHUNK_PAIRS = 65_536
 
@@ -26,13 +26,13 @@ class Chunk:
     reasons: bytes
 
 
-def split(links: pl.DataFrame, reasons: Reasons) -> tuple[Chunk, ...]:
+def split(links: pl.DataFrame, reasons: Contributions) -> tuple[Chunk, ...]:
     chunks = []
     # An empty ranking still has a chunk, which gives its downloads their columns.
     for start in range(0, max(links.height, 1), CHUNK_PAIRS):
         part, file = links.slice(start, CHUNK_PAIRS), BytesIO()
         part.write_parquet(file, compression="zstd")
-        why = dump_reasons(reasons.slice(start, CHUNK_PAIRS))
+        why = dump_contributions(reasons.slice(start, CHUNK_PAIRS))
         chunks.append(Chunk(start, start + part.height, file.getvalue(), why))
     return tuple(chunks)
 
@@ -75,10 +75,10 @@ class Ranking:
         found = (chunk.filter(source=source, target=target) for chunk in self.chunks())
         return next((link for links in found for link in links.to_dicts()), None)
 
-    def reasons(self, rank: int, most: int = 1) -> Reasons:
+    def reasons(self, rank: int, most: int = 1) -> Contributions:
         """From this rank on, and no further than its chunk."""
         start = max(start for start, _ in self._spans if start < rank)
-        return load_reasons(self._file(start, RankingChunkRow.reasons)).slice(rank - 1 - start, most)
+        return load_contributions(self._file(start, RankingChunkRow.reasons)).slice(rank - 1 - start, most)
 
     def files(self) -> list[bytes]:
         return [self._file(start) for start, _ in self._spans]

@@ -6,17 +6,17 @@ from typing import Self
 
 from sqlalchemy import select
 
-from app.exports import EVALUATION, IMPORTANCES
-from app.schemas import Job, ResultSummary
-from app.store import ranking
-from app.store.database import Database
-from app.store.jobs import JobNotFound, find, stored_network
-from app.store.tables import Base, RankingChunkRow, ReportRow, UploadRow
-from app.submission.messages import Upload
-from app.versions import versions
-from linkcast.evaluation.report import Evaluation, Importances
-from linkcast.explaining.reasons import Reasons
+from linkcast.contributions import Contributions
 from linkcast.result import Result
+from linkcast_app.exports import EVALUATION, IMPORTANCES
+from linkcast_app.schemas import Job, ResultSummary
+from linkcast_app.store import ranking
+from linkcast_app.store.database import Database
+from linkcast_app.store.jobs import JobNotFound, find, stored_network
+from linkcast_app.store.tables import Base, RankingChunkRow, ReportRow, UploadRow
+from linkcast_app.submission.messages import Upload
+from linkcast_app.versions import versions
+from linkcast_schemas.evaluation import Evaluation, Importances
 
 EXPLAINED = 1_000
 """How many of the best pairs have their contributions in a bundle."""
@@ -77,7 +77,7 @@ class StoredJob:
     job: Job
     network: bytes
     ranking: list[bytes]
-    reasons: Reasons
+    reasons: Contributions
     evaluation: Evaluation
     importances: Importances
     versions: dict[str, str]

@@ -16,7 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from app.schemas import Progress, Status, WebhookStatus
+from linkcast_app.schemas import Progress, Status, WebhookStatus
 
 
 class Base(DeclarativeBase):

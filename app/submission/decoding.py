@@ -1,11 +1,11 @@
 """A body of either kind as the library's inputs and options."""
 
-from app.submission.fields import VERIFY_FIELDS, JobOptions
-from app.submission.form import decode_form
-from app.submission.json_body import decode_json
-from app.submission.messages import FormBody, JsonBody, Upload
-from linkcast.errors import InputError
 from linkcast.reading import File, Inputs
+from linkcast_app.submission.fields import VERIFY_FIELDS, JobOptions
+from linkcast_app.submission.form import decode_form
+from linkcast_app.submission.json_body import decode_json
+from linkcast_app.submission.messages import FormBody, JsonBody, Upload
+from linkcast_schemas.errors import InputError
 
 
 def decode(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:

@@ -5,8 +5,7 @@ from typing import TypeAlias
 
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, StrictStr, field_validator
 
-from linkcast.options import Options
-from linkcast.reading.options import ReadingOptions, Texts
+from linkcast_schemas.options import Options, ReadingOptions, Texts
 
 NAME_LENGTH = 200
 MOST_REFERENCES = 300

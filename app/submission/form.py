@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import replace
 
-from app import option_types
-from app.outbound.fields import ADDRESS_FIELDS
-from app.submission.fields import NAME_LENGTH, TABLE_FIELDS, JobOptions
-from app.submission.messages import FormBody, Upload
-from linkcast.errors import InputError
 from linkcast.reading import File, Inputs
+from linkcast_app import option_types
+from linkcast_app.outbound.fields import ADDRESS_FIELDS
+from linkcast_app.submission.fields import NAME_LENGTH, TABLE_FIELDS, JobOptions
+from linkcast_app.submission.messages import FormBody, Upload
+from linkcast_schemas.errors import InputError
 
 REPEATABLE = option_types.REPEATABLE | {"references"}
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from app.exports import as_csv
-from linkcast.errors import InputError
 from linkcast.feasibility import require_learnable
 from linkcast.network import Network
-from linkcast.options import Options
 from linkcast.reading import ReadBack, Reading
-from linkcast.reading.readback import Notice
+from linkcast_app.exports import as_csv
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 
 def inspected(reading: Reading, options: Options) -> ReadBack:

@@ -8,12 +8,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from app.outbound.fields import ADDRESS_FIELDS, Addressed, split_json
-from app.submission.fields import TABLE_FIELDS, JobOptions, Tables
-from app.submission.form import label_of
-from app.submission.messages import JsonBody, Upload
-from linkcast.errors import InputError
 from linkcast.reading import File, Inputs
+from linkcast_app.outbound.fields import ADDRESS_FIELDS, Addressed, split_json
+from linkcast_app.submission.fields import TABLE_FIELDS, JobOptions, Tables
+from linkcast_app.submission.form import label_of
+from linkcast_app.submission.messages import JsonBody, Upload
+from linkcast_schemas.errors import InputError
 
 _PAIRS = 'a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]]'
 _SHAPES = {

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from app.schemas import Failure
-from linkcast.options import Options
-from linkcast.reading.readback import ReadBack
 from linkcast.study.report import Observation
+from linkcast_app.schemas import Failure
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from typing import TypeVar
 
-from app.child import ChildDied
-from app.child_pool import ChildPool, Overran
-from app.outbound.fields import Addressed
-from app.schemas import PredictorList
-from app.settings import Settings
-from app.submission.messages import JsonBody, ListPredictors, Request, Summarise, TakeAddresses
-from linkcast.errors import InputError
+from linkcast_app.child import ChildDied
+from linkcast_app.child_pool import ChildPool, Overran
+from linkcast_app.outbound.fields import Addressed
+from linkcast_app.schemas import PredictorList
+from linkcast_app.settings import Settings
+from linkcast_app.submission.messages import JsonBody, ListPredictors, Request, Summarise, TakeAddresses
+from linkcast_schemas.errors import InputError
 
 Answer = TypeVar("Answer")
 
@@ -25,7 +25,7 @@ def failure_of(request: Request, reason: str) -> Exception:
 
 class ReaderPool(ChildPool):
     def __init__(self, settings: Settings) -> None:
-        super().__init__("app.submission.reader", settings, ahead=True)
+        super().__init__("linkcast_app.submission.reader", settings, ahead=True)
 
     async def ask(self, request: Request, *expected: type[Answer]) -> Answer:
         try:

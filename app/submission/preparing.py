@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from app.schemas import Failure
-from app.submission.decoding import decode
-from app.submission.fields import NAME_LENGTH, JobOptions
-from app.submission.messages import EarlierJob, NewBatch, NewJob, Submit, Wanted
-from linkcast.errors import InputError
 from linkcast.feasibility import require_learnable
 from linkcast.fieldwork.update import updated
 from linkcast.memory import memory_needed_mb
-from linkcast.options import Options
+from linkcast.network.storage import dump_network, load_network
 from linkcast.reading import Inputs, ReadBack, Reading, read, read_groups
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import places_named
-from linkcast.storage import dump_network, load_network
+from linkcast_app.schemas import Failure
+from linkcast_app.submission.decoding import decode
+from linkcast_app.submission.fields import NAME_LENGTH, JobOptions
+from linkcast_app.submission.messages import EarlierJob, NewBatch, NewJob, Submit, Wanted
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 LIST_THEM = "GET /jobs lists yours."
 

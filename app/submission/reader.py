@@ -5,16 +5,16 @@ from multiprocessing.connection import Connection
 
 import polars as pl
 
-from app.schemas import Predictor, PredictorList
-from app.submission import messages
-from app.submission.decoding import decode_observations
-from app.submission.inspection import inspected, links_as_csv
-from app.submission.json_body import take_addresses
-from app.submission.pool import UNREADABLE, failure_of
-from app.submission.preparing import Lacking, prepare, read_only
-from linkcast.errors import InputError
 from linkcast.fieldwork.verification import verify
-from linkcast.storage import load_network
+from linkcast.network.storage import load_network
+from linkcast_app.schemas import Predictor, PredictorList
+from linkcast_app.submission import messages
+from linkcast_app.submission.decoding import decode_observations
+from linkcast_app.submission.inspection import inspected, links_as_csv
+from linkcast_app.submission.json_body import take_addresses
+from linkcast_app.submission.pool import UNREADABLE, failure_of
+from linkcast_app.submission.preparing import Lacking, prepare, read_only
+from linkcast_schemas.errors import InputError
 
 log = logging.getLogger(__name__)
 

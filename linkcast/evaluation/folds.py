@@ -4,13 +4,13 @@ import numpy as np
 
 from linkcast.evaluation.trial import Plan, Trial
 from linkcast.network import Kind
-from linkcast.options import Options
-from linkcast.pairs import Pairs
-from linkcast.reading.readback import Notice
+from linkcast.network.pairs import Pairs
 from linkcast.stacking.missingness import IN_WORDS, split
 from linkcast.stacking.question import Question
 from linkcast.stacking.static import MissingLinks
 from linkcast.temporal.windows import linked_in
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 
 def cross_validation(question: MissingLinks) -> Plan:

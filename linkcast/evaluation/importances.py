@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from linkcast.evaluation.metrics import mean_of_known
 from linkcast.evaluation.permutation import Losses
-from linkcast.evaluation.report import FamilyImportance, Importances, LagImportance, PredictorImportance
 from linkcast.stacking.fitting import Fit
+from linkcast_schemas.evaluation import FamilyImportance, Importances, LagImportance, PredictorImportance
 
 MEASURES = {
     "stack": "A weighted mean of two shares: of the boosted trees' gain, and of the logistic regression's "

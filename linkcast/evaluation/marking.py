@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
-from linkcast.candidates import Candidates
 from linkcast.evaluation.metrics import Separation
 from linkcast.evaluation.reliability import tally
-from linkcast.evaluation.report import FoldScore, SubsetScore
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.stacking.fitting import BLOCK
 from linkcast.stacking.question import Question
+from linkcast_schemas.evaluation import FoldScore, SubsetScore
 
 TOP_COUNTS = (10, 20, 50, 100)
 BALANCED_SAMPLE = 10_000

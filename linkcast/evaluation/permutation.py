@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
-from linkcast.candidates import Candidates
 from linkcast.evaluation.metrics import Separation
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.stacking.fitting import Fit
 
 SAMPLE = 500

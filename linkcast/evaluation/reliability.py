@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
-from linkcast.evaluation.report import ReliabilityBin
+from linkcast_schemas.evaluation import ReliabilityBin
 
 EDGES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9)])
 NOTEWORTHY = 0.05

@@ -8,9 +8,9 @@ from scipy.special import stdtrit
 from linkcast.evaluation.marking import Measured
 from linkcast.evaluation.metrics import FALSE_POSITIVE_RATES, RECALLS, mean_of_known
 from linkcast.evaluation.reliability import calibration_error, curve
-from linkcast.evaluation.report import Curve, Evaluation, ModelScore, SubsetScore
 from linkcast.evaluation.trial import Outcome, Plan
-from linkcast.reading.readback import Notice
+from linkcast_schemas.evaluation import Curve, Evaluation, ModelScore, SubsetScore
+from linkcast_schemas.readback import Notice
 
 FEW_LINKS = 100
 

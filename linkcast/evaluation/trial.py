@@ -9,14 +9,14 @@ from linkcast.arrays import Flags, Floats
 from linkcast.evaluation.marking import Marker, Measured
 from linkcast.evaluation.metrics import Separation
 from linkcast.evaluation.permutation import Losses, permutation_losses
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import Model
 from linkcast.progress import Progress
-from linkcast.reading.readback import Notice
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.fitting import BLOCK, fit
 from linkcast.stacking.question import Question
 from linkcast.workers import Workers
+from linkcast_schemas.readback import Notice
 
 MODEL_LABELS: dict[Model, str] = {
     "full": "Full model",

@@ -9,7 +9,7 @@ from linkcast.explaining.sides import Side
 from linkcast.explaining.trait_evidence import trait_evidence
 from linkcast.explaining.wording import Wording
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.phrases import counted
 
 MOST_ALIKE = 4

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from linkcast.errors import InputError
+from linkcast.contributions import Contributions, Meaning
 from linkcast.explaining.evidence import evidence
-from linkcast.explaining.reasons import Meaning, Reasons
 from linkcast.explaining.wording import wording_of
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.phrases import near_matches, quoted
-from linkcast.reading.readback import ReadBack
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
 
 SCALES: dict[Meaning, str] = {
     "missing_link": "logit is the learner's log odds of an observed link against an unlinked pair. "
@@ -58,10 +58,10 @@ class Explainer:
         one, other = self._numbers(source, target)
         return self.network.names[one], self.network.names[other]
 
-    def explain(self, link: dict[str, Any], reasons: Reasons) -> Explanation:
+    def explain(self, link: dict[str, Any], reasons: Contributions) -> Explanation:
         """`link` is a row of the ranking, and `reasons` are that row's."""
         scale, source, target = reasons.scale, link["source"], link["target"]
-        parts = map(Contribution, scale.families, reasons.contributions()[0].tolist())
+        parts = map(Contribution, scale.families, reasons.by_family()[0].tolist())
         return Explanation(
             source=source,
             target=target,

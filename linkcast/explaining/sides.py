@@ -10,7 +10,7 @@ import numpy as np
 from linkcast.arrays import Indices
 from linkcast.explaining.wording import End, Wording
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 
 
 @dataclass(frozen=True, eq=False)

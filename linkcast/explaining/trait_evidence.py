@@ -6,7 +6,7 @@ import numpy as np
 
 from linkcast.arrays import Indices
 from linkcast.explaining.sides import Side
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 
 MOST_TRAITS = 3
 NO_COMPARISON = 2.0

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from linkcast.reading.readback import ReadBack
+from linkcast_schemas.readback import ReadBack
 
 
 @dataclass(frozen=True)

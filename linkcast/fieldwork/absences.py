@@ -5,14 +5,14 @@ import polars as pl
 
 from linkcast.fieldwork.direction import note_if_assumed, with_sides_right
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading import ReadingOptions
 from linkcast.reading.links.edge_list import read_pairs
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table, words
+from linkcast_schemas.readback import Notice
 
 
 def read_later_absences(

@@ -10,7 +10,7 @@ from linkcast.reading import ReadingOptions
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.readback import Notice
+from linkcast_schemas.readback import Notice
 
 BACKWARDS_BY_CHANCE = 2.5
 """In standard deviations of a sign test, so that it takes seven rows or more to refuse a file."""

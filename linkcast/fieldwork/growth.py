@@ -7,11 +7,11 @@ import polars as pl
 
 from linkcast.arrays import Flags, Indices
 from linkcast.network import Layer, Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 
 
 def nodes_of(network: Network) -> Nodes:

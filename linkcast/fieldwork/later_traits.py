@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.errors import InputError
 from linkcast.fieldwork.growth import nodes_of
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.links.named import NamedPairs
@@ -18,11 +18,11 @@ from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.nodes.sides import with_sides
 from linkcast.reading.nodes.table import LEAST_SHARE_MATCHED, NodeTable, read_node_table
 from linkcast.reading.phrases import quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import places_named
 from linkcast.reading.traits.columns import read_traits
 from linkcast.reading.traits.on_links import columns_from_links
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
 
 
 def node_tables(

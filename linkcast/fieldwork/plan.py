@@ -7,13 +7,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.feasibility import MIN_LINKS
 from linkcast.network import Kind, Network
-from linkcast.options import Options
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice, ReadBack
 from linkcast.reading.roles import Side
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice, ReadBack
 
 Unit: TypeAlias = Literal["pair", "consumer"]
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcast.arrays import Flags, Indices
-from linkcast.errors import InputError
 from linkcast.fieldwork.absences import read_later_absences
 from linkcast.fieldwork.direction import require_forwards, with_sides_right
 from linkcast.fieldwork.growth import among_known, grown, nodes_of
@@ -13,15 +12,16 @@ from linkcast.fieldwork.later_traits import node_tables, with_later_traits
 from linkcast.fieldwork.sheets import read_sheet, without_left_out
 from linkcast.fieldwork.times import place_in_layers, predicted_layer
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.shapes import layer_labels, read_layer_files
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
-from linkcast.reading.readback import Notice
 from linkcast.reading.time.columns import asks_for_time
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,10 @@ from linkcast.reading.links.matrix_layout import find_matrix
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.shapes import read_links
 from linkcast.reading.margins import MARGIN_ROWS, without_margins
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table, places_named
 from linkcast.reading.time.columns import heads_times
+from linkcast_schemas.readback import Notice
 
 
 def read_sheet(

@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from linkcast.fieldwork.season import Season
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.phrases import listed, near_matches
-from linkcast.reading.readback import Notice
+from linkcast_schemas.readback import Notice
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import numpy as np
 
 from linkcast.arrays import Indices
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading import ReadingOptions
-from linkcast.reading.limits import MOST_LAYERS, require_within
+from linkcast.reading.limits import require_within
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.time.layers import MOST_AS_THEY_STAND, layer_rows
+from linkcast_schemas.options import MOST_LAYERS
+from linkcast_schemas.readback import Notice
 
 NEARLY_ALL = 0.9
 FEW_LINKS = 5

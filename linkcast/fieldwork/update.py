@@ -9,17 +9,17 @@ from linkcast.fieldwork.later_traits import has_value
 from linkcast.fieldwork.season import Season, read_season
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.network import Layer, Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading import Inputs, Reading
 from linkcast.reading.describe import describe
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES
 from linkcast.reading.time.layers import Layering, note_thin_layers
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 
 def updated(before: Reading, earlier: Options, later: Inputs, given: Options) -> tuple[Reading, Options]:

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.errors import InputError
 from linkcast.evaluation.metrics import Separation
 from linkcast.fieldwork.season import read_season
 from linkcast.fieldwork.tally import (
@@ -18,10 +17,11 @@ from linkcast.fieldwork.tally import (
     sort_links,
 )
 from linkcast.network import Network
-from linkcast.options import Options
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.phrases import counted
-from linkcast.reading.readback import Notice
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 DEPTHS = (10, 20, 50, 100)
 MOST_LISTED = 100

@@ -3,7 +3,6 @@
 from typing import Literal, TypeAlias
 
 from linkcast.network import Network
-from linkcast.options import Method
 from linkcast.predictors import (
     centrality,
     history,
@@ -17,6 +16,7 @@ from linkcast.predictors import (
     whole_network,
 )
 from linkcast.predictors.declaration import Predictor
+from linkcast_schemas.options import Method
 
 Model: TypeAlias = Literal["full", "structure", "traits"]
 USES = {"full": ("links", "traits", "both"), "structure": ("links",), "traits": ("traits",)}

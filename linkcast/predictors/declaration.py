@@ -9,9 +9,9 @@ from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
 from linkcast.arrays import Floats
 from linkcast.network import Kind
-from linkcast.options import Method
 from linkcast.predictors.algebra import PairValues
 from linkcast.predictors.view import Side, View
+from linkcast_schemas.options import Method
 
 EVERY_KIND: tuple[Kind, ...] = ("directed", "undirected", "bipartite")
 ONE_MODE: tuple[Kind, ...] = ("directed", "undirected")

@@ -9,7 +9,7 @@ import numpy as np
 
 from linkcast.arrays import Floats, Indices
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.algebra import PairValues, dot, entries, ratio, rowwise
 from linkcast.predictors.declaration import ANY_SIZE, DIRECTED, STACK, Family
 from linkcast.predictors.memo import once

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.algebra import PairValues
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.view import View

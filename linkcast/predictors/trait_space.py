@@ -9,9 +9,9 @@ import numpy as np
 
 from linkcast.arrays import Flags, Floats
 from linkcast.network import Network
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors.algebra import ratio
 from linkcast.predictors.memo import once
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 
 MAX_CATEGORIES = 200
 """Per trait or rank. Nodes in rarer categories count as unlike every other."""

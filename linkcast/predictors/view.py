@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from linkcast.arrays import Floats
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.algebra import Matrix, inverse
 from linkcast.predictors.memo import once
 from linkcast.predictors.trait_space import TraitSpace

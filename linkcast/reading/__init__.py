@@ -3,9 +3,9 @@
 from linkcast.reading.assembly import Reading
 from linkcast.reading.groups import read_groups
 from linkcast.reading.inputs import File, Inputs, Source
-from linkcast.reading.options import ReadingOptions
-from linkcast.reading.readback import ReadBack
 from linkcast.reading.reader import read, with_references
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import ReadBack
 
 __all__ = [
     "File",

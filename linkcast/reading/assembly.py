@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.network import Layer, Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import Trait
 from linkcast.reading.describe import describe
 from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.links.named import NamedPairs
@@ -18,16 +18,16 @@ from linkcast.reading.nodes.numbering import Nodes, number_nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.nodes.sides import with_sides
 from linkcast.reading.nodes.table import NodeTable
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.pair_lists import read_absences, read_requested
 from linkcast.reading.phrases import quoted
-from linkcast.reading.readback import Notice, ReadBack
 from linkcast.reading.table import Table
 from linkcast.reading.time.columns import asks_for_time
 from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers
 from linkcast.reading.traits.columns import read_traits
 from linkcast.reading.traits.on_links import columns_from_links
-from linkcast.traits import Trait
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice, ReadBack
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import LayerSummary, Notice, ReadBack, TraitSummary
 from linkcast.reading.time.layers import Layering
-from linkcast.traits import NumericTrait, TaxonomyTrait, Trait
+from linkcast_schemas.readback import LayerSummary, Notice, ReadBack, TraitSummary
 
 GAP_MARKERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "empty", "unknown", "?", "-"})
 MOST_OF_A_CODE = 12

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.network import Kind
 from linkcast.reading.assembly import Parts, Reading, assemble
 from linkcast.reading.files.sources import open_network, open_table
@@ -19,10 +18,11 @@ from linkcast.reading.margins import without_margins
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.nodes.table import NodeTable, read_node_table
 from linkcast.reading.numbers import as_names
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table, places_named
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 FIELD = "group_column"
 

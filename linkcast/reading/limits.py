@@ -1,6 +1,6 @@
 """The most that is read. What can be learnt from is decided elsewhere, in `feasibility`."""
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 MOST_BYTES = 250_000_000
 """Of one file, unpacked."""
@@ -9,7 +9,6 @@ MOST_COLUMNS = 20_000
 MOST_CELLS = 50_000_000
 MOST_SHEET_CELLS = 10_000_000
 MOST_NODES = 2_000_000
-MOST_LAYERS = 1_000
 MOST_GROUPS = 1_000
 LONGEST_NAME = 500
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table
+from linkcast_schemas.readback import Notice
 
 MARGIN_ROWS = 20
 TOTAL = r"(?i)(grand |row |col |column )?(total|sum|mean|average)s?:?|\(?1 ?- ?sum\)?"

@@ -3,16 +3,16 @@
 import numpy as np
 
 from linkcast.arrays import Flags
-from linkcast.errors import InputError
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.links.edge_list import read_pairs
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table, words
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 
 def read_absences(

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 
-from linkcast.errors import InputError
 from linkcast.reading.assembly import Parts, Reading, assemble
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.inputs import File, Inputs
@@ -12,9 +11,10 @@ from linkcast.reading.links.filters import without_ignored
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.shapes import layer_labels, read_layer_files, read_links
 from linkcast.reading.nodes.table import read_node_table
-from linkcast.reading.options import ReadingOptions
-from linkcast.reading.readback import Notice
 from linkcast.reading.time.columns import asks_for_time
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 
 def read(inputs: Inputs, options: ReadingOptions) -> Reading:

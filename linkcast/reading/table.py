@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.errors import InputError
 from linkcast.reading.limits import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_within
 from linkcast.reading.phrases import listed, near_matches, quoted
+from linkcast_schemas.errors import InputError
 
 FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
-from linkcast.candidates import Candidates
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.table import Column
 

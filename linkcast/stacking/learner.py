@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
-from linkcast.options import Method
 from linkcast.stacking.scores import Calibration
 from linkcast.stacking.trees import Trees
+from linkcast_schemas.options import Method
 
 SMALLEST_CHANCE = 1e-12
 

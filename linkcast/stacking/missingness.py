@@ -4,8 +4,8 @@ import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.network import Kind
-from linkcast.options import Missingness
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast_schemas.options import Missingness
 
 LOST_BY_A_CONSUMER = 0.75
 

@@ -11,11 +11,10 @@ import numpy as np
 from scipy.special import expit
 
 from linkcast.arrays import Floats
-from linkcast.candidates import Candidates
-from linkcast.explaining.reasons import Meaning
+from linkcast.contributions import Meaning
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import Model, select
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.memo import once
@@ -25,6 +24,7 @@ from linkcast.progress import Progress
 from linkcast.stacking.examples import Examples
 from linkcast.stacking.learner import Learner
 from linkcast.workers import Workers
+from linkcast_schemas.options import Options
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats, Indices
-from linkcast.explaining.attribution import Attribution
-from linkcast.explaining.reasons import Reasons
-from linkcast.pairs import Pairs
+from linkcast.contributions import Contributions
+from linkcast.network.pairs import Pairs
 from linkcast.progress import Progress
+from linkcast.stacking.attribution import Attribution
 from linkcast.stacking.fitting import BLOCK, Fit
 from linkcast.stacking.question import Question
 from linkcast.workers import Workers
@@ -15,7 +15,7 @@ from linkcast.workers import Workers
 
 def rank(
     question: Question, fitted: Fit, workers: Workers, progress: Progress
-) -> tuple[pl.DataFrame, Reasons]:
+) -> tuple[pl.DataFrame, Contributions]:
     """Tied pairs come in the order of their names."""
     requested = question.network.requested
     asked = question.scored() if requested is None else requested

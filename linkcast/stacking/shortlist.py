@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from linkcast.arrays import Floats
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.algebra import Matrix
 from linkcast.predictors.low_rank import factors, soft_threshold
 from linkcast.predictors.memo import once

@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from linkcast.candidates import Candidates
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.memo import once
 from linkcast.predictors.table import Table

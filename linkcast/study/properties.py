@@ -6,9 +6,9 @@ from scipy import sparse, stats
 
 from linkcast.arrays import Floats
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait
 from linkcast.study.report import NetworkProperties, NumericProperties, Properties
-from linkcast.traits import CategoricalTrait, NumericTrait
 
 MOST_LINKS_FOR_MODULARITY = 50_000
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkcast.arrays import Floats, Indices
 from linkcast.network import Layer, Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 
 LEAST_DEGREE, MOST_DEGREE = 3, 30
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from linkcast.arrays import Flags, Floats
 from linkcast.network import Network
-from linkcast.pairs import Pairs
-from linkcast.traits import NumericTrait
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import NumericTrait
 
 NODES = 45
 LEVELS = 3

@@ -5,13 +5,13 @@ from dataclasses import replace
 from linkcast.evaluation.folds import fold_parts
 from linkcast.evaluation.trial import Plan, Trial
 from linkcast.network import Layer, Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.trait_space import TraitSpace
-from linkcast.reading.readback import Notice
 from linkcast.stacking.missingness import IN_WORDS
 from linkcast.temporal import windows
 from linkcast.temporal.sequential import TargetLayer
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 
 def backtest(network: Network, options: Options) -> Plan:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from linkcast.candidates import Candidates
-from linkcast.explaining.reasons import Meaning
-from linkcast.pairs import Pairs
+from linkcast.contributions import Meaning
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import Model
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.memo import once

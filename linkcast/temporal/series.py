@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.history import DECAYS, History
 from linkcast.predictors.memo import once
@@ -19,6 +18,7 @@ from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 from linkcast.stacking.shortlist import tiers
 from linkcast.temporal import windows
+from linkcast_schemas.options import Options
 
 TARGET_SHARE = 0.5
 """Of a mixture of the partly observed layer and its past."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkcast.arrays import Flags
-from linkcast.candidates import Candidates
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
+from linkcast_schemas.options import Options
 
 MOST_WINDOWS = 8
 MOST_WINDOWS_WHEN_LARGE = 3

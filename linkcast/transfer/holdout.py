@@ -8,9 +8,9 @@ import numpy as np
 from linkcast.evaluation.folds import among_linked, fold_parts
 from linkcast.evaluation.trial import Plan, Trial
 from linkcast.network import Network
-from linkcast.reading.readback import Notice
 from linkcast.transfer.matching import is_copy
 from linkcast.transfer.questions import FromReferences
+from linkcast_schemas.readback import Notice
 
 
 def hold_out_references(question: FromReferences) -> Plan:

@@ -12,8 +12,7 @@ import numpy as np
 
 from linkcast.arrays import Floats, Indices
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import USES, Model, select
 from linkcast.predictors.algebra import PairValues
 from linkcast.predictors.declaration import STACK, Family, Predictor
@@ -29,6 +28,7 @@ from linkcast.stacking.static import STACK as MASKING
 from linkcast.stacking.static import Masking, MissingLinks
 from linkcast.transfer.matching import on_shared_traits, same_links
 from linkcast.workers import Workers
+from linkcast_schemas.options import Options
 
 LINKS = 8_000
 NON_LINKS = 40_000

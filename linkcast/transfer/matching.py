@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from linkcast.network import Network
-from linkcast.pairs import Pairs
-from linkcast.reading.readback import Notice
-from linkcast.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast_schemas.readback import Notice
 
 COPY = 0.9
 

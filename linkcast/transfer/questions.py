@@ -8,10 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from linkcast.explaining.reasons import Meaning
+from linkcast.contributions import Meaning
 from linkcast.network import Network
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import Model
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.table import Table
@@ -21,6 +20,7 @@ from linkcast.stacking.question import Baseline
 from linkcast.stacking.static import MissingLinks
 from linkcast.transfer.lessons import Lessons, Pupil
 from linkcast.workers import Workers
+from linkcast_schemas.options import Options
 
 
 @dataclass(frozen=True, eq=False)

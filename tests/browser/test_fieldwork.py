@@ -66,7 +66,7 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     steps.enter(page, "One job for each value of", "site")
     expect(page.locator(".readback")).to_contain_text("11 jobs")
     # Or the batch could end before its page has loaded.
-    child = served.running("worker.compute")
+    child = served.running("linkcast_worker.compute")
     child.suspend()
     try:
         batch_id = steps.start(page)

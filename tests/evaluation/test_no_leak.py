@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from linkcast.candidates import Candidates
 from linkcast.evaluation.folds import cross_validation
 from linkcast.evaluation.trial import run_trial
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import Progress
 from linkcast.stacking.static import MissingLinks
 from linkcast.stacking.stored import dump_learner
 from linkcast.workers import Workers
+from linkcast_schemas.options import Options
 from tests.networks import grouped_network, random_network
 
 

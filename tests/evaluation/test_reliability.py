@@ -3,8 +3,8 @@ import pytest
 
 from linkcast.analysis import analyse
 from linkcast.evaluation.reliability import calibration_error, curve, tally
-from linkcast.options import Options
 from linkcast.reading import Reading
+from linkcast_schemas.options import Options
 from tests.networks import grouped_network
 
 

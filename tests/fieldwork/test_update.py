@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from linkcast import InputError, Options
+from linkcast.network.storage import dump_network
 from linkcast.reading import Inputs, read
-from linkcast.storage import dump_network
 from tests.fieldwork.seasons import CHAIN, Job, named, sheet
 
 TRAITS = ("species", "mass", "habitat")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from linkcast.catalogue import table
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import PREDICTORS, select
 from tests.networks import (
     allowed_pairs,

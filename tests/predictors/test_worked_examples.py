@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors import regression
 from linkcast.predictors.trait_space import TraitSpace
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from tests.networks import allowed_pairs, as_large, in_layers, network, predictor_values, random_network
 
 # Alga 0 feeds grazers 1 and 2, which feed fish 3. Alga 4 feeds grazer 1. Grazer 2 feeds fish 5.

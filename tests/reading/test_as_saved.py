@@ -2,7 +2,7 @@
 
 import pytest
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 HEADER = "prey,predator\n"
 ROWS = "alga,snail\nsnail,trout\nalga,mayfly\nmayfly,trout\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 CHAIN = [("alga", "snail"), ("snail", "trout")]
 LONG_CHAIN = "".join(f"Genus {'a' * k},Genus {'a' * (k + 1)}\n" for k in range(1, 15))

@@ -8,9 +8,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from linkcast.errors import InputError
 from linkcast.reading import File
-from linkcast.reading.limits import LONGEST_NAME, MOST_BYTES, MOST_COLUMNS, MOST_LAYERS, MOST_NODES, MOST_ROWS
+from linkcast.reading.limits import LONGEST_NAME, MOST_BYTES, MOST_COLUMNS, MOST_NODES, MOST_ROWS
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import MOST_LAYERS
 from tests.reading.formats import ANY_NAMES, xlsx
 
 LINKS = [["prey", "predator"], ["alga", "snail"], [7, "snail"]]

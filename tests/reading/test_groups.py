@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from linkcast.errors import InputError
 from linkcast.reading import File, Inputs, ReadingOptions, read_groups
+from linkcast_schemas.errors import InputError
 
 LONG = """site,predator,prey,count
 North,snail,alga,2

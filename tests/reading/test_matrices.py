@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 WEB = [("alga", "snail"), ("alga", "trout"), ("snail", "trout")]
 VISITS = [("lily", "bee"), ("lily", "moth"), ("rose", "fly")]

@@ -4,8 +4,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from linkcast.errors import InputError
 from linkcast.reading import Inputs, ReadingOptions, read
+from linkcast_schemas.errors import InputError
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])

@@ -1,6 +1,6 @@
 import pytest
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 WEB = "consumer,resource\nsnail,alga\ntrout,snail\notter,trout\n"
 FLOWERS = "pollinator,plant\nbee,rose\nfly,lily\n"

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.submission.inspection import links_as_csv
-from linkcast.errors import InputError
 from linkcast.reading import Inputs, ReadingOptions, read
+from linkcast_app.submission.inspection import links_as_csv
+from linkcast_schemas.errors import InputError
 from tests.reading.formats import ANY_NAMES, NUMBERED
 
 NAMES = ["NA", "Gadus sp.", "a, b", "é", "d'Urville", "x;y", "<i>&", "pike", "eel", "a|b"]

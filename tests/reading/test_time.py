@@ -1,7 +1,7 @@
 import pytest
 
-from linkcast.errors import InputError
 from linkcast.reading import File
+from linkcast_schemas.errors import InputError
 
 
 def events(times, heading="when"):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 NODES = "abcdefgh"
 EDGES = "prey,predator\n" + "".join(f"a,{node}\n" for node in NODES[1:])

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
-from app.publishing.dossier import Dossier
-from app.submission.messages import Upload
 from linkcast.analysis import analyse
-from linkcast.options import Options
 from linkcast.reading import File, Inputs, read
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.submission.messages import Upload
+from linkcast_schemas.options import Options
 from tests.networks import as_large, grouped_network, network
 from tests.service.harness import csv_of
 

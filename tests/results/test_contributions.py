@@ -7,14 +7,14 @@ from scipy.special import expit
 
 from linkcast import InputError
 from linkcast.analysis import analyse, question_of
-from linkcast.explaining.attribution import Attribution
-from linkcast.explaining.reasons import dump_reasons, load_reasons
-from linkcast.options import Options
-from linkcast.pairs import Pairs
+from linkcast.contributions import dump_contributions, load_contributions
+from linkcast.network.pairs import Pairs
 from linkcast.reading import Reading
+from linkcast.stacking.attribution import Attribution
 from linkcast.stacking.learner import Learner
 from linkcast.stacking.stored import load_learner
 from linkcast.stacking.trees import LEAF, Tree, Trees
+from linkcast_schemas.options import Options
 from tests.results.jobs import JOBS, finished
 
 MEANINGS = {"paper": "vote", "next": "link", "species list": "link"}
@@ -44,13 +44,13 @@ def test_a_worked_example():
 @pytest.mark.parametrize("kind", JOBS)
 def test_contributions_add_up_to_the_logit_that_made_the_score(kind):
     result = finished(kind)
-    reasons = load_reasons(dump_reasons(result.reasons))
+    reasons = load_contributions(dump_contributions(result.reasons))
     scale, logits = reasons.scale, reasons.logits()
     assert scale.meaning == MEANINGS.get(kind, "missing_link")
     assert set(scale.families) == {family.family for family in result.importances.families}
     as_kept = reasons.table[:, 1:].to_numpy() / 10**scale.decimals
-    assert np.abs(reasons.contributions() - as_kept).max() <= len(scale.families) / 2 / 10**scale.decimals
-    assert scale.base + reasons.contributions().sum(axis=1) == pytest.approx(logits, abs=1e-12)
+    assert np.abs(reasons.by_family() - as_kept).max() <= len(scale.families) / 2 / 10**scale.decimals
+    assert scale.base + reasons.by_family().sum(axis=1) == pytest.approx(logits, abs=1e-12)
     scores = result.links["score"].to_numpy()
     assert scores == pytest.approx(
         question_of(result.observed, result.options).score(load_learner(result.learner), logits), rel=1e-12

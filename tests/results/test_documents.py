@@ -17,16 +17,16 @@ import networkx as nx
 import polars as pl
 import pytest
 
-from app.cli import commands
-from app.exports import as_csv
-from app.publishing.bundle import bundle_zip
-from app.publishing.figures import draw_figures, matrix
-from app.publishing.figures.order import trophic_levels
-from app.publishing.graphml import graphml
-from app.publishing.provenance import provenance
-from app.publishing.report import report_html
-from app.publishing.text import file_name, printable, shortened
 from linkcast.reading import File, Inputs, read
+from linkcast_app.cli import commands
+from linkcast_app.exports import as_csv
+from linkcast_app.publishing.bundle import bundle_zip
+from linkcast_app.publishing.figures import draw_figures, matrix
+from linkcast_app.publishing.figures.order import trophic_levels
+from linkcast_app.publishing.graphml import graphml
+from linkcast_app.publishing.provenance import provenance
+from linkcast_app.publishing.report import report_html
+from linkcast_app.publishing.text import file_name, printable, shortened
 from tests.networks import network
 from tests.results.jobs import JOBS, MARKUP, dossier
 

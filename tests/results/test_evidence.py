@@ -6,7 +6,7 @@ import numpy as np
 
 from linkcast.explaining.evidence import evidence
 from linkcast.explaining.wording import FEEDING, MUTUAL, ONE_WAY
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from tests.networks import in_layers, network
 
 NAMES = ("alga", "flea", "snail", "roach", "perch", "eel", "pike")

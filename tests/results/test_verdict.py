@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from app.publishing.methods import citations, methods
-from app.publishing.verdict import paired_gain, verdict
-from linkcast.reading.readback import Notice
+from linkcast_app.publishing.methods import citations, methods
+from linkcast_app.publishing.verdict import paired_gain, verdict
+from linkcast_schemas.readback import Notice
 from tests.results.jobs import dossier
 
 

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from app.settings import PREFIX, Settings
-from app.store.database import Database
+from linkcast_app.settings import PREFIX, Settings
+from linkcast_app.store.database import Database
 from tests.service.harness import EDGES, MODES, PAGE_ORIGIN, TRAITS, serving
 from tests.service.mock_portal import MockPortal
 from tests.service.servers import Postgres, scratch_disk

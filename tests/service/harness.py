@@ -13,9 +13,9 @@ import psutil
 import pytest
 from sqlalchemy import select
 
-from app.settings import Settings
-from app.store.database import Database
-from app.store.tables import JobRow
+from linkcast_app.settings import Settings
+from linkcast_app.store.database import Database
+from linkcast_app.store.tables import JobRow
 from tests.service.servers import PATIENCE, Postgres, Redis, scratch_disk, until
 
 LINKCAST = Path(sys.executable).with_name("linkcast")
@@ -134,7 +134,7 @@ class RunningService:
 
     def submit_held(self, files=None):
         """A quick job that stays running until its child, returned with it, is resumed."""
-        child = self.running("worker.compute")
+        child = self.running("linkcast_worker.compute")
         child.suspend()
         job_id = self.submit(files, folds=0)
         first_lease = until(lambda: self.row(job_id).lease_until)
@@ -164,7 +164,7 @@ class RunningService:
         """The child process, once it has reported progress on the job."""
         until(lambda: self.job(job_id)["progress"]["stage"] not in ("queued", "starting"))
         assert self.job(job_id)["status"] == "running"
-        return self.running("worker.compute")
+        return self.running("linkcast_worker.compute")
 
     def running(self, module):
         def find():

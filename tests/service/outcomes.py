@@ -2,7 +2,7 @@
 
 from sqlalchemy import func, select
 
-from app.store.tables import RankingChunkRow, ReportRow
+from linkcast_app.store.tables import RankingChunkRow, ReportRow
 from tests.service.harness import CANDIDATES, problem, until
 
 

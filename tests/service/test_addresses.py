@@ -7,9 +7,9 @@ from uuid import uuid4
 
 import pytest
 
-from app.outbound.files import fetch
-from app.outbound.requests import OutboundFailure
-from app.settings import Settings
+from linkcast_app.outbound.files import fetch
+from linkcast_app.outbound.requests import OutboundFailure
+from linkcast_app.settings import Settings
 from tests.service.harness import EDGES, LINKS, problem
 from tests.service.mock_portal import MockPortal
 

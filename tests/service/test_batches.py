@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from app.store import admission, attempts, batches, jobs
-from app.submission.messages import NewBatch
 from linkcast import InputError
+from linkcast_app.store import admission, attempts, batches, jobs
+from linkcast_app.submission.messages import NewBatch
 from tests.service.harness import LINKS, PATIENCE, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
 from tests.service.test_submitting import stored_rows

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 from pydantic import BaseModel
 
-from linkcast.errors import InputError
 from linkcast_client import Client, File, JobFailed, Refused, Unreachable, connection, replies
+from linkcast_schemas.errors import InputError
 from tests.service.harness import (
     CANDIDATES,
     EDGES,

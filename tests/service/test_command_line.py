@@ -7,9 +7,9 @@ import httpx
 import polars as pl
 import pytest
 
-from app.cli import main
-from app.cli.terminal import plain
-from linkcast.options import Options
+from linkcast_app.cli import main
+from linkcast_app.cli.terminal import plain
+from linkcast_schemas.options import Options
 from tests.service.harness import CANDIDATES, EDGES, LINKCAST, LINKS, NAMES, TRAITS, csv_of
 
 

@@ -10,8 +10,8 @@ import networkx as nx
 import polars as pl
 import pytest
 
-from app.cli import commands
 from linkcast import InputError
+from linkcast_app.cli import commands
 from tests.service.harness import CANDIDATES, EDGES, LINKS, NAMES, TRAITS, csv_of, problem, random_web
 
 
@@ -69,7 +69,7 @@ def test_submitting_a_bundles_inputs_and_options_again_gives_the_same_ranking(se
 def test_a_drawing_process_that_has_stopped_holds_up_nothing_else(service, finished):
     graph = nx.read_graphml(io.BytesIO(get(service, finished, "network.graphml", predicted=3).content))
     assert graph.number_of_edges() == len(LINKS) + 3
-    printer = service.running("app.publishing.printer")
+    printer = service.running("linkcast_app.publishing.printer")
     printer.suspend()
     with ThreadPoolExecutor() as threads:
         try:

@@ -37,7 +37,7 @@ def test_the_child_is_killed(service):
 
 def test_the_worker_is_killed(service):
     job_id, child = service.submit_held()
-    service.running("worker").kill()
+    service.running("linkcast_worker").kill()
     child.resume()
     until(lambda: gone(child))
     if service.redis:
@@ -78,7 +78,7 @@ def test_everything_is_killed_at_once(service):
 
 def test_a_worker_is_frozen_past_its_lease_and_resumed(service):
     job_id, child = service.submit_held()
-    frozen = service.running("worker")
+    frozen = service.running("linkcast_worker")
     # Holding the locks ensures that it does not freeze with them, which is another test's subject.
     with service.database.writing() as session:
         session.execute(text("LOCK TABLE jobs" if service.redis else "SELECT 1"))
@@ -112,7 +112,7 @@ def test_a_job_that_keeps_crashing_fails_at_the_third_attempt(service):
     job_id = service.submit_slow()
     for attempt in (1, 2, 3):
         until(lambda attempt=attempt: service.row(job_id).attempt == attempt)
-        service.running("worker.compute").kill()
+        service.running("linkcast_worker.compute").kill()
     require_one_failure(service, job_id, "crashed")
     require_next_job_runs(service)
 
@@ -132,9 +132,9 @@ def test_a_running_job_is_cancelled_or_deleted(service, method, path):
 
 def test_jobs_that_outgrow_their_memory_or_time(service):
     require_next_job_runs(service)
-    warm_mb = service.running("worker.compute").memory_info().rss // 2**20
+    warm_mb = service.running("linkcast_worker.compute").memory_info().rss // 2**20
     # The job is accepted under one limit and run under another, as when the estimate is too low.
-    service.running("worker.compute").suspend()
+    service.running("linkcast_worker.compute").suspend()
     large = service.submit(random_web(2000, 8000), folds=0)
     service.stop()
     service.start(max_job_memory_mb=max(warm_mb + 100, 500))

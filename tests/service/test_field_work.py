@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
-from app.capacity import require_fit
-from app.settings import Settings
-from app.store import admission, attempts, earlier, jobs
-from app.store.tables import ReferenceRow
-from app.submission.messages import EarlierJob, FormBody, Submit, Upload, Wanted
-from app.submission.preparing import prepare
 from linkcast import InputError
+from linkcast.network.storage import dump_network
 from linkcast.reading import Inputs, read
-from linkcast.storage import dump_network
+from linkcast_app.capacity import require_fit
+from linkcast_app.settings import Settings
+from linkcast_app.store import admission, attempts, earlier, jobs
+from linkcast_app.store.tables import ReferenceRow
+from linkcast_app.submission.messages import EarlierJob, FormBody, Submit, Upload, Wanted
+from linkcast_app.submission.preparing import prepare
 from tests.service.harness import EDGES, LINKS, NAMES, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
 

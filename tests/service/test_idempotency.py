@@ -3,8 +3,8 @@ from uuid import uuid4
 
 import pytest
 
-from app.api.idempotency import idempotency_of
-from app.submission.messages import FormBody, Upload
+from linkcast_app.api.idempotency import idempotency_of
+from linkcast_app.submission.messages import FormBody, Upload
 from tests.service.harness import EDGES, LINKS, TRAITS, problem
 
 

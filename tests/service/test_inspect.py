@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.cli import main
+from linkcast_app.cli import main
 from tests.service.harness import EDGES, LINKS, TRAITS, csv_of, problem
 
 SURVEY = (

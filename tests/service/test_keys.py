@@ -10,10 +10,10 @@ import psutil
 import pytest
 from sqlalchemy import select
 
-from app.api.access import PUBLIC_PATHS
-from app.store import keys
-from app.store.tables import KeyRow
-from linkcast.errors import InputError
+from linkcast_app.api.access import PUBLIC_PATHS
+from linkcast_app.store import keys
+from linkcast_app.store.tables import KeyRow
+from linkcast_schemas.errors import InputError
 from tests.service.harness import EDGES, MODES, PATIENCE, prepared, problem
 
 PER_MINUTE = 60
@@ -42,7 +42,7 @@ def new_user(portal):
 def nothing_ends(portal, new_user):
     # After this, no earlier job is left that could make the worker replace its child.
     portal.submit(headers=new_user() | WAIT, folds=0)
-    child = portal.running("worker.compute")
+    child = portal.running("linkcast_worker.compute")
     child.suspend()
     yield
     with suppress(psutil.NoSuchProcess):

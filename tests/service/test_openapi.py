@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from app.store import keys
+from linkcast_app.store import keys
 from tests.service.harness import EDGES, LINKCAST, TRAITS, serving
 
 pytestmark = pytest.mark.services

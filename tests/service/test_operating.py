@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.api import rate_limit
-from app.api.problems import TooManyRequests
-from app.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
-from app.settings import KEYLESS, Settings
-from linkcast.errors import InputError
 from linkcast.memory import memory_needed_mb
-from linkcast.options import Options
 from linkcast.reading import Inputs, read
+from linkcast_app.api import rate_limit
+from linkcast_app.api.problems import TooManyRequests
+from linkcast_app.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
+from linkcast_app.settings import KEYLESS, Settings
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
 from tests.service.harness import csv_of, problem, until
 
 RING = [(f"n{k}", f"n{(k + 1) % 2900}") for k in range(2900)]

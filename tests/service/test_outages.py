@@ -8,9 +8,9 @@ import httpx
 import pytest
 from sqlalchemy import update
 
-from app.broker import QUEUE, TASK, celery_on
-from app.store.database import Database, StoreUnavailable
-from app.store.tables import JobRow
+from linkcast_app.broker import QUEUE, TASK, celery_on
+from linkcast_app.store.database import Database, StoreUnavailable
+from linkcast_app.store.tables import JobRow
 from tests.service.harness import EDGES, problem, serving, until
 from tests.service.outcomes import require_one_result
 
@@ -44,7 +44,7 @@ def test_redis_is_frozen_at_submit(service):
 
 
 def test_redis_is_flushed_while_it_holds_the_only_message(service):
-    service.running("worker").terminate()
+    service.running("linkcast_worker").terminate()
     assert service.workers[-1].wait() == 0
     service.redis.client.flushall()
     job_id = service.submit(folds=0)
@@ -56,7 +56,7 @@ def test_redis_is_flushed_while_it_holds_the_only_message(service):
 
 def test_an_accepted_job_is_not_answered_with_an_error(service):
     """A sender that got a 503 would submit the job again."""
-    child = service.running("worker.compute")
+    child = service.running("linkcast_worker.compute")
     child.suspend()
     with ThreadPoolExecutor(1) as pool:
         sent = pool.submit(service.submit, headers={"Prefer": "wait=600"}, folds=0, name="awaited")

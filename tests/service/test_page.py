@@ -19,7 +19,7 @@ def test_the_page_loads_only_its_own_files_and_uses_every_module(service):
         named = {urljoin(path, address) for address in REFERENCE.findall(reply.text)}
         assert all(address.startswith("/page/") for address in named)
         waiting += named - reached - set(waiting)
-    folder = files("app.page") / "static"
+    folder = files("linkcast_app.page") / "static"
     code = [path for path in folder.rglob("*") if path.suffix in (".js", ".css")]
     assert {f"/page/{path.relative_to(folder)}" for path in code} == {
         path for path in reached if path.endswith((".js", ".css"))

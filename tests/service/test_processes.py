@@ -2,7 +2,7 @@
 
 from sqlalchemy import update
 
-from app.store.tables import NetworkRow
+from linkcast_app.store.tables import NetworkRow
 from tests.service.harness import gone, problem, serving, until
 
 
@@ -37,14 +37,14 @@ def test_a_killed_child_costs_one_attempt(service):
     child = service.computing(slow)
     child.kill()
     until(lambda: service.attempts_and_crashes(slow) == (2, 1))
-    successor = service.running("worker.compute")
+    successor = service.running("linkcast_worker.compute")
     assert successor != child
     assert service.http.delete(f"/jobs/{slow}").status_code == 204
     until(lambda: gone(successor))
 
 
 def test_a_killed_reader_is_replaced(service):
-    reader = service.running("app.submission.reader")
+    reader = service.running("linkcast_app.submission.reader")
     reader.kill()
     until(lambda: gone(reader) and reader.num_threads() == 1)
     assert service.ended(service.submit(folds=0))["status"] == "succeeded"
@@ -58,7 +58,7 @@ def test_the_log_follows_a_job_by_its_id(service, finished):
 def test_a_dead_local_worker_is_not_waited_for(tmp_path):
     with serving(tmp_path, lease_seconds=3600) as service:
         job_id, child = service.submit_held()
-        service.running("worker").kill()
+        service.running("linkcast_worker").kill()
         child.resume()
         assert service.ended(job_id)["status"] == "succeeded"
         assert service.attempts_and_crashes(job_id) == (2, 1)

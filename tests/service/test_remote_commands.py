@@ -7,7 +7,7 @@ import shlex
 import polars as pl
 import pytest
 
-from app.cli import main
+from linkcast_app.cli import main
 from tests.service.harness import CANDIDATES, EDGES, LINKS, NAMES, TRAITS, csv_of
 
 HEADER = ("resource", "consumer")

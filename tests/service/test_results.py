@@ -11,9 +11,9 @@ import polars as pl
 import pytest
 from sqlalchemy import select
 
-from app.store.tables import Base, ReportRow
 from linkcast.catalogue import catalogue
-from linkcast.options import Options
+from linkcast_app.store.tables import Base, ReportRow
+from linkcast_schemas.options import Options
 from tests.service.harness import CANDIDATES, LINKS, NAMES, problem
 
 

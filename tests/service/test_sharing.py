@@ -9,14 +9,14 @@ import httpx
 import pytest
 from fastapi import Request
 
-from app.api import body
-from app.api.problems import TooManyRequests, UnusableInput
-from app.api.rate_limit import RateLimit
-from app.settings import KEYLESS, Settings
-from app.store import keys
-from app.submission.messages import FormBody, NewJob, Submit, Upload
-from app.submission.pool import ReaderPool
 from linkcast import InputError
+from linkcast_app.api import body
+from linkcast_app.api.problems import TooManyRequests, UnusableInput
+from linkcast_app.api.rate_limit import RateLimit
+from linkcast_app.settings import KEYLESS, Settings
+from linkcast_app.store import keys
+from linkcast_app.submission.messages import FormBody, NewJob, Submit, Upload
+from linkcast_app.submission.pool import ReaderPool
 from tests.service.harness import EDGES, PATIENCE, TRAITS
 
 

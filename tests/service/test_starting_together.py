@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from app.store import keys
+from linkcast_app.store import keys
 from tests.service.harness import prepared
 
 pytestmark = pytest.mark.services
@@ -11,8 +11,8 @@ pytestmark = pytest.mark.services
 # Imports take far longer than migrating, so the processes wait for each other after them.
 MIGRATE = """
 import sys, alembic.command
-from app.settings import Settings
-from app.store import database, keys
+from linkcast_app.settings import Settings
+from linkcast_app.store import database, keys
 store = database.Database(Settings())
 store.ping()
 print(flush=True)

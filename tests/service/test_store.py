@@ -9,19 +9,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text, update
 
-from app.exports import as_csv, evaluation_csv, links_csv
-from app.schemas import Failure, Progress
-from app.store import admission, attempts, jobs
-from app.store.ranking import CHUNK_PAIRS, Ranking
-from app.store.results import PackedResult
-from app.store.tables import Base, JobRow
-from app.submission.messages import NewJob
-from linkcast.errors import InputError
-from linkcast.evaluation.report import Evaluation, Importances
-from linkcast.explaining.reasons import Reasons, Scale
-from linkcast.options import Options
+from linkcast.contributions import Contributions, Scale
 from linkcast.reading import Inputs, read
 from linkcast.result import Result
+from linkcast_app.exports import as_csv, evaluation_csv, links_csv
+from linkcast_app.schemas import Failure, Progress
+from linkcast_app.store import admission, attempts, jobs
+from linkcast_app.store.ranking import CHUNK_PAIRS, Ranking
+from linkcast_app.store.results import PackedResult
+from linkcast_app.store.tables import Base, JobRow
+from linkcast_app.submission.messages import NewJob
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.evaluation import Evaluation, Importances
+from linkcast_schemas.options import Options
 from tests.service.harness import LINKS
 
 EXPIRED, LONG = -1, 600
@@ -41,7 +41,7 @@ def result_of(job, pairs):
         source=pl.format("s{}", pl.col("rank") % 1000), target=pl.lit("t"), score=1 / pl.col("rank")
     )
     importances = Importances(measure="", items=(), families=())
-    reasons = Reasons(Scale("link", ("paths",), 0, 3), links.select(logit="score", family0=0))
+    reasons = Contributions(Scale("link", ("paths",), 0, 3), links.select(logit="score", family0=0))
     return PackedResult.of(
         Result(job.network, links, pairs, NO_EVALUATION, importances, b"", reasons, None, job.options)
     )

@@ -3,7 +3,7 @@ import json
 import pytest
 from sqlalchemy import func, select
 
-from app.store.tables import Base, UploadRow
+from linkcast_app.store.tables import Base, UploadRow
 from tests.service.harness import CANDIDATES, EDGES, LINKS, NAMES, PATIENCE, TRAITS, csv_of, problem
 
 WAIT = {"Prefer": f"respond-async, wait={PATIENCE}"}

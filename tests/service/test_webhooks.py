@@ -8,11 +8,11 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select, update
 
-from app.outbound.webhooks import deliver
-from app.settings import Settings
-from app.store import admission, attempts, jobs, keys, webhooks
-from app.store.clock import Now
-from app.store.tables import WebhookRow
+from linkcast_app.outbound.webhooks import deliver
+from linkcast_app.settings import Settings
+from linkcast_app.store import admission, attempts, jobs, keys, webhooks
+from linkcast_app.store.clock import Now
+from linkcast_app.store.tables import WebhookRow
 from tests.service.harness import end_all, problem, serving, until
 from tests.service.mock_portal import MockPortal
 from tests.service.test_store import LONG, NEW, OWNER

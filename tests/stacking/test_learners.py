@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from linkcast.candidates import Candidates
+from linkcast.network.candidates import Candidates
 from linkcast.stacking.boosting import as_arrays
 from linkcast.stacking.examples import Examples, draw
 from linkcast.stacking.gini import Grower

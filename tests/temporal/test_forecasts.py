@@ -10,10 +10,10 @@ import pytest
 import linkcast
 from linkcast import feasibility
 from linkcast.analysis import analyse
-from linkcast.options import Options
 from linkcast.reading import Reading
 from linkcast.stacking import shortlist
 from linkcast.synthetic.block_models import block_model
+from linkcast_schemas.options import Options
 from tests.networks import as_large, grouped_network, in_layers, network, random_network
 
 SERIES = block_model("links", p=0.7, mu=0.1, k=3, seed=0, nodes=60, layers=5).network
@@ -67,7 +67,7 @@ def test_baselines_score_as_their_counts_say(forecast, baseline):
 def test_a_shortlist_does_not_lift_the_baselines(forecast, monkeypatch):
     for budget in ("NEARBY_PAIRS", "ALIKE_PAIRS", "HUB_PAIRS"):
         monkeypatch.setattr(shortlist, budget, 200)
-    monkeypatch.setattr(linkcast.network, "MAX_DENSE_NODES", 10)
+    monkeypatch.setattr(linkcast.network.network, "MAX_DENSE_NODES", 10)
     evaluation = run(SERIES).evaluation
     assert "shortlist" in evaluation.protocol
     for name in ("same_as_last_layer", "ever_seen"):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from linkcast.analysis import analyse
-from linkcast.options import Options
 from linkcast.reading import Reading
 from linkcast.temporal.members import tensorial
 from linkcast.temporal.members.time_series import next_values
+from linkcast_schemas.options import Options
 from tests.networks import grouped_network, in_layers
 
 MEMBERS = ("tensorial_sbm", "time_series", "e_lstm_d")

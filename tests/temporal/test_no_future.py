@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from linkcast.candidates import Candidates
-from linkcast.options import Options
+from linkcast.network.candidates import Candidates
 from linkcast.progress import Progress
 from linkcast.stacking.fitting import fit
 from linkcast.stacking.stored import dump_learner
 from linkcast.temporal.backtest import backtest
 from linkcast.temporal.series import Series, Window
 from linkcast.workers import Workers
+from linkcast_schemas.options import Options
 from tests.networks import in_layers, random_network
 
 EARLIER = [random_network(24, 0.15, seed=seed, traits=True) for seed in range(4)]

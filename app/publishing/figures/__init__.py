@@ -4,9 +4,9 @@ import warnings
 
 from matplotlib import style
 
-from app.publishing.dossier import Dossier
-from app.publishing.figures import accuracy, layers, matrix, weights
-from app.publishing.figures.drawing import STYLE, Drawing
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.figures import accuracy, layers, matrix, weights
+from linkcast_app.publishing.figures.drawing import STYLE, Drawing
 
 _DRAWERS = {
     "matrix": matrix.matrix,

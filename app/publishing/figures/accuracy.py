@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from app.publishing.dossier import Dossier
-from app.publishing.figures.drawing import (
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.figures.drawing import (
     BLUE,
     GREEN,
     GREY,
@@ -19,8 +19,8 @@ from app.publishing.figures.drawing import (
     Drawing,
     sheet,
 )
-from app.publishing.text import figure as number
-from linkcast.evaluation.report import Evaluation, ModelScore
+from linkcast_app.publishing.text import figure as number
+from linkcast_schemas.evaluation import Evaluation, ModelScore
 
 MODELS = {"full": (BLUE, "-"), "structure": (ORANGE, "--"), "traits": (GREEN, "-.")}
 BASELINES = [

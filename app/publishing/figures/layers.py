@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from app.publishing.dossier import Dossier
-from app.publishing.figures.drawing import BLUE, ORANGE, Drawing, sheet
-from app.publishing.text import shortened
+from linkcast_app.publishing.dossier import Dossier
+from linkcast_app.publishing.figures.drawing import BLUE, ORANGE, Drawing, sheet
+from linkcast_app.publishing.text import shortened
 
 MOST_LABELS = 20
 

@@ -5,14 +5,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 
-from app.publishing.dossier import TOP, Dossier
-from app.publishing.figures.drawing import INK, ORANGE, PALE, SKY, VERMILION, Drawing, sheet
-from app.publishing.figures.order import node_order
-from app.publishing.text import shortened
 from linkcast.arrays import Indices
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.phrases import counted
+from linkcast_app.publishing.dossier import TOP, Dossier
+from linkcast_app.publishing.figures.drawing import INK, ORANGE, PALE, SKY, VERMILION, Drawing, sheet
+from linkcast_app.publishing.figures.order import node_order
+from linkcast_app.publishing.text import shortened
 
 MOST_DRAWN = 600
 MOST_NAMED = 60

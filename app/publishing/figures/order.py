@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from app.publishing.dossier import Dossier
 from linkcast.arrays import Floats
 from linkcast.network import Network
-from linkcast.traits import NumericTrait
+from linkcast.network.traits import NumericTrait
+from linkcast_app.publishing.dossier import Dossier
 
 _SIZE = re.compile(r"(?i)(?<![a-z])(body)?(mass|size|length|weight)(?![a-z])|^m$")
 STEPS = 500

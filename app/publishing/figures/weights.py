@@ -6,17 +6,17 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from app.publishing.dossier import TOP, Dossier
-from app.publishing.figures.drawing import BLUE, GREY, ORANGE, SKY, Drawing, sheet
-from app.publishing.text import shortened
-from linkcast.evaluation.report import FamilyImportance, LagImportance
+from linkcast_app.publishing.dossier import TOP, Dossier
+from linkcast_app.publishing.figures.drawing import BLUE, GREY, ORANGE, SKY, Drawing, sheet
+from linkcast_app.publishing.text import shortened
+from linkcast_schemas.evaluation import FamilyImportance, LagImportance
 
 AGAINST_AND_FOR = LinearSegmentedColormap.from_list("", [ORANGE, "white", SKY])
 
 
 def reasons(dossier: Dossier) -> Drawing:
     scale, top = dossier.reasons.scale, dossier.links.head(TOP)
-    parts = dossier.reasons.slice(0, TOP).contributions()
+    parts = dossier.reasons.slice(0, TOP).by_family()
     order = np.argsort(-np.abs(parts).mean(axis=0))
     parts, most = parts[:, order], max(np.abs(parts).max(), 1e-9)
     figure = sheet(0.95 + 0.21 * len(parts))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from linkcast.errors import InputError
+from linkcast_schemas.errors import InputError
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import re
 import polars as pl
 from defusedxml import DefusedXmlException, ElementTree
 
-from linkcast.errors import InputError
 from linkcast.network import Kind
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.graph import Graph, node_list
@@ -14,6 +13,7 @@ from linkcast.reading.files.networkx_graphs import from_networkx
 from linkcast.reading.limits import MOST_CELLS, MOST_NODES, MOST_ROWS, require_within
 from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table
+from linkcast_schemas.errors import InputError
 
 
 def read_xml(label: str, content: bytes, kind: Kind | None) -> Graph:

@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.network import Kind
 from linkcast.reading.files.graph import Graph, can_name_nodes, node_list
 from linkcast.reading.files.objects import as_text
@@ -14,6 +13,7 @@ from linkcast.reading.inputs import Source
 from linkcast.reading.phrases import quoted
 from linkcast.reading.roles import SIDES, role_of
 from linkcast.reading.table import Table, all_match, require_size, tidy
+from linkcast_schemas.errors import InputError
 
 DRAWING = frozenset({"id", "x", "y", "z", "r", "g", "b", "viz", "graphics", "shape_type", "pid", "position"})
 

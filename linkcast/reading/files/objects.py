@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading.inputs import Source
 from linkcast.reading.table import Table
+from linkcast_schemas.errors import InputError
 
 
 def from_object(source: Source, field: str) -> Table:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.network import Kind
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.graph import Graph, can_name_nodes, node_list
@@ -16,6 +15,7 @@ from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table, places_named
+from linkcast_schemas.errors import InputError
 
 LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 

@@ -7,8 +7,8 @@ import io
 import re
 import zipfile
 
-from linkcast.errors import InputError
 from linkcast.reading.limits import MOST_BYTES, MOST_SHEET_CELLS, require_within
+from linkcast_schemas.errors import InputError
 
 ODS_CONTENT = "content.xml"
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import charset_normalizer
 
-from linkcast.errors import InputError
 from linkcast.reading.files.delimited import read_delimited
 from linkcast.reading.files.graph import Graph
 from linkcast.reading.files.graph_lists import is_sif, read_konect, read_networkx_list, read_sif, read_snap
@@ -21,8 +20,9 @@ from linkcast.reading.files.pajek import read_pajek
 from linkcast.reading.files.workbook import is_workbook, read_workbook
 from linkcast.reading.inputs import File, Source
 from linkcast.reading.limits import MOST_BYTES, MOST_ROWS, require_within
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.table import Table
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
 
 # The first that fits is taken. Left to choose, the detector takes short Western files for Baltic ones,
 # and UTF-8 with one Chinese name for Western.

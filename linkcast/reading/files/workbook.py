@@ -5,7 +5,6 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from linkcast.errors import InputError
 from linkcast.reading.files.delimited import without_comments
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.objects import as_text
@@ -13,6 +12,7 @@ from linkcast.reading.files.sheet_size import ODS_CONTENT, checked_parts
 from linkcast.reading.limits import MOST_SHEET_CELLS, require_within
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, places_named
+from linkcast_schemas.errors import InputError
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

@@ -4,8 +4,8 @@ import polars as pl
 
 from linkcast.reading.links.end_columns import EndColumns
 from linkcast.reading.phrases import quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table
+from linkcast_schemas.readback import Notice
 
 PLACE = r"(?i)^(site|plot|station|transect|location|network|(food ?)?web)\b"
 

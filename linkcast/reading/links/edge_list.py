@@ -14,12 +14,12 @@ from linkcast.reading.links.observed import observed_rows, weight_columns
 from linkcast.reading.links.verbs import find_verbs
 from linkcast.reading.margins import without_closing_notes, without_margins
 from linkcast.reading.numbers import as_names
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, role_mentioned
 from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.columns import find_times, heads_times
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 DITTO = ['"', "''", "\u3003", "\u201d", "ditto", "idem"]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from linkcast.reading.links.observed import heads_weights
 from linkcast.reading.links.verbs import holds_verbs
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names, as_numbers
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.roles import ROLES, Role, Side, heads_names, indirectness, role_mentioned, role_of
 from linkcast.reading.table import Table, all_match, words
 from linkcast.reading.time.columns import heads_times
 from linkcast.reading.time.dates import DATE
+from linkcast_schemas.options import ReadingOptions
 
 FIX = "Give one pair per row, under the headings resource and consumer, or source and target."
 EARLIEST_UNIX_TIME = 1e8

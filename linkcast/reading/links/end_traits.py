@@ -9,10 +9,10 @@ from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.observed import heads_weights
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, SIDES, Side, role_mentioned
 from linkcast.reading.table import Table, words
 from linkcast.reading.time.columns import heads_times
+from linkcast_schemas.readback import Notice
 
 SHARES = frozenset({"percent", "percentage", "proportion", "fraction", "number", "layer"})
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table, folded, words
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
 
 NETWORK_WORDS = frozenset({"network", "net", "web", "foodweb", "metaweb"})
 

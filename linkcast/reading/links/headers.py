@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading.margins import MARGIN_ROWS, note_skipped
 from linkcast.reading.numbers import INTEGER, MISSING, NUMBER
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import heads_names, names_both_ends, role_mentioned, role_of
 from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.dates import DATE
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 PLACEHOLDER = (
     r"(?i)[01]|([a-z]|var|col|column|left|right|first|second|animal|insect|individual|ind|user|item|ego|alter"

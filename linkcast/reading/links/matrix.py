@@ -11,12 +11,12 @@ from linkcast.reading.links.matrix_layout import MARKS, Matrix, cell_values
 from linkcast.reading.links.matrix_names import name_sides, note_odd_names
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.margins import TOTAL, YEAR
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES, Role, role_of
 from linkcast.reading.table import Table, folded
 from linkcast.reading.traits.headings import is_note
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 MARGIN = (
     r"(?i)^((num|numbers?|no|n|frequency|freq)\.? (of |flowers|hosts|visits).*|(\w+ )?abundances?\W*|biomass"

@@ -9,10 +9,10 @@ import polars as pl
 from linkcast.arrays import Flags
 from linkcast.reading.links.observed import heads_weights
 from linkcast.reading.numbers import as_numbers, without_missing
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table, words
 from linkcast.reading.time.columns import heads_times
+from linkcast_schemas.options import ReadingOptions
 
 MOST_LABELS = 4
 """Rows of them above the values, or columns of them to the left."""

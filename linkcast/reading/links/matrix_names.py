@@ -6,8 +6,8 @@ from linkcast.network import Kind
 from linkcast.reading.links.matrix_layout import Matrix
 from linkcast.reading.numbers import NUMBER, as_names
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import all_match
+from linkcast_schemas.readback import Notice
 
 WHICH_KIND = (
     "Add kind=directed or kind=undirected if rows and columns are the same nodes, "

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from linkcast.reading.numbers import as_numbers, plain_numbers, without_missing
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import Table, words
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 WEIGHT_WORDS = frozenset(
     {"weight", "count", "freq", "frequency", "n", "visit", "strength", "flow", "flux", "value"}

@@ -7,11 +7,10 @@ from pathlib import PurePath
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading.files.graph import Graph, node_list
 from linkcast.reading.files.sources import open_network
 from linkcast.reading.inputs import File, Source
-from linkcast.reading.limits import MOST_LAYERS, MOST_ROWS, require_within
+from linkcast.reading.limits import MOST_ROWS, require_within
 from linkcast.reading.links.edge_list import read_edge_list
 from linkcast.reading.links.end_columns import FIX, EndColumns
 from linkcast.reading.links.headers import with_pair_header
@@ -20,9 +19,10 @@ from linkcast.reading.links.matrix_layout import find_matrix
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.margins import without_margins
 from linkcast.reading.nodes.table import NodeTable
-from linkcast.reading.options import ReadingOptions
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import ROLES
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import MOST_LAYERS, ReadingOptions
+from linkcast_schemas.readback import Notice
 
 
 def read_links(source: Source, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:

@@ -5,7 +5,7 @@ import polars as pl
 from linkcast.network import Kind
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.names import Spelling
-from linkcast.reading.readback import Notice
+from linkcast_schemas.readback import Notice
 
 
 def infer_kind(links: NamedPairs, spelling: Spelling, notices: list[Notice]) -> Kind:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading.phrases import counted, listed, quoted
-from linkcast.reading.readback import Notice
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
 
 # UTF-8, or another alphabet, read as Western text.
 GARBLED = "[\u00c2\u00c3][\u00a1-\u00bf]|[\u00c0-\u00ff]{4}"

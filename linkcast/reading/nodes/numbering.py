@@ -10,13 +10,13 @@ import polars as pl
 
 from linkcast.arrays import Indices
 from linkcast.network import Kind
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.names import Spelling, commonest_spellings
 from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import Side
+from linkcast_schemas.readback import Notice
 
 UNKNOWN = -1
 

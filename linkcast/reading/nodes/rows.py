@@ -7,7 +7,7 @@ from linkcast.arrays import Flags, Indices
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.readback import Notice
+from linkcast_schemas.readback import Notice
 
 
 def columns_by_node(listing: NodeTable, nodes: Nodes, named: Flags, notices: list[Notice]) -> list[pl.Series]:

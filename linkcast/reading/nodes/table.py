@@ -7,11 +7,11 @@ import polars as pl
 
 from linkcast.reading.margins import note_skipped, without_margins
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import heads_names, role_of
 from linkcast.reading.table import Table, all_match, folded
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 LEAST_SHARE_MATCHED = 0.2
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from linkcast.reading.numbers import as_names, without_missing
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import Table, words
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 UNITS = ("year", "season", "quarter", "month", "week", "date", "day", "datetime", "timestamp", "time", "hour")
 TIME_WORDS = frozenset({*UNITS, "layer", "period", "step", "timestep", "ts"})

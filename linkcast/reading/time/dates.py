@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import polars as pl
 from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
-from linkcast.errors import InputError
 from linkcast.reading.numbers import NUMBER, as_numbers
 from linkcast.reading.phrases import quoted
 from linkcast.reading.table import all_match
+from linkcast_schemas.errors import InputError
 
 DAY = 86_400
 DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?:[ T].*)?"

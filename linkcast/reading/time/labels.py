@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from linkcast.errors import InputError
 from linkcast.reading.phrases import listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import folded
 from linkcast.reading.time.dates import as_seconds
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
 
 MONTHS = "january february march april may june july august september october november december"
 MONTH_NUMBERS = {name[:k]: number for number, name in enumerate(MONTHS.split(), 1) for k in (3, 4, 9)}

@@ -7,17 +7,16 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats, Indices
-from linkcast.errors import InputError
-from linkcast.pairs import Pairs
-from linkcast.reading.limits import MOST_LAYERS
+from linkcast.network.pairs import Pairs
 from linkcast.reading.numbers import as_numbers
-from linkcast.reading.options import Period, ReadingOptions
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.table import all_match, words
 from linkcast.reading.time.dates import CLOCK, DAY, as_seconds, clock_seconds
 from linkcast.reading.time.labels import as_listed, order_labels
 from linkcast.reading.time.periods import moment_label, period_label, period_numbers, period_starts
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import MOST_LAYERS, Period, ReadingOptions
+from linkcast_schemas.readback import Notice
 
 MOST_AS_THEY_STAND = 16
 DEFAULT_LAYERS = 7

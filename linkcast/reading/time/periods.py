@@ -5,8 +5,8 @@ from datetime import datetime
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
-from linkcast.reading.options import Period
 from linkcast.reading.time.dates import DAY
+from linkcast_schemas.options import Period
 
 # For each: NumPy's unit, how many of them, and by how many of them the first began before 1970.
 # Weeks begin on Monday. Seasons begin in December, March, June and September, in either hemisphere.

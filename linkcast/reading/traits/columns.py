@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from linkcast.errors import InputError
+from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.numbers import (
     as_numbers,
@@ -17,15 +17,15 @@ from linkcast.reading.numbers import (
     plain_numbers,
     without_missing,
 )
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import listed, near_matches, quoted
-from linkcast.reading.readback import Notice
 from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import all_match, places_named
 from linkcast.reading.time.dates import DATE
 from linkcast.reading.traits import headings
 from linkcast.reading.traits.taxonomy import rank_columns, read_taxonomy
-from linkcast.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 LOG_SCALE_SPAN = 100
 MOST_CATEGORIES = 500

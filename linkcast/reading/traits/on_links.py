@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.numbers import as_numbers, doubtful_comma, plain_numbers, without_missing
-from linkcast.reading.options import ReadingOptions
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.readback import Notice
 from linkcast.reading.traits.headings import is_code, is_note
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
 
 def columns_from_links(

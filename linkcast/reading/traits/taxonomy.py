@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from linkcast.network.traits import TaxonomyTrait
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.table import all_match, words
-from linkcast.traits import TaxonomyTrait
 
 RANKS = (
     *("domain", "kingdom", "phylum", "division", "subphylum", "superclass", "class", "subclass"),

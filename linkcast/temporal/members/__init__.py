@@ -3,12 +3,12 @@
 Each is fitted to what its window may see and no more, so its column is out of sample for every example.
 """
 
-from linkcast.options import Options
 from linkcast.predictors.algebra import PairValues
 from linkcast.predictors.declaration import BOTH, HE, Family, Predictor
 from linkcast.temporal.members import tensorial
 from linkcast.temporal.members import time_series as autoregression
 from linkcast.temporal.series import Window
+from linkcast_schemas.options import Options
 
 family = Family("ensemble", source=HE, methods=(), temporal=BOTH, reads="window", score_like=True)
 

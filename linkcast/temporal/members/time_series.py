@@ -3,8 +3,8 @@
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
-from linkcast.candidates import Candidates
-from linkcast.pairs import Pairs
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.predictors import select
 from linkcast.predictors.algebra import PairValues, ratio
 from linkcast.predictors.memo import once

@@ -29,18 +29,18 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class Reasons:
+class Contributions:
     scale: Scale
     table: pl.DataFrame
     """In rank order: the learner's output, then each family's part in units of the last decimal."""
 
-    def slice(self, start: int, length: int) -> Reasons:
-        return Reasons(self.scale, self.table.slice(start, length))
+    def slice(self, start: int, length: int) -> Contributions:
+        return Contributions(self.scale, self.table.slice(start, length))
 
     def logits(self) -> Floats:
         return self.table.to_series(0).to_numpy()
 
-    def contributions(self) -> Floats:
+    def by_family(self) -> Floats:
         """Pairs by families. A pair's largest takes up the rounding, so that they add up to its logit."""
         parts: Floats = self.table[:, 1:].to_numpy() / 10**self.scale.decimals
         rounding = self.logits() - self.scale.base - parts.sum(axis=1)
@@ -48,15 +48,15 @@ class Reasons:
         return parts
 
 
-def dump_reasons(reasons: Reasons) -> bytes:
+def dump_contributions(reasons: Contributions) -> bytes:
     file, header = BytesIO(), {"version": VERSION, **asdict(reasons.scale)}
     reasons.table.write_parquet(file, compression="zstd", metadata={"linkcast": json.dumps(header)})
     return file.getvalue()
 
 
-def load_reasons(content: bytes) -> Reasons:
+def load_contributions(content: bytes) -> Contributions:
     header = json.loads(pl.read_parquet_metadata(BytesIO(content))["linkcast"])
     if header["version"] > VERSION:
         raise ValueError(f"This was stored by a newer linkcast, in format {header['version']}.")
     scale = Scale(header["meaning"], tuple(header["families"]), header["base"], header["decimals"])
-    return Reasons(scale, pl.read_parquet(content))
+    return Contributions(scale, pl.read_parquet(content))

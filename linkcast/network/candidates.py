@@ -8,7 +8,7 @@ import numpy as np
 
 from linkcast.arrays import Flags, Indices
 from linkcast.network import Network
-from linkcast.pairs import Pairs
+from linkcast.network.pairs import Pairs
 
 
 class Candidates:

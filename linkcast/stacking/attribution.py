@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats, Indices
-from linkcast.explaining.reasons import Reasons, Scale
+from linkcast.contributions import Contributions, Scale
 from linkcast.stacking.fitting import Fit
 from linkcast.stacking.learner import straightened
 from linkcast.stacking.question import Question
@@ -44,9 +44,9 @@ class Attribution:
         # Millions of pairs wait in memory until the best are known.
         return outputs, parts.astype(np.int16 if np.abs(parts).max() < 2**15 else np.int64)
 
-    def reasons(self, outputs: Floats, parts: Indices) -> Reasons:
+    def reasons(self, outputs: Floats, parts: Indices) -> Contributions:
         columns = {f"family{number}": row for number, row in enumerate(parts)}
-        return Reasons(self.scale, pl.DataFrame({"logit": outputs, **columns}))
+        return Contributions(self.scale, pl.DataFrame({"logit": outputs, **columns}))
 
     def _terms(self, values: Floats) -> tuple[Floats, Floats]:
         # One walk of the trees gives the output too: with a forest, it is most of the cost of ranking.

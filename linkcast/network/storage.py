@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from linkcast.archive import pack, unpack
 from linkcast.network import Layer, Network
-from linkcast.pairs import Pairs
-from linkcast.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 
 VERSION = 1
 

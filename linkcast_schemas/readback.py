@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from linkcast.network import Kind
+from linkcast_schemas.options import Kind
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Literal, TypeAlias
 
 from linkcast.arrays import Flags
-from linkcast.pairs import Pairs
-from linkcast.traits import Trait, of_nodes
-
-Kind: TypeAlias = Literal["directed", "undirected", "bipartite"]
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import Trait, of_nodes
+from linkcast_schemas.options import Kind
 
 MAX_DENSE_NODES = 2_000
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from linkcast.reading.readback import Notice
+from linkcast_schemas.readback import Notice
 
 
 @dataclass(frozen=True)

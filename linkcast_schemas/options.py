@@ -1,0 +1,124 @@
+"""Every option of a job, declared once for the library, the service and the command line."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from linkcast_schemas.errors import InputError
+
+MOST_LAYERS = 1_000
+
+Kind: TypeAlias = Literal["directed", "undirected", "bipartite"]
+Method: TypeAlias = Literal["stack", "paper"]
+Missingness: TypeAlias = Literal["uniform", "rare", "consumers"]
+Member: TypeAlias = Literal["tensorial_sbm", "time_series", "e_lstm_d"]
+Period: TypeAlias = Literal["hour", "day", "week", "month", "quarter", "season", "year"]
+Texts: TypeAlias = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
+]
+
+
+class ReadingOptions(BaseModel):
+    """Those that say how input is read."""
+
+    # A column, a sheet or a node may be called 2019.
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    kind: Kind | None = Field(None, description="The kind of network. Worked out from the file if left out.")
+    source_column: Texts = Field(
+        (), description="The heading or number of the resource's column. Repeat it to join columns."
+    )
+    target_column: Texts = Field(
+        (), description="The heading or number of the consumer's column. Repeat it to join columns."
+    )
+    weight_column: str | None = Field(
+        None, description="The column in which zero or no means not observed, or `none`."
+    )
+    node_column: Texts = Field(
+        (), description="The column of the trait table that names the nodes. Repeat it to join columns."
+    )
+    trait_columns: Texts = Field((), description="Use these traits and no others, or `none`. Repeatable.")
+    sheet: str | None = Field(None, description="The sheet of a workbook that holds the network.")
+    traits_sheet: str | None = Field(None, description="The sheet of a workbook that holds the traits.")
+    rows: Literal["source", "target"] | None = Field(
+        None, description="What the rows of a matrix are. Sources (resources) if left out."
+    )
+    where: Texts = Field((), description="COLUMN=VALUE keeps only the matching rows. Repeatable.")
+    ignore: Texts = Field((), description="A node, or a margin of a matrix, to leave out. Repeatable.")
+    missing: Texts = Field((), description="Another way in which a missing value is written. Repeatable.")
+    encoding: str | None = Field(None, description="Of text files that are not UTF-8, UTF-16 or Western.")
+    time_column: Texts = Field(
+        (), description="The column of times or layer labels. Repeat it to join year, month and day."
+    )
+    period: Period | None = Field(None, description="Make one layer of each calendar period.")
+    layer_count: int | None = Field(
+        None, ge=2, le=MOST_LAYERS, description="Make this many layers of about equal numbers of events."
+    )
+    date_order: Literal["day_first", "month_first", "year_first"] | None = Field(
+        None, description="How to read a date such as 01/02/03, where the file does not show it."
+    )
+    layer_order: Texts = Field((), description="The layers' labels, oldest first. Repeat it for each.")
+    predict: Literal["next", "last", "pooled"] | None = Field(
+        None,
+        description="`next`: the layer after the last. `last`: what is missing from the last. "
+        "`pooled`: ignore time. With layers `next`, otherwise `pooled`.",
+    )
+
+
+class Options(ReadingOptions):
+    method: Method = Field("stack", description="`stack`, or `paper` for the published procedure.")
+    folds: int = Field(5, ge=0, le=20, description="Cross-validation folds of the AUC report; 0 skips it.")
+    repeats: int = Field(1, ge=1, le=20, description="How many times the cross-validation is run.")
+    ablation: bool = Field(True, description="With traits, also evaluate structure alone and traits alone.")
+    seed: int = Field(0, ge=0, lt=2**32, description="The same input and seed give the same result.")
+    top: int = Field(1_000_000, ge=1, le=10_000_000, description="How many ranked pairs to keep.")
+    missing_fraction: float = Field(
+        0.2, ge=0.001, le=0.99, description="Share of real links assumed unobserved. Scales scores only."
+    )
+    missingness: Missingness = Field(
+        "uniform",
+        description="Which links go unobserved: any (`uniform`), mostly those of `rare` nodes, or most of "
+        "those of some `consumers`. Links are hidden that way to test and to train.",
+    )
+    search: int = Field(
+        6, ge=2, le=24, description="With layers and `method=paper`: how many to train on (u)."
+    )
+    flow: int = Field(3, ge=1, le=8, description="With layers and `method=paper`: how many to stack (q).")
+    ensemble: tuple[Member, ...] = Field(
+        (), description="With layers: further models to stack as predictors."
+    )
+
+    @field_validator("ensemble", mode="before")
+    @classmethod
+    def _one_or_several(cls, members: Any) -> Any:
+        return (members,) if isinstance(members, str) else members
+
+    @field_validator("folds")
+    @classmethod
+    def _leaves_links_to_learn_from(cls, folds: int) -> int:
+        if folds == 1:
+            raise ValueError("one fold would hide every link; use 2 or more, or 0 to skip the report")
+        return folds
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any], other_fields: Iterable[str] = ()) -> Self:
+        """Options from what a user typed. `other_fields` are names to suggest besides our own."""
+        for name in fields:
+            if name not in cls.model_fields:
+                raise InputError(_unknown(name, [*cls.model_fields, *other_fields]))
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            faults = (
+                f"{fault['loc'][0]}={fault['input']!r:.80}: {fault['msg'].removeprefix('Value error, ')}."
+                for fault in error.errors()
+            )
+            raise InputError(" ".join(faults)) from None
+
+
+def _unknown(name: str, known: list[str]) -> str:
+    nearest = get_close_matches(name[:80].lower(), known, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"The fields are: {', '.join(sorted(known))}."
+    return f"There is no field {name!r:.80}. {hint}"
