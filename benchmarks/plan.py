@@ -15,7 +15,6 @@ from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
 from linkcast.analysis import analyse
 from linkcast.arrays import Indices
-from linkcast.fieldwork.plan import basal_species, plan_sampling
 from linkcast.reading import Inputs, Reading, read
 from linkcast.stacking.missingness import split
 from linkcast_schemas.options import Missingness, Options
@@ -45,13 +44,7 @@ def season(data: Path, web: str, hidden: Missingness, told: Missingness) -> Row:
     eats = prey > 0
 
     def outcome(budget: int) -> Row:
-        job = {
-            "kind": network.kind,
-            "candidates": result.candidates,
-            "options": options,
-            "basal": basal_species(network, readback),
-        }
-        plan = plan_sampling(result.links, budget, "consumer", **job)
+        plan = result.plan(budget, "consumer")
         return {
             "budget": budget,
             "promised": plan.expected_links,

@@ -1,15 +1,18 @@
 """Finds the missing links in a network, and says how far to trust them."""
 
 from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from linkcast.progress import ProgressCallback
 from linkcast.reading import Inputs, Source, read, with_references
-from linkcast.result import Result
+from linkcast.results.loading import open_bundle
+from linkcast.results.result import Result, uploads_of
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
 
-__all__ = ["InputError", "Options", "Result", "predict"]
+__all__ = ["InputError", "Options", "Result", "load", "predict"]
 
 
 def predict(
@@ -37,6 +40,12 @@ def predict(
     chosen = Options.parse(
         options, ["traits", "layers", "absences", "pairs", "references", "progress", "threads"]
     )
-    reading = read(Inputs(edges, traits, absences, pairs, layers), chosen)
-    inputs = (Inputs(*each) if isinstance(each, tuple) else Inputs(each) for each in references)
-    return analyse(with_references(reading, inputs), chosen, progress, threads)
+    inputs = Inputs(edges, traits, absences, pairs, layers)
+    others = [Inputs(*each) if isinstance(each, tuple) else Inputs(each) for each in references]
+    reading, uploads = with_references(read(inputs, chosen), others), uploads_of(inputs, others)
+    return analyse(reading, chosen, progress, threads).with_files(uploads)
+
+
+def load(path: str | PathLike[str]) -> Result:
+    """A result from a bundle, packed or not, or from a folder that `Result.save` or `--out` wrote."""
+    return Result(**vars(open_bundle(Path(path).expanduser())))

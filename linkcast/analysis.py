@@ -16,12 +16,11 @@ from linkcast.predictors import Model
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import Progress, ProgressCallback
 from linkcast.reading import Inputs, Reading, read
-from linkcast.result import Result
+from linkcast.results.result import Result
 from linkcast.stacking.fitting import Fit, fit
 from linkcast.stacking.question import Question
 from linkcast.stacking.ranking import rank
 from linkcast.stacking.static import MissingLinks
-from linkcast.stacking.stored import dump_learner
 from linkcast.temporal.backtest import backtest
 from linkcast.temporal.sequential import TargetLayer
 from linkcast.transfer.holdout import hold_out_references
@@ -63,8 +62,7 @@ def analyse(
         candidates=len(question.candidates()),
         evaluation=summarise(plan, outcomes),
         importances=importances(fitted, [outcome.losses for outcome in outcomes]),
-        learner=dump_learner(fitted.learners["full"]),
-        reasons=reasons,
+        contributions=reasons,
         observed=network,
         options=options,
     )

@@ -48,9 +48,9 @@ class Contributions:
         return parts
 
 
-def dump_contributions(reasons: Contributions) -> bytes:
-    file, header = BytesIO(), {"version": VERSION, **asdict(reasons.scale)}
-    reasons.table.write_parquet(file, compression="zstd", metadata={"linkcast": json.dumps(header)})
+def dump_contributions(contributions: Contributions) -> bytes:
+    file, header = BytesIO(), {"version": VERSION, **asdict(contributions.scale)}
+    contributions.table.write_parquet(file, compression="zstd", metadata={"linkcast": json.dumps(header)})
     return file.getvalue()
 
 

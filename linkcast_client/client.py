@@ -1,31 +1,64 @@
-"""The client itself: sending work, following it and managing it."""
+"""Sends work to a service, follows it, and asks about its results."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 from uuid import uuid4
 
-from linkcast.reading import ReadBack
-from linkcast_client.connection import PAUSE_SECONDS
+from linkcast_client.connection import PAUSE_SECONDS, Connection, relay_progress, save
 from linkcast_client.errors import JobFailed
-from linkcast_client.forms import Source, Value, form_of
-from linkcast_client.paths import batch_path, job_path
-from linkcast_client.replies import Batch, BatchSummary, Job, Status
-from linkcast_client.results import Results
-from linkcast_client.streams import relay_progress
+from linkcast_client.requests import Source, Value, batch_path, form_of, job_path
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.evaluation import Evaluation, Importances
+from linkcast_schemas.fieldwork import SamplingPlan, Verification
+from linkcast_schemas.jobs import Batch, BatchPage, BatchSummary, Job, JobPage, SigningSecret, Status, Webhook
+from linkcast_schemas.readback import ReadBack
+from linkcast_schemas.results import Explanation, LinkPage
 
+JobFile: TypeAlias = Literal[
+    "links.csv",
+    "links.parquet",
+    "evaluation.csv",
+    "importances.csv",
+    "plan.csv",
+    "report.html",
+    "network.graphml",
+    "bundle.zip",
+]
+BatchFile: TypeAlias = Literal["networks.csv", "regressions.csv"]
+
+
+if TYPE_CHECKING:
+    import polars as pl
+
+LOCAL_SERVICE = "http://127.0.0.1:8000"
 # Shorter than the minute after which many proxies give up on a reply.
 WAIT_SECONDS = 25
 
 
-class Client(Results):
+class Client:
     """`url` and `key` default to LINKCAST_URL and LINKCAST_KEY.
 
     A call is tried again for up to `patience` seconds while the service is restarting or busy.
     """
+
+    def __init__(self, url: str | None = None, key: str | None = None, patience: float = 120) -> None:
+        self.url = url or os.environ.get("LINKCAST_URL") or LOCAL_SERVICE
+        self._service = Connection(self.url, key or os.environ.get("LINKCAST_KEY"), patience)
+
+    def close(self) -> None:
+        self._service.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def submit(
         self,
@@ -42,7 +75,9 @@ class Client(Results):
         if fields.get("group_column"):
             raise InputError("With group_column the answer is a batch, so call submit_batch.")
         tables = {"edges": edges, "traits": traits, "layers": layers, "absences": absences, "pairs": pairs}
-        return self._ask(Job, "POST", "/jobs", files=form_of(tables, fields), headers=_once(idempotency_key))
+        return self._service.ask(
+            Job, "POST", "/jobs", files=form_of(tables, fields), headers=_once(idempotency_key)
+        )
 
     def submit_batch(
         self,
@@ -61,7 +96,7 @@ class Client(Results):
             raise InputError("group_column must name the column that tells the networks apart.")
         tables = {"edges": edges, "traits": traits, "layers": layers, "absences": absences, "pairs": pairs}
         form = form_of(tables, fields | {"group_column": group_column})
-        return self._ask(Batch, "POST", "/jobs", files=form, headers=_once(idempotency_key))
+        return self._service.ask(Batch, "POST", "/jobs", files=form, headers=_once(idempotency_key))
 
     def inspect(
         self,
@@ -75,19 +110,19 @@ class Client(Results):
     ) -> ReadBack:
         """What a job would understand. Nothing is stored."""
         tables = {"edges": edges, "traits": traits, "layers": layers, "absences": absences, "pairs": pairs}
-        return self._ask(ReadBack, "POST", "/inspect", files=form_of(tables, fields))
+        return self._service.ask(ReadBack, "POST", "/inspect", files=form_of(tables, fields))
 
     def job(self, job_id: str) -> Job:
-        return self._ask(Job, "GET", job_path(job_id))
+        return self._service.ask(Job, "GET", job_path(job_id))
 
     def jobs(self, status: Status | None = None) -> Iterator[Job]:
         """Newest first."""
-        return self._every(Job, "/jobs", status=status)
+        return self._every(JobPage, "/jobs", status=status)
 
     def wait(self, job_id: str, timeout: float = inf) -> Job:
         """The job, once it has succeeded. Otherwise raises `JobFailed` or `TimeoutError`."""
         for prefer in _waits(timeout, WAIT_SECONDS):
-            job = self._ask(Job, "GET", job_path(job_id), headers=prefer)
+            job = self._service.ask(Job, "GET", job_path(job_id), headers=prefer)
             if job.status == "succeeded":
                 return job
             if job.finished_at:
@@ -97,29 +132,29 @@ class Client(Results):
     def follow(self, job_id: str, progress: Callable[[float, str], None]) -> Job:
         """As `wait`, and calls `progress` with the fraction done and the stage at each change."""
         relay = partial(relay_progress, progress=progress)
-        while not self._connection.call(relay, "GET", f"{job_path(job_id)}/events"):
+        while not self._service.call(relay, "GET", f"{job_path(job_id)}/events"):
             time.sleep(PAUSE_SECONDS)
         return self.wait(job_id)
 
     def cancel(self, job_id: str) -> Job:
-        return self._ask(Job, "POST", f"{job_path(job_id)}/cancel")
+        return self._service.ask(Job, "POST", f"{job_path(job_id)}/cancel")
 
     def delete(self, job_id: str) -> None:
-        self._delete(job_path(job_id))
+        self._service.content("DELETE", job_path(job_id))
 
     def batch(self, batch_id: str) -> Batch:
-        return self._ask(Batch, "GET", batch_path(batch_id))
+        return self._service.ask(Batch, "GET", batch_path(batch_id))
 
     def batches(self) -> Iterator[BatchSummary]:
         """Newest first."""
-        return self._every(BatchSummary, "/batches")
+        return self._every(BatchPage, "/batches")
 
     def wait_for_batch(
         self, batch_id: str, timeout: float = inf, progress: Callable[[float, str], None] | None = None
     ) -> Batch:
         """The batch, once every job has ended. Some may have failed: see its `counts`."""
         for prefer in _waits(timeout, 2 if progress else WAIT_SECONDS):
-            batch = self._ask(Batch, "GET", batch_path(batch_id), headers=prefer)
+            batch = self._service.ask(Batch, "GET", batch_path(batch_id), headers=prefer)
             if batch.status == "finished":
                 return batch
             if progress:
@@ -127,10 +162,80 @@ class Client(Results):
         raise TimeoutError(f"Batch {batch_id} has not ended after {timeout:g} s. It goes on.")
 
     def cancel_batch(self, batch_id: str) -> Batch:
-        return self._ask(Batch, "POST", f"{batch_path(batch_id)}/cancel")
+        return self._service.ask(Batch, "POST", f"{batch_path(batch_id)}/cancel")
 
     def delete_batch(self, batch_id: str) -> None:
-        self._delete(batch_path(batch_id))
+        self._service.content("DELETE", batch_path(batch_id))
+
+    def links(self, job_id: str, node: str | None = None, limit: int = 100, offset: int = 0) -> LinkPage:
+        """A page of the ranking. `node` keeps the pairs that touch it."""
+        return self._service.get(LinkPage, f"{job_path(job_id)}/links", node=node, limit=limit, offset=offset)
+
+    def ranking(self, job_id: str) -> "pl.DataFrame":
+        """Every kept pair, with names exactly as they were read."""
+        import polars as pl
+
+        return pl.read_parquet(self._service.content("GET", f"{job_path(job_id)}/links.parquet"))
+
+    def evaluation(self, job_id: str) -> Evaluation:
+        return self._service.get(Evaluation, f"{job_path(job_id)}/evaluation")
+
+    def importances(self, job_id: str) -> Importances:
+        return self._service.get(Importances, f"{job_path(job_id)}/importances")
+
+    def explain(self, job_id: str, source: str, target: str) -> Explanation:
+        return self._service.get(Explanation, f"{job_path(job_id)}/explain", source=source, target=target)
+
+    def plan(
+        self,
+        job_id: str,
+        budget: int = 20,
+        unit: Literal["pair", "consumer"] = "pair",
+        side: Literal["target", "source"] = "target",
+        new_only: bool = False,
+    ) -> SamplingPlan:
+        """What to sample next."""
+        path = f"{job_path(job_id)}/plan"
+        return self._service.get(SamplingPlan, path, budget=budget, unit=unit, side=side, new_only=new_only)
+
+    def verify(
+        self,
+        job_id: str,
+        edges: Source | None = None,
+        *,
+        layers: Sequence[Source] | None = None,
+        absences: Source | None = None,
+        **fields: Value,
+    ) -> Verification:
+        """How the ranking did against what was since observed. `fields` say how to read the files."""
+        form = form_of({"edges": edges, "layers": layers, "absences": absences}, fields)
+        return self._service.ask(Verification, "POST", f"{job_path(job_id)}/verify", files=form)
+
+    def download(self, job_id: str, name: JobFile, to: str | os.PathLike[str], **query: str | int) -> Path:
+        """Write the file `to`, whole or not at all."""
+        path = f"{job_path(job_id)}/{name}"
+        return self._service.call(partial(save, path=Path(to)), "GET", path, params=query)
+
+    def download_from_batch(self, batch_id: str, name: BatchFile, to: str | os.PathLike[str]) -> Path:
+        return self._service.call(partial(save, path=Path(to)), "GET", f"{batch_path(batch_id)}/{name}")
+
+    def webhook(self, job_id: str) -> Webhook:
+        """Whether the job's `webhook_url` has been told, and if not, why."""
+        return self._service.get(Webhook, f"{job_path(job_id)}/webhook")
+
+    def webhook_secret(self, reset: bool = False) -> str:
+        """The secret that signs this key's webhooks. `reset` ends the old one first."""
+        if reset:
+            self._service.content("DELETE", "/webhook-secret")
+        return self._service.get(SigningSecret, "/webhook-secret").secret
+
+    def _every(self, kind: type[JobPage | BatchPage], path: str, **query: str | None) -> Iterator[Any]:
+        cursor = None
+        while True:
+            page = self._service.get(kind, path, cursor=cursor, **query)
+            yield from page.items
+            if (cursor := page.next) is None:
+                return
 
 
 def _once(idempotency_key: str | None) -> dict[str, str]:

@@ -4,20 +4,27 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import httpx
+from pydantic import TypeAdapter, ValidationError
 
 from linkcast_client.errors import Refused, ServiceError, Unreachable
 from linkcast_schemas.errors import InputError
-
-Outcome = TypeVar("Outcome")
+from linkcast_schemas.jobs import Progress
 
 PASSING = (429, 502, 503, 504)
 PAUSE_SECONDS = 1
 # A submission is answered only once its files have been fetched and read.
 TIMEOUT = httpx.Timeout(600, connect=10)
 THIS_MACHINE = {f"all://{host}": None for host in ("localhost", "127.0.0.1", "[::1]")}
+Answer = TypeVar("Answer")
+
+
+_adapter: Any = cache(TypeAdapter)
 
 
 class Connection:
@@ -37,7 +44,7 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def call(self, use: Callable[[httpx.Response], Outcome], method: str, path: str, **parts: Any) -> Outcome:
+    def call(self, use: Callable[[httpx.Response], Answer], method: str, path: str, **parts: Any) -> Answer:
         """What `use` makes of the reply. It is called afresh if the reply breaks off."""
         deadline = None
         while True:
@@ -64,6 +71,20 @@ class Connection:
                 raise failure
             time.sleep(pause)
 
+    def content(self, method: str, path: str, **parts: Any) -> bytes:
+        return self.call(lambda reply: reply.read(), method, path, **parts)
+
+    def ask(self, kind: type[Answer], method: str, path: str, **parts: Any) -> Answer:
+        try:
+            answer: Answer = _adapter(kind).validate_json(self.content(method, path, **parts))
+        except ValidationError as error:
+            raise Unreachable(f"{self._url} did not answer as this version of linkcast does.") from error
+        return answer
+
+    def get(self, kind: type[Answer], path: str, **query: str | int | None) -> Answer:
+        given = {name: value for name, value in query.items() if value is not None}
+        return self.ask(kind, "GET", path, params=given)
+
     def _refusal(self, reply: httpx.Response) -> ServiceError:
         if reply.headers.get("content-type") != "application/problem+json":
             moved = f" It points to {reply.headers['location']}." if reply.has_redirect_location else ""
@@ -73,3 +94,27 @@ class Connection:
         reply.read()
         problem = reply.json()
         return Refused(problem["detail"], reply.status_code, problem["type"].rpartition(":")[2])
+
+
+def save(reply: httpx.Response, path: Path) -> Path:
+    """A download that breaks off leaves nothing that could pass for the whole ranking."""
+    partial = path.with_name(f".{uuid4().hex}.part")
+    try:
+        with partial.open("wb") as file:
+            file.writelines(reply.iter_bytes())
+        return partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def relay_progress(reply: httpx.Response, progress: Callable[[float, str], None]) -> bool:
+    """Whether the events went on to the job's end, and were not interrupted."""
+    event = None
+    for line in reply.iter_lines():
+        field, _, value = line.partition(": ")
+        if field == "event":
+            event = value
+        elif field == "data" and event == "progress":
+            told = Progress.model_validate_json(value)
+            progress(told.fraction, told.stage)
+    return event in ("end", "deleted")

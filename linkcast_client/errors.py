@@ -1,6 +1,6 @@
 """What the client raises. Each text is fit to show to a user."""
 
-from linkcast_client.replies import Job
+from linkcast_schemas.jobs import Job
 
 
 class ServiceError(Exception):

@@ -10,13 +10,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import linkcast
-from linkcast.analysis import analyse, question_of
+from linkcast.analysis import analyse
 from linkcast.network.candidates import Candidates
-from linkcast.network.pairs import Pairs
 from linkcast.network.traits import NumericTrait
-from linkcast.reading import Inputs, Reading, read
+from linkcast.reading import Reading
 from linkcast.stacking import shortlist
-from linkcast.stacking.stored import load_learner
 from linkcast.synthetic.example import example_web
 from linkcast_schemas.options import Options
 from tests.networks import as_large, grouped_network, network, random_network
@@ -78,16 +76,6 @@ def test_paths_dataframes_and_graphs_give_one_ranking(tmp_path):
     expected = linkcast.predict(LINKS, folds=0).links
     for edges in (tmp_path / "links.csv", nx.DiGraph(LINKS.rows())):
         assert_frame_equal(linkcast.predict(edges, folds=0).links, expected, check_exact=True)
-
-
-def test_the_stored_learner_gives_the_scores_again(result):
-    net, learner = read(Inputs(LINKS, SPECIES), Options()).network, load_learner(result.learner)
-    pairs = Pairs.of(*([net.names.index(name) for name in result.links[end]] for end in ("source", "target")))
-    question = question_of(net, Options())
-    values = question.table(question.predictors("full")).values(pairs)
-    np.testing.assert_allclose(
-        learner.calibration.missing_link_chance(learner.output(values), 0.2), result.links["score"], rtol=1e-4
-    )
 
 
 def test_missing_fraction_scales_scores_and_top_cuts_the_list(result):

@@ -8,12 +8,11 @@ from linkcast.analysis import analyse, warm_up
 from linkcast.network.storage import load_network
 from linkcast.reading import Reading
 from linkcast.study.properties import properties_of
-from linkcast_app.capacity import threads_that_fit
 from linkcast_app.logs import about
-from linkcast_app.schemas import Failure, Progress
-from linkcast_app.store.profiles import ProfiledResult
+from linkcast_app.processes.capacity import threads_that_fit
 from linkcast_app.store.results import PackedResult
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.jobs import Failure, Progress
 from linkcast_worker.messages import Ready, Task
 
 log = logging.getLogger(__name__)
@@ -34,9 +33,7 @@ def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
         network = replace(load_network(task.network), references=tuple(map(load_network, task.references)))
         threads = threads_that_fit(network, task.options, task.cores, task.memory_mb)
         result = analyse(Reading(network, task.readback), task.options, report, threads)
-        if task.in_batch:
-            return ProfiledResult.with_properties(result, properties_of(network))
-        return PackedResult.of(result)
+        return PackedResult.of(result, properties_of(network) if task.in_batch else None)
     except InputError as error:
         return Failure(code="unusable-input", message=str(error))
     except MemoryError:

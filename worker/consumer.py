@@ -4,7 +4,7 @@ Its pool is of threads, because the computation is already in children of our ow
 the slots stop themselves, and a message that is lost meanwhile only delays a job until the next poll.
 """
 
-from linkcast_app.broker import TASK, celery_on
+from linkcast_app.processes.broker import TASK, celery_on
 from linkcast_app.settings import Settings
 from linkcast_worker.pool import SlotPool
 

@@ -1,4 +1,4 @@
-"""The worker as `linkcast serve` runs it. `app.local_worker` holds the other ends of its pipes."""
+"""The worker as `linkcast serve` runs it. `LocalWorker` holds the other ends of its pipes."""
 
 import fcntl
 import logging

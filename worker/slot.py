@@ -7,26 +7,35 @@ import logging
 from contextlib import suppress
 from threading import Event
 from time import monotonic
+from typing import TypeAlias
 
 from joblib import cpu_count
 
-from linkcast_app.capacity import job_memory_mb
-from linkcast_app.child import Child, ChildDied
 from linkcast_app.logs import about
-from linkcast_app.schemas import Failure, Progress
+from linkcast_app.processes.capacity import job_memory_mb
+from linkcast_app.processes.child import Child, ChildDied
 from linkcast_app.settings import Settings
-from linkcast_app.store import attempts, earlier
+from linkcast_app.store import attempts, jobs
 from linkcast_app.store.attempts import Attempt
-from linkcast_app.store.database import Database, StoreUnavailable
+from linkcast_app.store.database import Database, StoreFull, StoreUnavailable
 from linkcast_app.store.results import PackedResult
+from linkcast_schemas.jobs import Failure, Progress
 from linkcast_worker.messages import Ready, Task
-from linkcast_worker.outcomes import Outcome, record
 
 log = logging.getLogger(__name__)
 
 COMPUTE = "linkcast_worker.compute"
 HEARTBEAT_SECONDS = 0.5
 LEFTOVER_SHARE = 0.1
+Outcome: TypeAlias = PackedResult | Failure | ChildDied | None
+"""None if the worker is stopping, or the job is no longer this attempt's."""
+
+RETRY_SECONDS = 0.5
+NO_ROOM = Failure(
+    code="storage-full",
+    message="The service's disk had no room for the result. Send the job again when space has been freed, "
+    "or with a lower 'top'.",
+)
 
 
 class Slot:
@@ -65,7 +74,7 @@ class Slot:
         if (work := attempts.work_of(self._database, attempt)) is None:
             return None
         job, network = work
-        references = earlier.copies_for(self._database, job.id) if job.references else ()
+        references = jobs.reference_copies(self._database, job.id) if job.references else ()
         limits = self._cores, self._megabytes
         task = Task(job.id, network, job.network, job.options, *limits, references, bool(job.batch))
         if not self._child.alive:
@@ -116,3 +125,39 @@ class Slot:
     def _replace_child(self) -> None:
         self._child.kill()
         self._child, self._warm_mb = Child(COMPUTE), None
+
+
+def record(database: Database, attempt: Attempt, outcome: Outcome, stopping: Event) -> None:
+    """Record how an attempt ended, and keep trying while the database is away."""
+    facts = about(attempt.job_id, attempt=attempt.number)
+    warned = False
+    while True:
+        try:
+            level, news = _write(database, attempt, outcome)
+            return log.log(level, news, extra=facts)
+        except StoreUnavailable as error:
+            if not warned:
+                log.warning("The outcome waits for the database: %s", error, extra=facts)
+            warned = True
+        if stopping.wait(RETRY_SECONDS):
+            return None
+
+
+def _write(database: Database, attempt: Attempt, outcome: Outcome) -> tuple[int, str]:
+    match outcome:
+        case PackedResult():
+            try:
+                if attempts.succeed(database, attempt, outcome):
+                    return logging.INFO, "Job succeeded"
+            except StoreFull:
+                return _write(database, attempt, NO_ROOM)
+        case Failure():
+            if attempts.fail(database, attempt, outcome):
+                return logging.WARNING, f"Job failed: {outcome.code}"
+        case ChildDied():
+            if attempts.record_crash(database, attempt):
+                return logging.ERROR, "The computation crashed"
+        case None:
+            if attempts.release(database, attempt):
+                return logging.INFO, "Job returned to the queue"
+    return logging.INFO, "Attempt dropped: the job was cancelled, deleted or taken back"

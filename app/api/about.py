@@ -1,22 +1,142 @@
-"""What the service says about itself."""
+"""What the service says about itself: probes, metrics, its predictors and its example."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from time import monotonic
+from typing import Literal
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from pydantic import BaseModel, Field
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linkcast_app.api.dependencies import TheService
-from linkcast_app.schemas import PredictorList
+from linkcast.synthetic.example import example_web
+from linkcast_app.api.dependencies import CsvResponse, TheService, in_turn
+from linkcast_app.api.problems import Unavailable, documented
+from linkcast_app.api.service import Service
+from linkcast_app.processes.messages import ListPredictors
+from linkcast_app.store.jobs import queue_statistics
+from linkcast_schemas.jobs import PredictorList
+
+VERSION = version("linkcast")
 
 router = APIRouter(tags=["service"])
+probes = APIRouter(tags=["service"])
+"""What a load balancer or a container runtime asks. These need no key."""
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+
+
+class Readiness(BaseModel):
+    status: Literal["ready", "degraded"] = Field(
+        description="`degraded` while Redis or the local worker is away: jobs are accepted, and start later."
+    )
+
+
+@probes.get("/health")
+async def get_health() -> Health:
+    """The process is alive."""
+    return Health(status="ok", version=VERSION)
+
+
+@probes.get("/ready", responses=documented(Unavailable))
+def get_readiness(service: TheService) -> Readiness:
+    """The database answers, so jobs can be accepted."""
+    service.database.ping()
+    return Readiness(status="ready" if service.workers.reachable else "degraded")
 
 
 @router.get("/predictors")
 async def list_predictors(service: TheService) -> PredictorList:
     """Each predictor's formula and source, and the kinds of network that it fits."""
-    return await service.readers.predictors()
+    return await service.readers.ask(ListPredictors(), PredictorList)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(request: Request) -> PlainTextResponse:
     """Counts of jobs and requests, for Prometheus."""
     return PlainTextResponse(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@router.get("/example/links.csv", response_class=CsvResponse, dependencies=[in_turn("lookup")])
+def download_example_links() -> CsvResponse:
+    """The links of a made-up lake. It is synthetic, not field data."""
+    links, _ = example_web()
+    return CsvResponse(links.write_csv())
+
+
+@router.get("/example/species.csv", response_class=CsvResponse, dependencies=[in_turn("lookup")])
+def download_example_traits() -> CsvResponse:
+    """The traits of the made-up lake's species."""
+    _, traits = example_web()
+    return CsvResponse(traits.write_csv())
+
+
+def registry_of(service: Service) -> CollectorRegistry:
+    registry = CollectorRegistry()
+    registry.register(_Jobs(service))
+    ProcessCollector(registry=registry)
+    return registry
+
+
+class _Jobs(Collector):
+    """Counted in the database, so that every API process reports the same."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def collect(self) -> Iterator[Metric]:
+        counts, longest_wait = queue_statistics(self._service.database)
+        jobs = GaugeMetricFamily("linkcast_jobs", "Stored jobs.", labels=["status"])
+        for status, count in counts.items():
+            jobs.add_metric([status], count)
+        yield jobs
+        yield GaugeMetricFamily(
+            "linkcast_longest_wait_seconds", "Age of the oldest queued job.", longest_wait
+        )
+        yield GaugeMetricFamily(
+            "linkcast_queue_up", "Whether workers hear of a job at once.", self._service.workers.reachable
+        )
+
+
+class RequestMetrics:
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        self._requests = Counter("linkcast_requests", "Requests.", ["route", "status"], registry=registry)
+        self._seconds = Histogram(
+            "linkcast_request_seconds",
+            "Time to answer, with any wait asked for.",
+            ["route"],
+            registry=registry,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = monotonic(), 500
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            return await self._app(scope, receive, send_and_note)
+        finally:
+            # The route's name, never the path: that holds job ids and whatever a stranger typed.
+            route = getattr(scope.get("route"), "name", "none")
+            self._requests.labels(route, status).inc()
+            self._seconds.labels(route).observe(monotonic() - started)

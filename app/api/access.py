@@ -1,18 +1,22 @@
-"""Decides whose request it is before any route runs, and so before its body is read."""
+"""Decides whose request it is, and whether to serve it, before any route runs or its body is read."""
 
-from contextlib import ExitStack
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from math import ceil
+from time import monotonic
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linkcast_app.api.errors import answer
-from linkcast_app.api.loopback import require_local
-from linkcast_app.api.problems import Problem, Unauthorized
-from linkcast_app.api.rate_limit import RateLimit
-from linkcast_app.page.routes import PAGE_FILES
-from linkcast_app.service import Service
-from linkcast_app.settings import KEYLESS
+from linkcast_app.api.problems import ForeignRequest, Problem, TooLarge, TooManyRequests, Unauthorized, answer
+from linkcast_app.api.service import Service
+from linkcast_app.page import PAGE_FILES
+from linkcast_app.settings import KEYLESS, Settings, is_loopback
 from linkcast_app.store import keys
 from linkcast_app.store.database import StoreUnavailable
 
@@ -21,6 +25,9 @@ PUBLIC_PATHS = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})
 DOCS_FILES = "/static-offline-docs"
 PUBLIC_FOLDERS = (f"{DOCS_FILES}/", f"{PAGE_FILES}/")
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([^:]+))(?::[0-9]+)?")
+_TO_SHARE = "To share it, set LINKCAST_REQUIRE_KEYS=true and give out keys."
 
 
 class Access:
@@ -60,3 +67,108 @@ class Access:
         if owner is None:
             raise Unauthorized("The key is unknown or was revoked. Ask the service's operator.", CHALLENGE)
         return owner
+
+
+def require_local(headers: Headers, listed_origins: tuple[str, ...]) -> None:
+    """A request without a key must come from this machine's user, and not from a page in their browser."""
+    host = headers.get("host", "").lower()
+    named = _HOST.fullmatch(host)
+    if not named or not is_loopback(named[1] or named[2]):
+        raise ForeignRequest(f"This service answers only as localhost, not as {host!r:.80}. {_TO_SHARE}")
+    if any(name in headers for name in PROXY_HEADERS):
+        raise ForeignRequest(f"This service takes no requests through a proxy. {_TO_SHARE}")
+    origin = headers.get("origin")
+    if origin is not None and origin.lower() not in (f"http://{host}", *listed_origins):
+        raise ForeignRequest(f"A page from {origin!r:.80} may not use this service.")
+
+
+class RateLimit:
+    """Limits each owner's requests in this process: how often they come, and how many are open."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._paid_off_at: dict[str, float] = {}
+        self._open: Counter[str] = Counter()
+
+    @contextmanager
+    def serving(self, owner: str) -> Iterator[None]:
+        """A wait or a stream is one request, but asks the database every second for as long as it is open."""
+        most = self._settings.quota("max_open_requests", owner)
+        if most and self._open[owner] >= most:
+            raise TooManyRequests(
+                f"The limit is {most:,} open requests, waits and event streams included. "
+                "To follow more jobs than that, use 'webhook_url' or GET /jobs.",
+                {"Retry-After": "5"},
+            )
+        self._charge(owner)
+        self._open[owner] += 1
+        try:
+            yield
+        finally:
+            self._open[owner] -= 1
+
+    def _charge(self, owner: str) -> None:
+        """A minute's worth may come at once, and then they must keep an even pace."""
+        per_minute = self._settings.quota("max_requests_per_minute", owner)
+        if per_minute is None:
+            return
+        now = monotonic()
+        debt = max(self._paid_off_at.get(owner, now) - now, 0) + 60 / per_minute
+        # The margin is for rounding, which would otherwise cost the last request of a burst.
+        if debt > 60.001:
+            wait = ceil(debt - 60)
+            raise TooManyRequests(
+                f"The limit is {per_minute:,} requests a minute. Try again in {wait} s. "
+                "To follow a job without polling, send the header 'Prefer: wait=60'.",
+                {"Retry-After": str(wait)},
+            )
+        self._paid_off_at[owner] = now + debt
+
+
+class BodyLimit:
+    """Starlette's own limit answers in plain text, not with a problem."""
+
+    def __init__(self, app: ASGIApp, megabytes: int) -> None:
+        self._app, self._megabytes = app, megabytes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            self._require_fit(int(Headers(scope=scope).get("content-length", 0)))
+            message = await receive()
+            received += len(message.get("body", b""))
+            self._require_fit(received)
+            return message
+
+        await self._app(scope, receive_within_limit if scope["type"] == "http" else receive, send)
+
+    def _require_fit(self, size: int) -> None:
+        if size > self._megabytes * 2**20:
+            raise TooLarge(
+                f"A request may hold at most {self._megabytes} MB. Leave out columns that are not needed, "
+                "or start the service with a higher LINKCAST_MAX_BODY_MB."
+            )
+
+
+class Cors(CORSMiddleware):
+    """Lets pages of the sites that the operator lists call the service from a browser."""
+
+    def __init__(self, app: ASGIApp, origins: tuple[str, ...]) -> None:
+        super().__init__(
+            app,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            allow_private_network=True,
+            expose_headers=["Content-Disposition", "Location", "Retry-After"],
+        )
+
+    def preflight_response(self, request_headers: Headers) -> Response:
+        if self.is_allowed_origin(origin := request_headers["origin"]):
+            return super().preflight_response(request_headers)
+        return ForeignRequest(
+            f"A page from {origin!r:.80} may not use this service. "
+            "Its operator can add that site to LINKCAST_CORS_ORIGINS."
+        ).response()

@@ -3,33 +3,49 @@
 import logging
 import re
 from contextlib import suppress
+from dataclasses import asdict
 from time import monotonic
 from typing import Annotated
 
+import polars as pl
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from linkcast.study.report import Study
-from linkcast_app.api.dependencies import RETRY_SOON, Owner, TheService, WaitSeconds
-from linkcast_app.api.downloads import CsvResponse, attachment
+from linkcast.results.tables import as_csv
+from linkcast.study.report import METRICS, MODELS
+from linkcast_app.api.dependencies import (
+    RETRY_SOON,
+    CsvResponse,
+    Cursor,
+    Owner,
+    TheService,
+    WaitSeconds,
+    attachment,
+    job_after_waiting,
+)
 from linkcast_app.api.problems import NotFinished, NotFound, StorageFull, documented
-from linkcast_app.api.waiting import job_after_waiting
-from linkcast_app.batch_exports import networks_csv, regressions_csv
-from linkcast_app.batch_schemas import Batch, BatchPage
+from linkcast_app.api.service import Service
 from linkcast_app.logs import about
-from linkcast_app.service import Service
+from linkcast_app.processes.messages import Summarise
 from linkcast_app.store import batches
 from linkcast_app.store.database import StoreFull
 from linkcast_app.store.jobs import JobNotFound
-from linkcast_app.submission.messages import Summarise
+from linkcast_schemas.jobs import Batch, BatchPage
+from linkcast_schemas.study import Study
+from linkcast_schemas.submission import JOB_ID
 
 log = logging.getLogger(__name__)
 
 router = APIRouter(prefix="/batches", tags=["batches"])
+AUCS = [f"{model}_{metric}" for metric in METRICS for model in MODELS]
+REGRESSION_COLUMNS = [
+    *("model", "metric", "property", "networks", "coefficient", "standard_error"),
+    *("low", "high", "z", "p", "p_adjusted"),
+]
 
 
 async def _batch_id(batch_id: str) -> str:
-    if not re.fullmatch("[0-9a-f]{32}", batch_id):
+    if not re.fullmatch(JOB_ID, batch_id):
         raise batches.BatchNotFound(batch_id)
     return batch_id
 
@@ -42,7 +58,7 @@ def list_batches(
     service: TheService,
     owner: Owner,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
-    cursor: Annotated[str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next`.")] = None,
+    cursor: Cursor = None,
 ) -> BatchPage:
     """Newest first."""
     return batches.newest_first(service.database, owner, limit, cursor)
@@ -62,7 +78,7 @@ async def get_batch(
 @router.get("/{batch_id}/networks.csv", response_class=CsvResponse, responses=documented(NotFound))
 def download_batch_networks(service: TheService, batch_id: BatchId, owner: Owner) -> CsvResponse:
     """One row per network, with the figures that are known so far."""
-    content = networks_csv(batches.find(service.database, batch_id, owner))
+    content = _networks_csv(batches.find(service.database, batch_id, owner))
     return CsvResponse(content, headers=attachment(batch_id, "networks.csv"))
 
 
@@ -74,7 +90,7 @@ async def download_batch_regressions(service: TheService, batch_id: BatchId, req
     batch = await batch_after_waiting(service, request, batch_id, 0)
     if batch.study is None:
         raise NotFinished(f"The batch is {batch.status}: {batch.progress.stage}.", RETRY_SOON)
-    return CsvResponse(regressions_csv(batch.study), headers=attachment(batch_id, "regressions.csv"))
+    return CsvResponse(_regressions_csv(batch.study), headers=attachment(batch_id, "regressions.csv"))
 
 
 @router.post("/{batch_id}/cancel", responses=documented(NotFound, StorageFull))
@@ -82,7 +98,7 @@ async def cancel_batch(service: TheService, batch_id: BatchId, owner: Owner, req
     """Stop the jobs that have not ended. The others keep their results, and make up the study."""
     for job_id in await run_in_threadpool(batches.cancel, service.database, batch_id, owner):
         log.info("Job cancelled", extra=about(job_id))
-        service.endings.announce(job_id)
+        service.completions.announce(job_id)
     return await batch_after_waiting(service, request, batch_id, 0)
 
 
@@ -91,12 +107,12 @@ async def delete_batch(service: TheService, batch_id: BatchId, owner: Owner) -> 
     """Remove the batch, its jobs and all their data."""
     for job_id in await run_in_threadpool(batches.remove, service.database, batch_id, owner):
         log.info("Job deleted", extra=about(job_id))
-        service.endings.announce(job_id)
+        service.completions.announce(job_id)
 
 
 async def batch_after_waiting(service: Service, request: Request, batch_id: str, seconds: float) -> Batch:
     database, owner, deadline = service.database, request.state.owner, monotonic() + seconds
-    while (left := deadline - monotonic()) > 0 and not service.endings.closed:
+    while (left := deadline - monotonic()) > 0 and not service.completions.closed:
         job_id = await run_in_threadpool(batches.last_unfinished, database, batch_id, owner)
         if job_id is None or await request.is_disconnected():
             break
@@ -104,7 +120,7 @@ async def batch_after_waiting(service: Service, request: Request, batch_id: str,
             await job_after_waiting(service, request, job_id, left)
     batch = await run_in_threadpool(batches.find, database, batch_id, owner)
     if _lacks_study(batch):
-        async with service.turns.of(owner, "study"):
+        async with service.semaphore(owner, "study"):
             return await _with_study(service, batch_id, owner)
     return batch
 
@@ -123,3 +139,21 @@ async def _with_study(service: Service, batch_id: str, owner: str) -> Batch:
 
 def _lacks_study(batch: Batch) -> bool:
     return batch.status == "finished" and batch.study is None
+
+
+def _networks_csv(batch: Batch) -> bytes:
+    rows = [
+        each.model_dump() | each.aucs | each.properties | {"error": each.error and each.error.message}
+        for each in batch.networks
+    ]
+    properties = dict.fromkeys(name for each in batch.networks for name in each.properties)
+    return _csv(rows, ["name", "job", "status", "nodes", "links", *AUCS, *properties, "error"])
+
+
+def _regressions_csv(study: Study) -> bytes:
+    rows = [asdict(each) | {"low": each.interval[0], "high": each.interval[1]} for each in study.regressions]
+    return _csv(rows, REGRESSION_COLUMNS)
+
+
+def _csv(rows: list[dict[str, object]], columns: list[str]) -> bytes:
+    return as_csv(pl.DataFrame({name: [row.get(name) for row in rows] for name in columns}))

@@ -5,22 +5,32 @@ FastAPI's own binding takes one media type per route, and lets the last of a rep
 
 import asyncio
 from collections.abc import Container
-from typing import Any
+from hashlib import sha256
+from operator import itemgetter
+from typing import Annotated, Any
 
-from fastapi import Request
+from fastapi import Header, Request
 from python_multipart.multipart import parse_options_header
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from linkcast_app.api.problems import UnsupportedBody, UnusableInput
-from linkcast_app.option_types import without_null
-from linkcast_app.outbound.fields import Addresses
-from linkcast_app.submission.fields import NO_EDGES, JobOptions, Tables
-from linkcast_app.submission.messages import FormBody, JsonBody, Upload
+from linkcast_app.processes.messages import FormBody, JsonBody
+from linkcast_app.store.admission import Idempotency
+from linkcast_schemas.files import Upload
+from linkcast_schemas.submission import NO_EDGES, Addresses, JobOptions, Tables, without_null
 
 FORM, JSON = "multipart/form-data", "application/json"
 SILENCE_SECONDS = 60
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        pattern="^[ -~]{1,255}$",
+        description="Any text of yours, such as a UUID. Sending the same request with it again gives the "
+        "same job, not a second one.",
+    ),
+]
 
 
 async def receive_body(request: Request) -> FormBody | JsonBody:
@@ -96,3 +106,13 @@ def openapi_body(only: Container[str] | None = None) -> dict[str, Any]:
         JSON: {"schema": shape | {"properties": tables | options}},
     }
     return {"requestBody": {"required": True, "content": content}}
+
+
+def idempotency_of(key: str, body: FormBody | JsonBody) -> Idempotency:
+    """A form is known by its parts: a retry draws a new boundary, and may order the fields differently."""
+    if isinstance(body, JsonBody):
+        return Idempotency(key, sha256(body.content).hexdigest())
+    files = [(file.field, file.name, sha256(file.content).hexdigest()) for file in body.uploads]
+    # The sort is stable, so the parts of a repeated field keep their order, which has a meaning.
+    parts = sorted([*body.fields, *files], key=itemgetter(0))
+    return Idempotency(key, sha256(ascii(parts).encode()).hexdigest())

@@ -1,19 +1,27 @@
-"""What routes are given."""
+"""What routes are given, how they wait for a job, and the files that they reply with."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
+from time import monotonic
 from typing import Annotated, Any
 
-from fastapi import Depends, Header, Request
+from fastapi import Depends, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
 
 from linkcast_app.api.problems import NoResult, NotFinished
-from linkcast_app.schemas import UNFINISHED
-from linkcast_app.service import Service
+from linkcast_app.api.service import Service, Work
 from linkcast_app.store import jobs
-from linkcast_app.turns import Work
+from linkcast_app.store.results import with_verdict
+from linkcast_schemas.jobs import UNFINISHED, Job
+from linkcast_schemas.submission import JOB_ID
 
 MAX_WAIT_SECONDS = 3600
 RETRY_SOON = {"Retry-After": "1"}
+# For jobs that another process ends, which nothing announces here.
+POLL_SECONDS = 1
 
 
 async def _service(request: Request) -> Service:
@@ -27,7 +35,7 @@ async def _owner(request: Request) -> str:
 
 
 async def _job_id(job_id: str) -> str:
-    if not re.fullmatch("[0-9a-f]{32}", job_id):
+    if not re.fullmatch(JOB_ID, job_id):
         raise jobs.JobNotFound(job_id)
     return job_id
 
@@ -46,6 +54,7 @@ async def _wait_seconds(
 TheService = Annotated[Service, Depends(_service)]
 Owner = Annotated[str, Depends(_owner)]
 JobId = Annotated[str, Depends(_job_id)]
+Cursor = Annotated[str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next`.")]
 WaitSeconds = Annotated[float, Depends(_wait_seconds)]
 
 
@@ -53,13 +62,13 @@ def in_turn(work: Work) -> Any:
     """Holds one of the owner's turns while the route runs, but not while a slow client takes the reply."""
 
     async def take(service: TheService, owner: Owner) -> AsyncIterator[None]:
-        async with service.turns.of(owner, work):
+        async with service.semaphore(owner, work):
             yield
 
     return Depends(take, scope="function")
 
 
-def _succeeded_job_id(service: TheService, job_id: JobId, owner: Owner) -> str:
+def _succeeded_job(service: TheService, job_id: JobId, owner: Owner) -> Job:
     job = jobs.find(service.database, job_id, owner)
     if job.status in UNFINISHED:
         raise NotFinished(
@@ -67,7 +76,59 @@ def _succeeded_job_id(service: TheService, job_id: JobId, owner: Owner) -> str:
         )
     if job.status != "succeeded":
         raise NoResult(f"The job failed. {job.error.message}" if job.error else "The job was cancelled.")
-    return job_id
+    return job
 
 
-SucceededJobId = Annotated[str, Depends(_succeeded_job_id)]
+SucceededJob = Annotated[Job, Depends(_succeeded_job)]
+
+
+def shown_job(service: Service, job_id: str, owner: str) -> Job:
+    return with_verdict(service.database, jobs.find(service.database, job_id, owner))
+
+
+async def job_after_waiting(service: Service, request: Request, job_id: str, seconds: float) -> Job:
+    deadline = monotonic() + seconds
+    # Listening starts before the first look, or an ending between the two would be missed.
+    with service.completions.listen(job_id) as ended:
+        while True:
+            ended.clear()
+            job = await run_in_threadpool(shown_job, service, job_id, request.state.owner)
+            left = deadline - monotonic()
+            if job.status not in UNFINISHED or left <= 0 or service.completions.closed:
+                return job
+            if await request.is_disconnected():
+                return job
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), min(left, POLL_SECONDS))
+
+
+class CsvResponse(Response):
+    media_type = "text/csv"
+
+
+class StreamedCsvResponse(StreamingResponse):
+    media_type = "text/csv"
+
+
+class ParquetResponse(Response):
+    media_type = "application/vnd.apache.parquet"
+
+
+class ZipResponse(Response):
+    media_type = "application/zip"
+
+
+class GraphmlResponse(Response):
+    media_type = "application/graphml+xml"
+
+
+def attachment(job_id: str, name: str, inline: bool = False) -> dict[str, str]:
+    """Named after the job's id, so that nothing a user wrote reaches a header."""
+    how = "inline" if inline else "attachment"
+    return {"Content-Disposition": f'{how}; filename="linkcast-{job_id[:8]}-{name}"'}
+
+
+def with_retry_hint(job: Job, response: Response) -> Job:
+    if job.status in UNFINISHED:
+        response.headers.update(RETRY_SOON)
+    return job

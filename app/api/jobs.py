@@ -1,116 +1,133 @@
-"""Submitting, following and managing jobs."""
+"""Following and managing jobs, and their webhooks."""
 
 import logging
+from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from linkcast_app.api import problems
-from linkcast_app.api.accepting import accept
-from linkcast_app.api.batches import batch_after_waiting
-from linkcast_app.api.body import openapi_body, receive_body
-from linkcast_app.api.dependencies import RETRY_SOON, JobId, Owner, TheService, WaitSeconds, in_turn
-from linkcast_app.api.idempotency import IdempotencyKey
+from linkcast.network.storage import load_network
+from linkcast_app.api.dependencies import (
+    POLL_SECONDS,
+    Cursor,
+    JobId,
+    Owner,
+    TheService,
+    WaitSeconds,
+    in_turn,
+    job_after_waiting,
+    shown_job,
+    with_retry_hint,
+)
 from linkcast_app.api.problems import AlreadyFinished, NotFound, StorageFull, documented
-from linkcast_app.api.waiting import job_after_waiting
-from linkcast_app.batch_schemas import Batch
 from linkcast_app.logs import about
-from linkcast_app.schemas import UNFINISHED, Job, JobPage, Status
-from linkcast_app.service import Service
-from linkcast_app.store import jobs
-from linkcast_app.store.batches import BatchNotFound
+from linkcast_app.store import jobs, webhooks
+from linkcast_app.store.database import StoreUnavailable
+from linkcast_app.store.results import with_verdict
+from linkcast_schemas.jobs import UNFINISHED, Job, JobPage, NodeList, SigningSecret, Status, Webhook
 
 log = logging.getLogger(__name__)
 
-router = APIRouter(prefix="/jobs", tags=["jobs"])
-
-REFUSALS = documented(
-    problems.TooLarge,
-    problems.UnsupportedBody,
-    problems.IdempotencyKeyReused,
-    problems.TooManyRequests,
-    problems.TooManyJobs,
-    StorageFull,
-)
+router = APIRouter(tags=["jobs"])
 
 
-@router.post("", status_code=202, responses=REFUSALS, openapi_extra=openapi_body())
-async def submit_job(
-    service: TheService,
-    owner: Owner,
-    wait: WaitSeconds,
-    request: Request,
-    response: Response,
-    idempotency_key: IdempotencyKey = None,
-) -> Job | Batch:
-    """Read a network and queue the search for its missing links. Input that cannot be used is not stored.
-
-    With `group_column` the reply is a batch, and otherwise a job.
-    """
-    async with service.turns.of(owner, "upload"):
-        made = await accept(service, owner, await receive_body(request), idempotency_key)
-    if wait:
-        made = await _latest(service, request, made, wait)
-    if isinstance(made, Batch):
-        response.headers["Location"] = request.url_for("get_batch", batch_id=made.id).path
-        response.headers.update({} if made.study else RETRY_SOON)
-        return made
-    response.headers["Location"] = request.url_for("get_job", job_id=made.id).path
-    return _with_retry_hint(made, response)
-
-
-async def _latest(service: Service, request: Request, made: Job | Batch, seconds: float) -> Job | Batch:
-    """The work has been accepted, and an error now would have its sender submit it a second time."""
-    after_waiting = batch_after_waiting if isinstance(made, Batch) else job_after_waiting
-    try:
-        return await after_waiting(service, request, made.id, seconds)
-    except (jobs.JobNotFound, BatchNotFound):
-        raise
-    except Exception:
-        log.exception("Waiting for accepted work failed", extra=about(made.id))
-        return made
-
-
-@router.get("", responses=documented(), dependencies=[in_turn("lookup")])
+@router.get("/jobs", responses=documented(), dependencies=[in_turn("lookup")])
 def list_jobs(
     service: TheService,
     owner: Owner,
     status: Status | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 20,
-    cursor: Annotated[str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next`.")] = None,
+    cursor: Cursor = None,
 ) -> JobPage:
     """Newest first."""
-    return jobs.newest_first(service.database, owner, status, limit, cursor)
+    page = jobs.newest_first(service.database, owner, status, limit, cursor)
+    page.items = [with_verdict(service.database, job) for job in page.items]
+    return page
 
 
-@router.get("/{job_id}", responses=documented(NotFound))
+@router.get("/jobs/{job_id}", responses=documented(NotFound))
 async def get_job(
     service: TheService, job_id: JobId, wait: WaitSeconds, request: Request, response: Response
 ) -> Job:
-    return _with_retry_hint(await job_after_waiting(service, request, job_id, wait), response)
+    return with_retry_hint(await job_after_waiting(service, request, job_id, wait), response)
 
 
-@router.post("/{job_id}/cancel", responses=documented(NotFound, AlreadyFinished, StorageFull))
+@router.post("/jobs/{job_id}/cancel", responses=documented(NotFound, AlreadyFinished, StorageFull))
 async def cancel_job(service: TheService, job_id: JobId, owner: Owner) -> Job:
     """Stop the computation. The job stays, as `cancelled`."""
     job = await run_in_threadpool(jobs.cancel, service.database, job_id, owner)
     if job.status != "cancelled":
         raise AlreadyFinished(f"The job has {job.status}, so there is nothing to stop. DELETE removes it.")
     log.info("Job cancelled", extra=about(job_id))
-    service.endings.announce(job_id)
+    service.completions.announce(job_id)
     return job
 
 
-@router.delete("/{job_id}", status_code=204, responses=documented(NotFound, StorageFull))
+@router.delete("/jobs/{job_id}", status_code=204, responses=documented(NotFound, StorageFull))
 async def delete_job(service: TheService, job_id: JobId, owner: Owner) -> None:
     """Remove the job and all its data, stopping it if it is running."""
     await run_in_threadpool(jobs.remove, service.database, job_id, owner)
     log.info("Job deleted", extra=about(job_id))
-    service.endings.announce(job_id)
+    service.completions.announce(job_id)
 
 
-def _with_retry_hint(job: Job, response: Response) -> Job:
-    if job.status in UNFINISHED:
-        response.headers.update(RETRY_SOON)
-    return job
+# A dependency, because once the stream has begun it is too late for a 404.
+def _job(service: TheService, job_id: JobId, owner: Owner) -> Job:
+    return shown_job(service, job_id, owner)
+
+
+@router.get("/jobs/{job_id}/events", response_class=EventSourceResponse, responses=documented(NotFound))
+async def follow_job(
+    service: TheService, job: Annotated[Job, Depends(_job)], request: Request
+) -> AsyncIterator[ServerSentEvent]:
+    """`progress` (`status`, `fraction`, `stage`) now and at each change, then `end` (the job) or `deleted`.
+
+    A stream that closes without one of those two was interrupted: connect again.
+    """
+    told = None
+    while job.status in UNFINISHED:
+        if (progress := {"status": job.status, **job.progress.model_dump()}) != told:
+            yield ServerSentEvent(event="progress", data=progress)
+            told = progress
+        if service.completions.closed:
+            return
+        try:
+            job = await job_after_waiting(service, request, job.id, POLL_SECONDS)
+        except jobs.JobNotFound:
+            yield ServerSentEvent(event="deleted", data={"id": job.id})
+            return
+        except StoreUnavailable:
+            return
+    yield ServerSentEvent(event="end", data=job)
+
+
+@router.get("/jobs/{job_id}/nodes", responses=documented(NotFound), dependencies=[in_turn("lookup")])
+def list_nodes(service: TheService, job_id: JobId, owner: Owner) -> NodeList:
+    """Every name as it was read, and so as `node`, `source` and `target` must spell it."""
+    job = jobs.find(service.database, job_id, owner)
+    return NodeList(items=sorted(set(load_network(jobs.stored_network(service.database, job.id)).names)))
+
+
+@router.get("/jobs/{job_id}/webhook", responses=documented(NotFound))
+def get_webhook(service: TheService, job_id: JobId, owner: Owner) -> Webhook:
+    """Whether the job's `webhook_url` has been told of its end, and if not, why."""
+    jobs.find(service.database, job_id, owner)
+    if (webhook := webhooks.find(service.database, job_id)) is None:
+        raise NotFound("The job was sent without a 'webhook_url'.")
+    return webhook
+
+
+@router.get("/webhook-secret", responses=documented(StorageFull))
+def get_webhook_secret(service: TheService, owner: Owner, response: Response) -> SigningSecret:
+    """The secret that signs your webhooks. Each key has its own."""
+    response.headers["Cache-Control"] = "no-store"
+    return SigningSecret(secret=webhooks.secret_of(service.database, owner))
+
+
+@router.delete("/webhook-secret", status_code=204, responses=documented(StorageFull))
+def reset_webhook_secret(service: TheService, owner: Owner) -> None:
+    """End the secret at once. A new one signs from now on, retries included."""
+    with service.database.writing() as session:
+        webhooks.forget_secret(session, owner)

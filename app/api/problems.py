@@ -1,10 +1,23 @@
 """Every error is an RFC 9457 problem, declared once for the reply and for OpenAPI."""
 
+import errno
+import logging
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any, ClassVar
 
-from fastapi import Response
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from linkcast_app.processes.messages import RenderFailed
+from linkcast_app.store.admission import KeyReused, QuotaReached
+from linkcast_app.store.batches import BatchNotFound
+from linkcast_app.store.database import StoreFull, StoreUnavailable
+from linkcast_app.store.jobs import JobNotFound
+from linkcast_schemas.errors import InputError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -108,3 +121,69 @@ def problem_response(
 ) -> Response:
     body = ProblemBody(type=f"urn:linkcast:problem:{code}", title=title, status=status, detail=detail)
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+log = logging.getLogger(__name__)
+
+EXPECTED = (
+    *(Problem, InputError, RequestValidationError, HTTPException, ClientDisconnect),
+    *(BatchNotFound, JobNotFound, KeyReused, QuotaReached, RenderFailed, StoreUnavailable),
+)
+RETRY_LATER = {"Retry-After": "5"}
+
+
+def answer_errors_as_problems(application: FastAPI) -> None:
+    for kind in (*EXPECTED, Exception):
+        application.add_exception_handler(kind, answer)
+
+
+async def answer(request: Request, error: Exception) -> Response:
+    """Only the log sees an unexpected exception's own text."""
+    if isinstance(error, StoreUnavailable):
+        log.warning("The database cannot be used: %s", error)
+    if not isinstance(error, HTTPException):
+        return _as_problem(error).response()
+    title = HTTPStatus(error.status_code).phrase
+    code = title.lower().replace(" ", "-")
+    detail = f"{request.method} {request.scope['path']:.200}: {error.detail}. See /docs for the calls."
+    return problem_response(error.status_code, code, title, detail, error.headers)
+
+
+def _as_problem(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case InputError():
+            return UnusableInput(str(error))
+        case ClientDisconnect():
+            return UnusableInput("The upload broke off.")
+        case RequestValidationError():
+            faults = (
+                f"{each['loc'][-1]}={each.get('input')!r:.80}: {each['msg']}." for each in error.errors()
+            )
+            return UnusableInput(" ".join(faults))
+        case JobNotFound():
+            return NotFound("There is no such job. It may have been deleted; GET /jobs lists them.")
+        case BatchNotFound():
+            return NotFound("There is no such batch. It may have been deleted; see GET /batches.")
+        case KeyReused():
+            return IdempotencyKeyReused(
+                f"This Idempotency-Key made {error} from a different request. Use a new one for each job."
+            )
+        case QuotaReached():
+            return TooManyJobs(
+                f"This would pass your limit of {error} unfinished jobs. Wait for some to end, or cancel.",
+                RETRY_LATER,
+            )
+        # A large upload passes through a temporary file.
+        case StoreFull() | OSError(errno=errno.ENOSPC):
+            return StorageFull(
+                "The service's disk is full, and nothing was changed. Free some space, or tell its operator."
+            )
+        case RenderFailed():
+            return InternalError(f"{error}. The job is unharmed, and the service's log has the details.")
+        case StoreUnavailable():
+            return Unavailable(
+                "The service cannot reach its database. Try again soon; accepted jobs are safe.", RETRY_LATER
+            )
+    return InternalError("The service could not answer. Its log has the details.")

@@ -4,17 +4,11 @@ import sys
 
 import typer
 
-from linkcast_app.cli.demo import demo
-from linkcast_app.cli.example import example
 from linkcast_app.cli.flags import explain_fields
-from linkcast_app.cli.inspect import inspect
-from linkcast_app.cli.jobs import batch_commands, job_commands
-from linkcast_app.cli.keys import key_commands
-from linkcast_app.cli.predict import predict
+from linkcast_app.cli.local import example, inspect, predict, reproduce
 from linkcast_app.cli.questions import explain, plan, verify
-from linkcast_app.cli.reproduce import reproduce
-from linkcast_app.cli.serve import serve, worker
-from linkcast_app.cli.submit import submit
+from linkcast_app.cli.remote import batch_commands, job_commands, submit
+from linkcast_app.cli.service import demo, key_commands, serve, worker
 from linkcast_app.cli.terminal import complain
 from linkcast_schemas.errors import InputError
 

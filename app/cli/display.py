@@ -1,4 +1,4 @@
-"""A read-back and a result, for reading in a terminal."""
+"""Read-backs, results and answers about them, for reading in a terminal."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,12 +6,17 @@ from rich import box
 from rich.table import Column, Table
 
 from linkcast.reading.phrases import counted
-from linkcast_app.cli.terminal import output, plain, say
-from linkcast_app.schemas import RankedLink, ResultSummary
+from linkcast_app.cli.terminal import complain, output, plain, say
 from linkcast_schemas.evaluation import Evaluation, ModelScore, SubsetScore
+from linkcast_schemas.fieldwork import ConfirmedLink, PlannedConsumer, SamplingPlan, Verification
+from linkcast_schemas.jobs import Batch
 from linkcast_schemas.readback import Notice, ReadBack
+from linkcast_schemas.results import Explanation, RankedLink, ResultSummary
 
 SHOWN_LINKS = 10
+SHOWN_PARTNERS = 3
+RANDOM_ORDER = 0.5
+"""Its ROC-AUC."""
 
 
 def show_readback(readback: ReadBack) -> None:
@@ -32,12 +37,23 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
         scores |= {f"Baseline: {score.label}": score for score in evaluation.baselines.values()}
         test = "the last layer was forecast" if forecast else "links hidden on purpose were found again"
         say(f"How well {test}", "bold")
-        output.print(_aucs(scores, full.pr_auc_chance))
-        _show_subset("recurring", "linked before", {k: score.recurring_links for k, score in scores.items()})
-        _show_subset("new", "never linked before", {k: score.new_links for k, score in scores.items()})
+        output.print(_aucs(scores, full.roc_auc_chance, full.pr_auc_chance))
+        # A subset's own chance level is known only where the test gives nothing away.
+        chance = RANDOM_ORDER if full.roc_auc_chance == RANDOM_ORDER else None
+        _show_subset(
+            "recurring", "linked before", chance, {k: score.recurring_links for k, score in scores.items()}
+        )
+        _show_subset(
+            "new", "never linked before", chance, {k: score.new_links for k, score in scores.items()}
+        )
     say(evaluation.protocol)
     if evaluation.newcomer_links:
         say(f"{counted(evaluation.newcomer_links, 'link')} went untested: a node had no link to learn from.")
+    for finding in summary.verdict:
+        say()
+        say(f"{finding.question} {finding.answer}.", "bold yellow" if finding.tone == "caution" else "bold")
+        say(finding.detail)
+    say()
     show_warnings(evaluation.warnings)
 
 
@@ -51,19 +67,23 @@ def links_table(links: list[RankedLink]) -> Table:
     return table
 
 
-def _show_subset(kind: str, pairs: str, scores: Mapping[str, SubsetScore | None]) -> None:
+def _show_subset(
+    kind: str, pairs: str, chance: float | None, scores: Mapping[str, SubsetScore | None]
+) -> None:
     """Recurring links are easy to foresee, so the AUC of all links says little of the new ones."""
     measured = {label: score for label, score in scores.items() if score and score.roc_auc is not None}
     if full := next(iter(measured.values()), None):
         say(f"Only {kind} links, among the pairs {pairs}", "bold")
-        output.print(_aucs(measured, full.pr_auc_chance))
+        output.print(_aucs(measured, chance, full.pr_auc_chance))
 
 
-def _aucs(scores: Mapping[str, ModelScore | SubsetScore], pr_auc_chance: float | None) -> Table:
+def _aucs(
+    scores: Mapping[str, ModelScore | SubsetScore], roc_auc_chance: float | None, pr_auc_chance: float | None
+) -> Table:
     table = table_of(name_column("model"), figure_column("ROC-AUC"), figure_column("PR-AUC"))
     for label, score in scores.items():
         table.add_row(plain(label), f"{score.roc_auc:.3f}", f"{score.pr_auc:#.3g}")
-    table.add_row("Chance", "0.500", f"{pr_auc_chance:#.3g}")
+    table.add_row("Chance", _figure(roc_auc_chance), _figure(pr_auc_chance))
     return table
 
 
@@ -83,3 +103,72 @@ def name_column(header: str) -> Column:
 
 def figure_column(header: str) -> Column:
     return Column(header, justify="right", no_wrap=True)
+
+
+def show_explanation(why: Explanation) -> None:
+    say(f"{why.source} and {why.target}: rank {why.rank:,}, score {why.score:#.3g}", "bold")
+    for fact in why.evidence:
+        say(f"- {fact}")
+    table = table_of(name_column("family of predictors"), figure_column("adds"))
+    table.add_row("(base)", f"{why.base:+.3f}")
+    for part in why.contributions:
+        table.add_row(plain(part.family), f"{part.value:+.3f}")
+    table.add_row("(sum: logit)", f"{why.logit:+.3f}")
+    output.print(table)
+    say(why.scale)
+
+
+def show_plan(plan: SamplingPlan, sampled: str) -> None:
+    if plan.unit == "pair":
+        _show_links(item for item in plan.items if isinstance(item, RankedLink))
+    else:
+        table = table_of(name_column(sampled), figure_column("expected links"), name_column("likeliest"))
+        for item in (item for item in plan.items if isinstance(item, PlannedConsumer)):
+            partners = (link.source if link.target == item.consumer else link.target for link in item.likely)
+            likeliest = "; ".join(list(partners)[:SHOWN_PARTNERS])
+            table.add_row(plain(item.consumer), _figure(item.expected_links), plain(likeliest))
+        output.print(table)
+    if plan.expected_links is not None:
+        say(f"Expected new links: {plan.expected_links:,.1f}", "bold")
+    say(plan.basis)
+    show_warnings(plan.warnings)
+
+
+def show_verification(found: Verification) -> None:
+    say(found.summary, "bold")
+    table = table_of(name_column("measure"), *map(figure_column, ("found", "expected", "chance")))
+    for depth, share in found.precision_at.items():
+        expected = (found.expected_precision_at or {}).get(depth)
+        table.add_row(f"precision in the top {depth}", *map(_figure, (share, expected, found.chance)))
+    table.add_row("ROC-AUC", _figure(found.roc_auc), "", _figure(RANDOM_ORDER))
+    table.add_row("PR-AUC", _figure(found.pr_auc), "", _figure(found.chance))
+    if found.checked:
+        table.add_row(
+            "ROC-AUC among checked pairs", _figure(found.checked.roc_auc), "", _figure(RANDOM_ORDER)
+        )
+    output.print(table)
+    if found.confirmed:
+        say("The best-ranked of the new links", "bold")
+        _show_links(found.confirmed[:SHOWN_LINKS])
+    show_warnings(found.warnings)
+
+
+def show_batch(batch: Batch) -> None:
+    table = table_of(*map(name_column, ("network", "status")), *map(figure_column, ("ROC-AUC", "PR-AUC")))
+    for network in batch.networks:
+        aucs = (network.aucs.get(f"full_{metric}") for metric in ("roc_auc", "pr_auc"))
+        table.add_row(plain(network.name), network.status, *map(_figure, aucs))
+    output.print(table)
+    for note in batch.study.notes if batch.study else ():
+        say(note)
+    for network in batch.networks:
+        if network.error:
+            complain(f"{network.name}: {network.error.message}")
+
+
+def _show_links(links: Iterable[RankedLink | ConfirmedLink]) -> None:
+    output.print(links_table([RankedLink(**vars(link)) for link in links]))
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:#.3g}"

@@ -10,9 +10,9 @@ import typer
 
 from linkcast.reading import Inputs
 from linkcast_app.cli.terminal import messages
-from linkcast_app.option_types import OPTION_SCHEMAS, REPEATABLE
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
+from linkcast_schemas.submission import OPTION_SCHEMAS, REPEATABLE
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Value = TypeVar("Value")

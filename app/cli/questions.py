@@ -1,34 +1,55 @@
-"""`linkcast explain`, `plan` and `verify`: questions about a job on a service."""
+"""`linkcast explain`, `plan` and `verify`: questions about a saved result, or a job on a service."""
 
+import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import typer
 
+from linkcast import load
+from linkcast.results.result import Result
+from linkcast.results.tables import as_csv
+from linkcast_app.cli.display import show_explanation, show_plan, show_verification
 from linkcast_app.cli.flags import Absences, Layers, only, with_option_flags
-from linkcast_app.cli.remote import AsJson, JobId, Url, connected, fields_from, print_json
-from linkcast_app.submission.fields import VERIFY_FIELDS
+from linkcast_app.cli.remote import AsJson, Url, connected, fields_from
+from linkcast_app.cli.terminal import print_json
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.fieldwork import SamplingPlan
+from linkcast_schemas.submission import JOB_ID, VERIFY_FIELDS
+
+SavedOrJob: TypeAlias = Annotated[
+    str,
+    typer.Argument(
+        metavar="RESULT", help="A bundle, a folder that --out wrote, or the id of a job on a service."
+    ),
+]
+
+
+def _saved(job: str) -> Result | None:
+    """None for the id of a job, even if a folder has that name: those of a batch do, and hold no bundle."""
+    return None if re.fullmatch(JOB_ID, job) else load(job)
 
 
 def explain(
-    job_id: JobId,
+    job: SavedOrJob,
     source: Annotated[str, typer.Argument(help="In a food web, the resource.")],
     target: Annotated[str, typer.Argument(help="In a food web, the consumer.")],
     url: Url = None,
     json: AsJson = False,
 ) -> None:
-    """Say why a pair ranks where it does in a job on a service."""
-    from linkcast_app.cli.remote_display import show_explanation
-
-    with connected(url) as client:
-        (print_json if json else show_explanation)(client.explain(job_id, source, target))
+    """Say why a pair ranks where it does."""
+    if result := _saved(job):
+        why = result.explain(source, target)
+    else:
+        with connected(url) as client:
+            why = client.explain(job, source, target)
+    (print_json if json else show_explanation)(why)
 
 
 def plan(
-    job_id: JobId,
+    job: SavedOrJob,
     budget: Annotated[int, typer.Option(help="How many units can be sampled.")] = 20,
     unit: Annotated[
         Literal["pair", "consumer"], typer.Option(help="A consumer shows all its links, as a stomach does.")
@@ -43,25 +64,31 @@ def plan(
     csv: Annotated[bool, typer.Option("--csv", help="Print the plan as CSV.")] = False,
     json: AsJson = False,
 ) -> None:
-    """Say what to sample next, from a job on a service."""
-    from linkcast_app.cli.remote_display import show_plan
-
+    """Say what to sample next."""
     if csv and json:
         raise InputError("Give either --csv or --json.")
     query: dict[str, Any] = {"budget": budget, "unit": unit, "side": side, "new_only": new_only}
-    with connected(url) as client:
-        if csv:
-            with TemporaryDirectory() as folder:
-                sheet = client.download(job_id, "plan.csv", Path(folder, "plan.csv"), **query)
-                sys.stdout.buffer.write(sheet.read_bytes())
-        elif json:
-            print_json(client.plan(job_id, **query))
-        else:
-            show_plan(client.plan(job_id, **query), "consumer" if side == "target" else "source")
+    answer: bytes | SamplingPlan
+    if result := _saved(job):
+        answer = as_csv(result.plan(**query).table()) if csv else result.plan(**query).summary()
+    else:
+        with connected(url) as client, TemporaryDirectory() as folder:
+            sheet = Path(folder, "plan.csv")
+            answer = (
+                client.download(job, "plan.csv", sheet, **query).read_bytes()
+                if csv
+                else client.plan(job, **query)
+            )
+    if isinstance(answer, bytes):
+        sys.stdout.buffer.write(answer)
+    elif json:
+        print_json(answer)
+    else:
+        show_plan(answer, "consumer" if side == "target" else "source")
 
 
 def verify(
-    job_id: JobId,
+    job: SavedOrJob,
     edges: Annotated[Path | None, typer.Argument(help="The links observed since the job.")] = None,
     layers: Layers = None,
     absences: Absences = None,
@@ -69,14 +96,15 @@ def verify(
     json: AsJson = False,
     **flags: Any,
 ) -> None:
-    """Check a job's ranking against what was since observed."""
-    from linkcast_app.cli.remote_display import show_verification
-
+    """Check a ranking against what was since observed."""
     if not (edges or layers or absences):
         raise InputError("Name the file of links that were since observed, or give --absences.")
-    with connected(url) as client:
-        absent, fields = only("absences", absences), fields_from(flags)
-        found = client.verify(job_id, edges, layers=layers, absences=absent, **fields)
+    later: dict[str, Any] = {"layers": layers, "absences": only("absences", absences)} | fields_from(flags)
+    if result := _saved(job):
+        found = result.verify(edges, **later)
+    else:
+        with connected(url) as client:
+            found = client.verify(job, edges, **later)
     (print_json if json else show_verification)(found)
 
 

@@ -1,18 +1,32 @@
-"""What the commands that talk to a service share."""
+"""The commands that talk to a service: `submit`, `jobs` and `batches`."""
 
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
 
 import typer
-from pydantic import TypeAdapter
 
-from linkcast_app.cli.flags import explain_fields, options_from
-from linkcast_app.cli.terminal import complain
-
-if TYPE_CHECKING:
-    from linkcast_client import Client
+from linkcast.results.result import FOLDER_FILES, make_room
+from linkcast_app.cli.display import show_batch, show_readback, show_result
+from linkcast_app.cli.flags import (
+    Absences,
+    Edges,
+    Layers,
+    Out,
+    Requested,
+    Traits,
+    explain_fields,
+    only,
+    options_from,
+    with_option_flags,
+)
+from linkcast_app.cli.terminal import as_json, complain, progress_bar, say
+from linkcast_client import Client, Refused, ServiceError
+from linkcast_client.client import BatchFile, JobFile
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.jobs import Job
 
 UNUSABLE = ("unusable-input", "too-large")
 
@@ -27,12 +41,33 @@ Url: TypeAlias = Annotated[
 ]
 JobId: TypeAlias = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
 AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+job_commands = typer.Typer(help="Manage your jobs on a service.", no_args_is_help=True)
+batch_commands = typer.Typer(help="Manage your batches on a service.", no_args_is_help=True)
+
+BatchId: TypeAlias = Annotated[str, typer.Argument(metavar="BATCH", help="The batch's id.")]
+Limit: TypeAlias = Annotated[int, typer.Option(min=1, max=10**9, help="How many to show.")]
+# Named as by `Result.save`.
+TABLES: dict[str, JobFile] = {
+    "ranking.csv": "links.csv",
+    "ranking.parquet": "links.parquet",
+    "evaluation.csv": "evaluation.csv",
+    "importances.csv": "importances.csv",
+}
+DOCUMENTS: dict[str, JobFile] = {
+    "report.html": "report.html",
+    "predicted.graphml": "network.graphml",
+    "bundle.zip": "bundle.zip",
+}
+REPORTS = ("evaluation.json", "importances.json", "readback.json", "options.json")
+STUDY_TABLES: dict[str, BatchFile] = {
+    "study-networks.csv": "networks.csv",
+    "study-regressions.csv": "regressions.csv",
+}
+STUDY = "study.json"
 
 
 @contextmanager
-def connected(url: str | None) -> Iterator["Client"]:
-    from linkcast_client import Client, Refused, ServiceError
-
+def connected(url: str | None) -> Iterator[Client]:
     try:
         with Client(url) as client:
             yield client
@@ -50,9 +85,174 @@ def fields_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     return options_from(flags).model_dump(exclude_unset=True)
 
 
-def as_json(answer: object) -> bytes:
-    return TypeAdapter(type(answer)).dump_json(answer, indent=2) + b"\n"
+def _value(metavar: str, description: str) -> Any:
+    return typer.Option(metavar=metavar, help=description)
 
 
-def print_json(answer: object) -> None:
-    sys.stdout.buffer.write(as_json(answer))
+@with_option_flags
+def submit(
+    edges: Edges = None,
+    layers: Layers = None,
+    traits: Traits = None,
+    absences: Absences = None,
+    pairs: Requested = None,
+    url: Url = None,
+    out: Out = None,
+    wait: Annotated[bool, typer.Option(help="With --no-wait, print only the id, and return.")] = True,
+    name: Annotated[list[str] | None, _value("TEXT", "A label. Default: the file's name.")] = None,
+    after: Annotated[list[str] | None, _value("JOB", "Add the files to this earlier job's network.")] = None,
+    references: Annotated[
+        list[str] | None, _value("JOB", "An earlier job to learn from. Repeatable.")
+    ] = None,
+    group_column: Annotated[list[str] | None, _value("TEXT", "Make one job for each value here.")] = None,
+    edges_url: Annotated[list[str] | None, _value("URL", "In place of EDGES.")] = None,
+    traits_url: Annotated[list[str] | None, _value("URL", "In place of --traits.")] = None,
+    webhook_url: Annotated[list[str] | None, _value("URL", "Is told when the job ends.")] = None,
+    **flags: Any,
+) -> None:
+    """Send a network to a service, and fetch the results."""
+    folder, column = only("out", out), only("group_column", group_column)
+    if folder and not wait:
+        raise InputError("Give either --out or --no-wait.")
+    if not (edges or layers or edges_url or after or references):
+        raise InputError(
+            "Name the file that holds the network, or give --layers once for each time step. "
+            "A species list without links needs --references."
+        )
+    tables = {"traits": traits, "absences": absences, "pairs": pairs}
+    labels = {"name": name, "after": after}
+    addresses = {"edges_url": edges_url, "traits_url": traits_url, "webhook_url": webhook_url}
+    single: dict[str, Any] = tables | labels | addresses
+    request = {field: only(field, values) for field, values in single.items()} | fields_from(flags)
+    if folder:
+        files = (edges, *(layers or ()), *(request[table] for table in tables))
+        prepare(folder, [file for file in files if file])
+    request |= {"edges": edges, "layers": layers, "references": references}
+
+    with connected(url) as client:
+        if column is not None:
+            batch = client.submit_batch(group_column=column, **request)
+            say(f"Batch {batch.id} was accepted, with {len(batch.jobs):,} jobs." if wait else batch.id)
+            if wait:
+                collect_batch(client, batch.id, folder)
+        else:
+            job = client.submit(**request)
+            say(f"Job {job.id} was accepted. It goes on if you press Ctrl-C." if wait else job.id)
+            if wait:
+                show_readback(job.network)
+                say()
+                collect_job(client, job.id, folder)
+
+
+@job_commands.command("list")
+def list_jobs(url: Url = None, limit: Limit = 20) -> None:
+    """Show the newest jobs."""
+    with connected(url) as client:
+        for job in islice(client.jobs(), limit):
+            say(f"{job.id}  {job.created_at.astimezone():%Y-%m-%d %H:%M}  {job.status:9}  {job.name}")
+
+
+@job_commands.command("wait")
+def wait_for_job(job_id: JobId, url: Url = None, out: Out = None) -> None:
+    """Follow a job to its end, and show or download its results."""
+    if folder := only("out", out):
+        prepare(folder)
+    with connected(url) as client:
+        show_readback(client.job(job_id).network)
+        say()
+        collect_job(client, job_id, folder)
+
+
+@job_commands.command("cancel")
+def cancel_job(job_id: JobId, url: Url = None) -> None:
+    """Stop a job."""
+    with connected(url) as client:
+        client.cancel(job_id)
+
+
+@job_commands.command("delete")
+def delete_job(job_id: JobId, url: Url = None) -> None:
+    """Remove a job and all its data."""
+    with connected(url) as client:
+        client.delete(job_id)
+
+
+@batch_commands.command("list")
+def list_batches(url: Url = None, limit: Limit = 20) -> None:
+    """Show the newest batches."""
+    with connected(url) as client:
+        for batch in islice(client.batches(), limit):
+            say(f"{batch.id}  {batch.created_at.astimezone():%Y-%m-%d %H:%M}  {batch.status:9}  {batch.name}")
+
+
+@batch_commands.command("wait")
+def wait_for_batch(batch_id: BatchId, url: Url = None, out: Out = None) -> None:
+    """Follow a batch to its end, and show or download its results."""
+    if folder := only("out", out):
+        prepare(folder)
+    with connected(url) as client:
+        collect_batch(client, batch_id, folder)
+
+
+@batch_commands.command("cancel")
+def cancel_batch(batch_id: BatchId, url: Url = None) -> None:
+    """Stop the batch's jobs that have not ended."""
+    with connected(url) as client:
+        client.cancel_batch(batch_id)
+
+
+@batch_commands.command("delete")
+def delete_batch(batch_id: BatchId, url: Url = None) -> None:
+    """Remove a batch, its jobs and all their data."""
+    with connected(url) as client:
+        client.delete_batch(batch_id)
+
+
+def prepare(folder: Path, inputs: Sequence[Path] = ()) -> None:
+    make_room([folder / name for name in (*FOLDER_FILES, *STUDY_TABLES, STUDY)], inputs)
+
+
+def collect_job(client: Client, job_id: str, folder: Path | None) -> None:
+    with progress_bar() as progress:
+        job = client.follow(job_id, progress)
+        # Files first, so that a closed pipe (`| head`) cannot cost the results.
+        if folder:
+            progress(1, "downloading")
+            _save_tables(client, job, folder)
+            for name, document in DOCUMENTS.items():
+                client.download(job_id, document, folder / name)
+    show_job(client, job)
+    say(f"The results are in {folder}" if folder else f"To save them: linkcast jobs wait {job_id} --out DIR")
+
+
+def show_job(client: Client, job: Job) -> None:
+    assert job.result
+    forecast = bool(job.network.layers) and job.options.predict != "last"
+    show_result(job.result, client.evaluation(job.id), forecast=forecast)
+
+
+def collect_batch(client: Client, batch_id: str, folder: Path | None) -> None:
+    with progress_bar() as progress:
+        batch = client.wait_for_batch(batch_id, progress=progress)
+        succeeded = [network.job for network in batch.networks if network.status == "succeeded"]
+        if folder:
+            (folder / STUDY).write_bytes(as_json(batch))
+            for name, table in STUDY_TABLES.items():
+                client.download_from_batch(batch_id, table, folder / name)
+            for done, job_id in enumerate(succeeded):
+                progress(done / len(succeeded), "downloading")
+                (folder / job_id).mkdir(exist_ok=True)
+                _save_tables(client, client.job(job_id), folder / job_id)
+    show_batch(batch)
+    later = f"To save them: linkcast batches wait {batch_id} --out DIR"
+    say(f"The results are in {folder}" if folder else later)
+    if len(succeeded) < len(batch.networks):
+        raise typer.Exit(1)
+
+
+def _save_tables(client: Client, job: Job, folder: Path) -> None:
+    for name, table in TABLES.items():
+        client.download(job.id, table, folder / name)
+    reports = (client.evaluation(job.id), client.importances(job.id), job.network, job.options)
+    for name, report in zip(REPORTS, reports, strict=True):
+        (folder / name).write_bytes(as_json(report))

@@ -1,9 +1,11 @@
 """Writes to the terminal, where users' text must stay text."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from pydantic import TypeAdapter
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
@@ -35,3 +37,11 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
     with Progress(*columns, stage_column, console=messages, transient=True) as bar:
         task = bar.add_task("starting", total=1)
         yield lambda fraction, stage: bar.update(task, completed=fraction, description=plain(stage).plain)
+
+
+def as_json(answer: object) -> bytes:
+    return TypeAdapter(type(answer)).dump_json(answer, indent=2) + b"\n"
+
+
+def print_json(answer: object) -> None:
+    sys.stdout.buffer.write(as_json(answer))

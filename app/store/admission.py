@@ -8,15 +8,14 @@ from uuid import uuid4
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from linkcast_app.batch_schemas import Batch
-from linkcast_app.exports import READBACK
-from linkcast_app.schemas import UNFINISHED, Job
+from linkcast.results.tables import READBACK
 from linkcast_app.store import batches
-from linkcast_app.store.clock import Now
-from linkcast_app.store.database import Database
+from linkcast_app.store.database import Database, Now
+from linkcast_app.store.submissions import EarlierJob, NewBatch, NewJob, Wanted
 from linkcast_app.store.tables import Base, BatchRow, JobRow, NetworkRow, ReferenceRow, UploadRow, WebhookRow
-from linkcast_app.submission.messages import NewBatch, NewJob
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.jobs import UNFINISHED, Batch, Job
+from linkcast_schemas.options import Options
 
 
 class QuotaReached(Exception):
@@ -150,3 +149,41 @@ def _next_turn(session: Session, owner: str) -> int:
     current = session.scalar(select(func.min(JobRow.turn)).where(queued))
     own_last = session.scalar(select(func.max(JobRow.turn)).where(queued, JobRow.owner == owner))
     return (current or 0) if own_last is None else own_last + 1
+
+
+def named_jobs(database: Database, owner: str, wanted: Wanted, megabytes: int) -> dict[str, EarlierJob]:
+    """The earlier jobs that a submission builds on. Another owner's job is as unknown as a deleted one.
+
+    `megabytes` limits them together, as it does a request: they are copied with the new job.
+    """
+    theirs = JobRow.id.in_(wanted.job_ids), JobRow.owner == owner
+    with database.reading() as session:
+        size = session.scalar(select(func.sum(func.length(NetworkRow.content))).join(JobRow).where(*theirs))
+        if len(wanted.job_ids) > 1 and (size or 0) > megabytes * 2**20:
+            raise InputError(
+                f"{wanted.field}: their stored networks come to over {megabytes} MB. Name fewer."
+            )
+        columns = JobRow.id, JobRow.name, JobRow.options, JobRow.network, JobRow.references
+        rows = session.execute(
+            select(*columns, NetworkRow.content).outerjoin(NetworkRow).where(*theirs)
+        ).all()
+    found = {row.id: row for row in rows}
+    for job_id in wanted.job_ids:
+        if job_id not in found:
+            raise InputError(
+                f"{wanted.field}={job_id}: there is no such job. It may have been deleted. {wanted.remedy}"
+            )
+        if found[job_id].content is None:
+            raise InputError(
+                f"{wanted.field}={job_id}: that job's network could not be read, so it has none."
+            )
+    return {
+        job_id: EarlierJob(
+            name,
+            Options.model_validate(options),
+            READBACK.validate_python(readback),
+            content,
+            tuple(references),
+        )
+        for job_id, name, options, readback, references, content in rows
+    }

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from linkcast_app.schemas import Failure, Job, Progress
-from linkcast_app.store.clock import Now
-from linkcast_app.store.database import Database
+from linkcast_app.store.database import Database, Now
 from linkcast_app.store.results import PackedResult
 from linkcast_app.store.tables import JobRow, NetworkRow, ReferenceRow
+from linkcast_schemas.jobs import Failure, Job, Progress
 
 MAX_CRASHES = 3
 CRASHED = Failure(

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from typing import get_args
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from linkcast.study.report import NetworkProperties, Observation, Study, on_one_scale
-from linkcast_app.batch_schemas import Batch, BatchNetwork, BatchPage, BatchSummary
-from linkcast_app.schemas import UNFINISHED, Progress, Status
+from linkcast.study.report import NetworkProperties, Observation, on_one_scale
 from linkcast_app.store.database import Database
 from linkcast_app.store.jobs import cancel_where
-from linkcast_app.store.profiles import PROPERTIES, STUDY
+from linkcast_app.store.results import PROPERTIES
 from linkcast_app.store.tables import BatchRow, JobRow, ProfileRow
+from linkcast_schemas.jobs import UNFINISHED, Batch, BatchNetwork, BatchPage, BatchSummary, Progress, Status
+from linkcast_schemas.study import Study
+
+STUDY = TypeAdapter(Study)
 
 
 class BatchNotFound(Exception):

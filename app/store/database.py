@@ -1,19 +1,33 @@
-"""Transactions, the same on SQLite and PostgreSQL."""
+"""Transactions and the clock, the same on SQLite and PostgreSQL."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
+from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 from pydantic_core import to_json
-from sqlalchemy import Engine, exc, func, select
+from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from linkcast_app.settings import Settings
-from linkcast_app.store import postgresql, sqlite
 from linkcast_schemas.errors import InputError
 
 CONNECTIONS = 10
+BUSY_SECONDS = 30
+POSTGRESQL_DISK_FULL = "53100"
+POSTGRESQL_SETTINGS = {
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    # Without these, a server that vanishes is waited for until the system gives up, hours later.
+    "keepalives_idle": "15",
+    "tcp_user_timeout": "30000",
+}
 
 
 class StoreUnavailable(Exception):
@@ -37,9 +51,9 @@ class Database:
         }
         self.is_postgresql = settings.database_url is not None
         self.engine = (
-            postgresql.connect(settings.database_url, settings.lease_seconds, **options)
+            _postgresql(settings.database_url, settings.lease_seconds, **options)
             if settings.database_url
-            else sqlite.connect(settings.data_dir, **options)
+            else _sqlite(settings.data_dir, **options)
         )
         self._writer = self.engine.execution_options(writes=True)
 
@@ -88,8 +102,70 @@ def _transaction(engine: Engine) -> Iterator[Session]:
     except exc.TimeoutError as error:
         raise StoreUnavailable("every connection is busy") from error
     except exc.DBAPIError as error:
-        if sqlite.is_full(error.orig) or postgresql.is_full(error.orig):
+        code = getattr(error.orig, "sqlite_errorcode", None) or getattr(error.orig, "sqlstate", None)
+        if code in (sqlite3.SQLITE_FULL, POSTGRESQL_DISK_FULL):
             raise StoreFull(str(error.orig)) from error
         if isinstance(error, exc.OperationalError) or error.connection_invalidated:
             raise StoreUnavailable(str(error.orig)) from error
         raise
+
+
+def _sqlite(folder: Path, **options: Any) -> Engine:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    engine = create_engine(
+        URL.create("sqlite", database=str(folder / "linkcast.db")),
+        # Left to itself the driver begins transactions late, and concurrent updates are lost.
+        connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
+        **options,
+    )
+    event.listen(engine, "connect", _configure)
+    event.listen(engine, "begin", _begin)
+    return engine
+
+
+def _configure(connection: sqlite3.Connection, record: object) -> None:
+    # A rollback journal, because WAL can corrupt a database shared by processes before SQLite 3.51.3.
+    for pragma in ("journal_mode=TRUNCATE", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    # A transaction that takes the write lock only after reading fails at once instead of waiting its turn.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def _postgresql(address: str, lease_seconds: float, **options: Any) -> Engine:
+    # A worker that freezes inside a transaction would otherwise keep its job's row locked past the lease.
+    idle = f"-c idle_in_transaction_session_timeout={max(5, int(lease_seconds / 2))}s"
+    url = _parsed(address)
+    url = url.set(
+        drivername="postgresql+psycopg", query={**POSTGRESQL_SETTINGS, "options": idle, **url.query}
+    )
+    return create_engine(url, pool_pre_ping=True, **options)
+
+
+def _parsed(address: str) -> URL:
+    try:
+        return make_url(address)
+    except ValueError:
+        raise InputError(
+            "LINKCAST_DATABASE_URL must look like postgresql://user:password@host/name."
+        ) from None
+
+
+class Now(FunctionElement[float]):
+    """Seconds since 1970 by the database, so that machines whose clocks differ still agree on a lease."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Now, "sqlite")
+def _now_on_sqlite(element: Now, compiler: SQLCompiler, **options: object) -> str:
+    return "round((julianday('now') - 2440587.5) * 86400.0, 3)"
+
+
+@compiles(Now, "postgresql")
+def _now_on_postgresql(element: Now, compiler: SQLCompiler, **options: object) -> str:
+    return "date_part('epoch', clock_timestamp())"

@@ -1,14 +1,14 @@
 """What owners do with their jobs: find, list, cancel and delete. Another's job is not found."""
 
 from collections.abc import Sequence
+from typing import get_args
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from linkcast_app.schemas import UNFINISHED, Job, JobPage, Status
-from linkcast_app.store.clock import Now
-from linkcast_app.store.database import Database
+from linkcast_app.store.database import Database, Now
 from linkcast_app.store.tables import BatchRow, JobRow, NetworkRow, ReferenceRow
+from linkcast_schemas.jobs import UNFINISHED, Job, JobPage, Status
 
 EXPIRED_AT_ONCE = 100
 
@@ -99,3 +99,18 @@ def _delete(session: Session, condition: ColumnElement[bool]) -> bool:
 
 def _owned(job_id: str, owner: str) -> ColumnElement[bool]:
     return (JobRow.id == job_id) & (JobRow.owner == owner)
+
+
+def reference_copies(database: Database, job_id: str) -> tuple[bytes, ...]:
+    """The references of a job that has not ended."""
+    query = select(ReferenceRow.content).where(ReferenceRow.job_id == job_id).order_by(ReferenceRow.position)
+    with database.reading() as session:
+        return tuple(session.scalars(query))
+
+
+def queue_statistics(database: Database) -> tuple[dict[Status, int], float]:
+    """Over everyone's jobs: how many have each status, and the seconds that the oldest queued has waited."""
+    with database.reading() as session:
+        counts = session.execute(select(JobRow.status, func.count()).group_by(JobRow.status)).all()
+        wait = session.scalar(select(Now() - func.min(JobRow.created_at)).where(JobRow.status == "queued"))
+    return dict.fromkeys(get_args(Status), 0) | dict(counts), wait or 0

@@ -8,8 +8,7 @@ from hashlib import sha256
 from sqlalchemy import select
 
 from linkcast_app.store import jobs, webhooks
-from linkcast_app.store.clock import Now
-from linkcast_app.store.database import Database
+from linkcast_app.store.database import Database, Now
 from linkcast_app.store.tables import JobRow, KeyRow
 from linkcast_schemas.errors import InputError
 

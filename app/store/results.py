@@ -1,25 +1,35 @@
-"""A result in the form in which it is stored."""
+"""A result in the form in which it is stored.
+
+Its ranking is kept as Parquet chunks, because a million pairs take seconds to insert as table rows.
+"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from io import BytesIO
+from typing import Any, Self
 
-from sqlalchemy import select
+import polars as pl
+from pydantic import TypeAdapter
+from sqlalchemy import select, update
+from sqlalchemy.orm import InstrumentedAttribute
 
-from linkcast.contributions import Contributions
-from linkcast.result import Result
-from linkcast_app.exports import EVALUATION, IMPORTANCES
-from linkcast_app.schemas import Job, ResultSummary
-from linkcast_app.store import ranking
-from linkcast_app.store.database import Database
-from linkcast_app.store.jobs import JobNotFound, find, stored_network
-from linkcast_app.store.tables import Base, RankingChunkRow, ReportRow, UploadRow
-from linkcast_app.submission.messages import Upload
-from linkcast_app.versions import versions
+from linkcast.contributions import Contributions, dump_contributions, load_contributions
+from linkcast.network.storage import load_network
+from linkcast.results.data import Origin
+from linkcast.results.result import Result
+from linkcast.results.tables import EVALUATION, IMPORTANCES
+from linkcast.study.report import NetworkProperties, Observation
+from linkcast_app.store.database import Database, StoreFull
+from linkcast_app.store.jobs import JobNotFound, stored_network
+from linkcast_app.store.tables import Base, JobRow, ProfileRow, RankingChunkRow, ReportRow, UploadRow
 from linkcast_schemas.evaluation import Evaluation, Importances
+from linkcast_schemas.files import Upload
+from linkcast_schemas.jobs import Job
+from linkcast_schemas.results import LinkPage, RankedLink, ResultSummary
 
-EXPLAINED = 1_000
-"""How many of the best pairs have their contributions in a bundle."""
+PROPERTIES = TypeAdapter(NetworkProperties)
+CHUNK_PAIRS = 65_536
 
 
 @dataclass(frozen=True)
@@ -27,77 +37,103 @@ class PackedResult:
     """Encoded ahead of the transaction that saves it, which then holds its lock only to write."""
 
     summary: ResultSummary
-    chunks: tuple[ranking.Chunk, ...]
-    evaluation: bytes
-    importances: bytes
-    learner: bytes
-    versions: dict[str, str]
+    parts: list[tuple[type[Base], dict[str, Any]]]
+    """Each row to add: its table, and its columns but for the job's id."""
 
     @classmethod
-    def of(cls, result: Result) -> Self:
-        return cls(
-            summary=ResultSummary.of(result),
-            chunks=ranking.split(result.links, result.reasons),
-            evaluation=EVALUATION.dump_json(result.evaluation),
-            importances=IMPORTANCES.dump_json(result.importances),
-            learner=result.learner,
-            versions=versions(),
-        )
+    def of(cls, result: Result, properties: NetworkProperties | None = None) -> Self:
+        """`properties` are for a job of a batch, whose few figures are kept apart to be cheap to read."""
+        report = {
+            "evaluation": EVALUATION.dump_json(result.evaluation),
+            "importances": IMPORTANCES.dump_json(result.importances),
+            "versions": result.versions,
+        }
+        packed = cls(result.summary(), [(ReportRow, report)])
+        # An empty ranking still has a chunk, which gives its downloads their columns.
+        for start in range(0, max(result.links.height, 1), CHUNK_PAIRS):
+            links, file = result.links.slice(start, CHUNK_PAIRS), BytesIO()
+            links.write_parquet(file, compression="zstd")
+            why = dump_contributions(result.contributions.slice(start, CHUNK_PAIRS))
+            chunk = {"start": start, "stop": start + links.height, "content": file.getvalue()}
+            packed.parts.append((RankingChunkRow, chunk | {"contributions": why}))
+        if properties:
+            profile = Observation.of(result, PROPERTIES.dump_python(properties, mode="json"))
+            packed.parts.append((ProfileRow, vars(profile)))
+        return packed
 
     def rows(self, job_id: str) -> Iterator[Base]:
-        yield ReportRow(
-            job_id=job_id,
-            evaluation=self.evaluation,
-            importances=self.importances,
-            versions=self.versions,
-            learner=self.learner,
-        )
-        for chunk in self.chunks:
-            yield RankingChunkRow(
-                job_id=job_id,
-                start=chunk.start,
-                stop=chunk.stop,
-                content=chunk.content,
-                reasons=chunk.reasons,
-            )
-
-
-def evaluation(database: Database, job_id: str) -> Evaluation:
-    return EVALUATION.validate_json(_reports(database, job_id).evaluation)
-
-
-def importances(database: Database, job_id: str) -> Importances:
-    return IMPORTANCES.validate_json(_reports(database, job_id).importances)
+        return (table(job_id=job_id, **columns) for table, columns in self.parts)
 
 
 @dataclass(frozen=True, eq=False)
-class StoredJob:
-    """A job that has succeeded, with its large parts still encoded."""
+class StoredResult:
+    """Still encoded, and so cheap to hand to another process."""
 
     job: Job
     network: bytes
     ranking: list[bytes]
-    reasons: Contributions
-    evaluation: Evaluation
-    importances: Importances
+    contributions: list[bytes]
+    evaluation: bytes
+    importances: bytes
     versions: dict[str, str]
     uploads: tuple[Upload, ...]
 
+    def open(self) -> Result:
+        job, parts = self.job, list(map(load_contributions, self.contributions))
+        assert job.result
+        assert job.finished_at
+        return Result(
+            network=job.network,
+            observed=load_network(self.network),
+            options=job.options,
+            links=pl.concat(map(pl.read_parquet, self.ranking)),
+            contributions=Contributions(parts[0].scale, pl.concat(part.table for part in parts)),
+            candidates=job.result.candidates,
+            evaluation=EVALUATION.validate_json(self.evaluation),
+            importances=IMPORTANCES.validate_json(self.importances),
+            name=job.name,
+            uploads=self.uploads,
+            origin=Origin(job.id, job.after, job.batch, tuple(job.references)),
+            versions=self.versions,
+            finished_at=job.finished_at,
+        )
 
-def stored_job(database: Database, job_id: str, owner: str, with_uploads: bool) -> StoredJob:
-    job, uploads = find(database, job_id, owner), _uploads(database, job_id) if with_uploads else ()
+
+def fetch(database: Database, job: Job, whole: bool = False) -> StoredResult:
+    """Only a bundle needs the `whole`: the uploads, and the contributions past the first chunk."""
+    uploads = _uploads(database, job.id) if whole else ()
     # Read after the uploads, since these fail if the job was deleted meanwhile.
-    reports, chunks = _reports(database, job_id), ranking.Ranking(database, job_id)
-    return StoredJob(
+    report, ranking = _report(database, job.id), Ranking(database, job.id)
+    return StoredResult(
         job=job,
-        network=stored_network(database, job_id),
-        ranking=chunks.files(),
-        reasons=chunks.reasons(1, EXPLAINED),
-        evaluation=EVALUATION.validate_json(reports.evaluation),
-        importances=IMPORTANCES.validate_json(reports.importances),
-        versions=reports.versions,
+        network=stored_network(database, job.id),
+        ranking=ranking.files(),
+        contributions=ranking.contribution_files(None if whole else 1),
+        evaluation=report.evaluation,
+        importances=report.importances,
+        versions=report.versions,
         uploads=uploads,
     )
+
+
+def with_verdict(database: Database, job: Job) -> Job:
+    """linkcast 0.1 stored none, so the verdict of one of its jobs is worked out when it is first shown."""
+    if job.result and not job.result.verdict:
+        # The job may have been deleted meanwhile, and a full disk only means working it out again.
+        with suppress(JobNotFound, StoreFull):
+            job.result = fetch(database, job).open().summary()
+            with database.writing() as session:
+                summary = job.result.model_dump(mode="json")
+                session.execute(update(JobRow).where(JobRow.id == job.id).values(result=summary))
+    return job
+
+
+def evaluation(database: Database, job_id: str) -> Evaluation:
+    return EVALUATION.validate_json(_report(database, job_id).evaluation)
+
+
+def importances(database: Database, job_id: str) -> Importances:
+    return IMPORTANCES.validate_json(_report(database, job_id).importances)
 
 
 def _uploads(database: Database, job_id: str) -> tuple[Upload, ...]:
@@ -106,9 +142,75 @@ def _uploads(database: Database, job_id: str) -> tuple[Upload, ...]:
         return tuple(Upload(row.field, row.name, row.content) for row in rows)
 
 
-def _reports(database: Database, job_id: str) -> ReportRow:
+def _report(database: Database, job_id: str) -> ReportRow:
     with database.reading() as session:
         row = session.get(ReportRow, job_id)
     if row is None:
         raise JobNotFound(job_id)
     return row
+
+
+class Ranking:
+    """Fetches each chunk in a transaction of its own, so that a slow download holds no lock."""
+
+    def __init__(self, database: Database, job_id: str) -> None:
+        self._database, self._job_id = database, job_id
+        with database.reading() as session:
+            self._spans = session.execute(
+                select(RankingChunkRow.start, RankingChunkRow.stop)
+                .where(RankingChunkRow.job_id == job_id)
+                .order_by(RankingChunkRow.start)
+            ).all()
+        if not self._spans:
+            raise JobNotFound(job_id)
+
+    @property
+    def length(self) -> int:
+        return int(self._spans[-1].stop)
+
+    def chunks(self) -> Iterator[pl.DataFrame]:
+        return (pl.read_parquet(self._file(start)) for start, _ in self._spans)
+
+    def page(self, offset: int, limit: int) -> LinkPage:
+        items: list[RankedLink] = []
+        for start, stop in self._spans:
+            if start < offset + limit and offset < stop:
+                chunk = pl.read_parquet(self._file(start))
+                items += _links(chunk, max(offset - start, 0), limit - len(items))
+        return LinkPage(total=self.length, items=items)
+
+    def page_touching(self, node: str, offset: int, limit: int) -> LinkPage:
+        touches = (pl.col("source") == node) | (pl.col("target") == node)
+        touching = pl.concat(chunk.filter(touches) for chunk in self.chunks())
+        return LinkPage(total=touching.height, items=_links(touching, offset, limit))
+
+    def find(self, source: str, target: str) -> dict[str, Any] | None:
+        found = (chunk.filter(source=source, target=target) for chunk in self.chunks())
+        return next((link for links in found for link in links.to_dicts()), None)
+
+    def contributions_of(self, rank: int) -> Contributions:
+        start = max(start for start, _ in self._spans if start < rank)
+        return load_contributions(self._file(start, RankingChunkRow.contributions)).slice(rank - 1 - start, 1)
+
+    def files(self) -> list[bytes]:
+        return [self._file(start) for start, _ in self._spans]
+
+    def contribution_files(self, chunks: int | None) -> list[bytes]:
+        return [self._file(start, RankingChunkRow.contributions) for start, _ in self._spans[:chunks]]
+
+    def as_parquet(self) -> bytes:
+        whole = BytesIO()
+        pl.scan_parquet(self.files()).sink_parquet(whole)
+        return whole.getvalue()
+
+    def _file(self, start: int, column: InstrumentedAttribute[bytes] = RankingChunkRow.content) -> bytes:
+        with self._database.reading() as session:
+            content = session.scalar(select(column).filter_by(job_id=self._job_id, start=start))
+        if content is None:
+            # Deleted meanwhile. A download must break off here, not end as if it were whole.
+            raise JobNotFound(self._job_id)
+        return content
+
+
+def _links(table: pl.DataFrame, offset: int, limit: int) -> list[RankedLink]:
+    return [RankedLink(**link) for link in table.slice(offset, limit).to_dicts()]

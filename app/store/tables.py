@@ -16,7 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from linkcast_app.schemas import Progress, Status, WebhookStatus
+from linkcast_schemas.jobs import Progress, Status, WebhookStatus
 
 
 class Base(DeclarativeBase):
@@ -155,7 +155,8 @@ class ReportRow(_PartOfJob, Base):
     evaluation: Mapped[bytes]
     importances: Mapped[bytes]
     versions: Mapped[dict[str, str]] = mapped_column(JSON)
-    learner: Mapped[bytes] = mapped_column(deferred=True)
+    learner: Mapped[bytes | None] = mapped_column(deferred=True)
+    """Only of jobs that linkcast 0.1 ran. Nothing reads it."""
 
 
 class RankingChunkRow(_PartOfJob, Base):
@@ -166,7 +167,7 @@ class RankingChunkRow(_PartOfJob, Base):
     start: Mapped[int] = mapped_column(primary_key=True)
     stop: Mapped[int]
     content: Mapped[bytes]
-    reasons: Mapped[bytes] = mapped_column(deferred=True)
+    contributions: Mapped[bytes] = mapped_column("reasons", deferred=True)
 
 
 class WebhookRow(_PartOfJob, Base):

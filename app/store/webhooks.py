@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from linkcast_app.schemas import UNFINISHED, Job, Webhook
-from linkcast_app.store.clock import Now
-from linkcast_app.store.database import Database
+from linkcast_app.store.database import Database, Now
 from linkcast_app.store.tables import JobRow, SecretRow, WebhookRow
+from linkcast_schemas.jobs import UNFINISHED, Job, Webhook
 
 _PENDING = WebhookRow.due_at.is_not(None)
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
 
+from linkcast.contributions import Meaning
 from linkcast.feasibility import MIN_LINKS
 from linkcast.network import Kind, Network
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.roles import Side
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.fieldwork import SamplingPlan, Unit
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice, ReadBack
-
-Unit: TypeAlias = Literal["pair", "consumer"]
 
 LIKELY_LINKS = 10
 AS_THE_REFERENCES = "Links expected if this network is like its references, and is sampled as they were."
@@ -32,6 +31,22 @@ class Plan:
     """What the expectation takes for granted, in words."""
     warnings: tuple[Notice, ...]
 
+    def table(self) -> pl.DataFrame:
+        """Flat, for a field sheet: a consumer's likely partners share one cell."""
+        if self.unit == "pair":
+            return self.items
+        partners = [
+            "; ".join(link["target" if link["source"] == consumer else "source"] for link in likely)
+            for consumer, likely in self.items.select("consumer", "likely").iter_rows()
+        ]
+        return self.items.with_columns(likely=pl.Series(partners, dtype=pl.String)).with_row_index(
+            "priority", 1
+        )
+
+    def summary(self) -> SamplingPlan:
+        """As the service gives it."""
+        return SamplingPlan.model_validate(vars(self) | {"items": self.items.to_dicts()})
+
 
 def plan_sampling(
     ranking: pl.DataFrame,
@@ -41,17 +56,15 @@ def plan_sampling(
     kind: Kind,
     candidates: int,
     options: Options,
-    side: Side = "target",
+    meaning: Meaning,
+    side: Literal["target", "source"] = "target",
     new_only: bool = False,
-    species_list: bool = False,
     basal: Collection[str] = (),
 ) -> Plan:
-    """`ranking` and `candidates` are a result's `links` and `candidates`, and `options` are what made it.
-
-    Sampling a consumer shows every link that ends at it; with `side="source"`, every link that starts at
-    it. When undirected, it shows both. `new_only` leaves out the pairs linked in an earlier layer.
-    `species_list` says that the ranking rests on references alone. `basal` is from `basal_species`.
-    """
+    """The work of `Result.plan`. `basal` is from `basal_species`."""
+    for field, value, known in (("unit", unit, get_args(Unit)), ("side", side, ("target", "source"))):
+        if value not in known:
+            raise InputError(f"{field}={value!r:.80}: give {' or '.join(map(repr, known))}.")
     if budget < 1:
         raise InputError(f"budget={budget}: a plan takes at least 1.")
     warnings = [_cut(ranking.height, candidates, unit, options)] if ranking.height < candidates else []
@@ -65,13 +78,13 @@ def plan_sampling(
     else:
         items = _best_consumers(ranking.with_columns(consumer=side), ranking.height, ranking.columns)
         if side == "target":
-            items = _without_basal(items, budget, basal, options, warnings)
+            items = _without_basal(items, budget, basal, meaning, warnings)
         items = items.head(budget)
     if items.height < budget:
         message = f"The budget is {budget:,}, but the ranking gives only {counted(items.height, unit)}."
         warnings.append(Notice("budget_unspent", message))
 
-    if options.method != "stack":
+    if meaning == "vote":
         message = (
             "With method=paper a score is a vote, not a probability. Votes set the order, "
             "but do not say how many links to expect. For that, run the job with method=stack."
@@ -79,7 +92,7 @@ def plan_sampling(
         items = items if unit == "pair" else items.with_columns(expected_links=pl.lit(None, pl.Float64))
         return Plan(unit, items, None, "Ordered by votes.", (Notice("not_calibrated", message), *warnings))
     expected = float(items["score" if unit == "pair" else "expected_links"].sum())
-    basis = AS_THE_REFERENCES if species_list else _basis(options, temporal, new_only)
+    basis = AS_THE_REFERENCES if meaning == "link" and not temporal else _basis(options, temporal, new_only)
     return Plan(unit, items, expected, basis, tuple(warnings))
 
 
@@ -88,17 +101,6 @@ def basal_species(network: Network, readback: ReadBack) -> list[str]:
     if not readback.feeding or network.kind != "directed" or len(network.links) < MIN_LINKS:
         return []
     return [network.names[node] for node in np.setdiff1d(network.links.source, network.links.target)]
-
-
-def plan_as_table(plan: Plan) -> pl.DataFrame:
-    """Flat, for a field sheet: a consumer's likely partners share one cell."""
-    if plan.unit == "pair":
-        return plan.items
-    partners = [
-        "; ".join(link["target" if link["source"] == consumer else "source"] for link in likely)
-        for consumer, likely in plan.items.select("consumer", "likely").iter_rows()
-    ]
-    return plan.items.with_columns(likely=pl.Series(partners, dtype=pl.String)).with_row_index("priority", 1)
 
 
 def _best_consumers(ranking: pl.DataFrame, budget: int, columns: list[str]) -> pl.DataFrame:
@@ -111,11 +113,11 @@ def _best_consumers(ranking: pl.DataFrame, budget: int, columns: list[str]) -> p
 
 
 def _without_basal(
-    items: pl.DataFrame, budget: int, basal: Collection[str], options: Options, warnings: list[Notice]
+    items: pl.DataFrame, budget: int, basal: Collection[str], meaning: Meaning, warnings: list[Notice]
 ) -> pl.DataFrame:
     """Algae have no stomach. An animal whose diet was never sampled looks the same, but for its scores."""
     idle = pl.col("consumer").is_in(list(basal))
-    if options.method == "stack":
+    if meaning != "vote":
         idle &= pl.col("expected_links") < 1
     if passed_over := items.head(budget).filter(idle)["consumer"].to_list():
         message = (

@@ -1,6 +1,5 @@
 """What became of each row of a later season. None is dropped without being counted."""
 
-from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -9,46 +8,8 @@ from linkcast.fieldwork.season import Season
 from linkcast.network.pairs import Pairs
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.phrases import listed, near_matches
+from linkcast_schemas.fieldwork import AbsenceTally, LinkTally
 from linkcast_schemas.readback import Notice
-
-
-@dataclass(frozen=True)
-class LinkTally:
-    """The fields from `new` to `not_observed` add up to `rows`."""
-
-    rows: int
-    new: int
-    """Links that were candidates of the job."""
-    known: int
-    were_absences: int
-    with_unknown_nodes: int
-    in_other_layers: int
-    """Than the one that the job predicted."""
-    self_loops: int
-    repeats: int
-    not_observed: int
-    """Rows that hold a zero or a no."""
-    turned: int
-    """Of all rows, those read back to front: an undirected pair, or a bipartite one on the wrong sides."""
-    reverse_of_known: int
-    """Of the new links of a directed network, those whose reverse was a link."""
-    recurring: int
-    """Of the new links, those that an earlier layer had."""
-
-
-@dataclass(frozen=True)
-class AbsenceTally:
-    """The other fields add up to `rows`."""
-
-    rows: int
-    new: int
-    """Absences that were candidates of the job."""
-    known: int
-    were_links: int
-    """These stay links: not finding one again does not undo having seen it."""
-    with_unknown_nodes: int
-    self_loops: int
-    repeats: int
 
 
 def sort_links(season: Season) -> tuple[Pairs, LinkTally]:

@@ -1,74 +1,22 @@
 """How a ranking did against what was since observed."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
+from linkcast.contributions import Meaning
 from linkcast.evaluation.metrics import Separation
 from linkcast.fieldwork.season import read_season
-from linkcast.fieldwork.tally import (
-    AbsenceTally,
-    LinkTally,
-    newcomers,
-    note_newcomers,
-    sort_absences,
-    sort_links,
-)
+from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.network import Network
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.phrases import counted
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.fieldwork import AbsenceTally, CheckedPairs, ConfirmedLink, LinkTally, Verification
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
 
 DEPTHS = (10, 20, 50, 100)
 MOST_LISTED = 100
-
-
-@dataclass(frozen=True)
-class ConfirmedLink:
-    rank: int
-    source: str
-    target: str
-    score: float
-
-
-@dataclass(frozen=True)
-class CheckedPairs:
-    """The ranked pairs that are now known either way. Unsampled pairs cannot drag these figures down."""
-
-    links: int
-    absences: int
-    expected_links: float | None
-    roc_auc: float | None
-
-
-@dataclass(frozen=True)
-class Verification:
-    summary: str
-    new_links: int
-    """Links that were candidates of the job. Only these are held against the ranking."""
-    never_ranked: int
-    """Those of them that `top`, `pairs` or a shortlist left out. They tie for last place in the AUCs."""
-    precision_at: dict[str, float]
-    """Share of new links among the top 10, 20, 50 and 100, where that many are ranked."""
-    expected_precision_at: dict[str, float] | None
-    """What the scores promised, had every link been found. Null where they are not probabilities."""
-    chance: float
-    """The precision of a random order."""
-    roc_auc: float | None
-    pr_auc: float | None
-    checked: CheckedPairs | None
-    """Null without absences."""
-    confirmed: tuple[ConfirmedLink, ...]
-    """The best-ranked 100."""
-    edges: LinkTally
-    absences: AbsenceTally
-    unknown_nodes: tuple[str, ...]
-    """The first 100."""
-    warnings: tuple[Notice, ...]
 
 
 def verify(
@@ -77,17 +25,17 @@ def verify(
     ranking: pl.DataFrame,
     candidates: int,
     later: Inputs,
-    given: ReadingOptions | None = None,
+    given: ReadingOptions,
+    *,
+    meaning: Meaning,
 ) -> Verification:
-    """The first four describe the job. `later` has edges or absences, which `given` says how to read."""
-    if later.traits is not None or later.pairs is not None:
-        raise InputError("Verifying takes only edges (or layers) and absences. Leave out traits and pairs.")
-    season = read_season(network, options, later, given or ReadingOptions())
+    """The work of `Result.verify`. `later` has edges or absences, which `given` says how to read."""
+    season = read_season(network, options, later, given)
     (links, link_tally), (absences, absence_tally) = sort_links(season), sort_absences(season)
     ranked = season.nodes.pairs(ranking["source"], ranking["target"])
     found, refuted = ranked.within(links), ranked.within(absences)
     never_ranked = len(links) - int(found.sum())
-    score, calibrated = ranking["score"].to_numpy(), options.method == "stack"
+    score, calibrated = ranking["score"].to_numpy(), meaning != "vote"
     depths = [depth for depth in DEPTHS if depth <= len(ranked)] or [len(ranked)]
 
     # A pair that was not asked for was not judged unlikely, so it says nothing about the ranking.

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-
-@dataclass(frozen=True)
-class File:
-    """An upload. The name is only for messages: content decides the format."""
-
-    name: str
-    content: bytes
-
+from linkcast_schemas.files import File as File
 
 Source: TypeAlias = Any
 """A `File`, a path, a polars or pandas dataframe, a list of pairs or of dicts, or a NetworkX graph.

@@ -12,7 +12,8 @@ from statsmodels.stats.multitest import fdrcorrection
 
 from linkcast.arrays import Floats
 from linkcast.reading.phrases import listed
-from linkcast.study.report import METRICS, MODELS, Observation, Regression
+from linkcast.study.report import METRICS, MODELS, Observation
+from linkcast_schemas.study import Regression
 
 FEWEST_NETWORKS = 10
 MOST_PROPERTIES = 100

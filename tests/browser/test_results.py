@@ -27,6 +27,10 @@ def test_the_figures_shown_are_the_jobs_own(served, job, visit):
     assert shown[1] == pytest.approx([full["roc_auc"], 0.5], abs=0.0005)
     assert shown[2] == pytest.approx([full["pr_auc"], chance], abs=0.0005)
     expect(page.get_by_role("list", name="Warnings")).to_contain_text("Only 64 links could be tested")
+    verdict = page.get_by_role("region", name="Verdict")
+    assert len(job["result"]["verdict"]) == 3
+    for finding in job["result"]["verdict"]:
+        expect(verdict).to_contain_text(finding["question"] + finding["answer"] + finding["detail"])
 
 
 def test_rounding_never_promises_certainty(served, visit):

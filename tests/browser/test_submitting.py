@@ -61,7 +61,7 @@ def test_the_example_says_that_it_is_synthetic_and_never_mixes_with_real_files(s
     expect(page.locator(".facts")).to_contain_text("48 species")
     start(page, folds=0)
     expect(heading(page, "Example lake (synthetic)")).to_be_visible()
-    expect(page.get_by_text("This ranking was not tested")).to_be_visible()
+    expect(page.get_by_text("It was not tested").first).to_be_visible()
 
 
 def test_a_refusal_leads_to_the_field_that_settles_it(served, visit):
@@ -111,7 +111,7 @@ def test_layer_files_are_ordered_by_their_numbers_and_forecast(served, visit):
     # Any pair may be linked next, whether or not it was before.
     assert len(downloaded_rows(page, "Download CSV")) == 20 * 19
     page.get_by_role("link", name="Accuracy").click()
-    assert rows(page, "Accuracy")[-1][:2] == ["Chance: a random order", "0.500"]
+    assert rows(page, "Accuracy")[-1][:2] == ["Chance: links without signal", "0.500"]
 
 
 def test_dated_rows_become_layers_when_asked(served, visit):

@@ -36,7 +36,9 @@ class Job:
 
     def verify(self, edges=None, absences=None, layers=None, **fields):
         later = Inputs(edges, absences=absences, layers=layers)
-        return verify(self.network, self.options, self.ranking, self.candidates, later, Options(**fields))
+        job = (self.network, self.options, self.ranking, self.candidates)
+        meaning = "vote" if self.options.method == "paper" else "missing_link"
+        return verify(*job, later, Options(**fields), meaning=meaning)
 
     def after(self, edges=None, traits=None, absences=None, pairs=None, layers=None, **fields):
         later = Inputs(edges, traits, absences, pairs, layers)

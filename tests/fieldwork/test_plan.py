@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from linkcast import Options
-from linkcast.fieldwork.plan import basal_species, plan_as_table, plan_sampling
+from linkcast.fieldwork.plan import basal_species, plan_sampling
 from linkcast.reading import Inputs, read
 
 ROWS = [("a", "fox", 0.5), ("a", "owl", 0.4), ("b", "owl", 0.3), ("fox", "owl", 0.1), ("a", "b", 0.05)]
@@ -15,10 +15,12 @@ def ranking(rows=ROWS):
     return pl.DataFrame(rows, ["source", "target", "score"], orient="row").with_row_index("rank", 1)
 
 
-def plan(budget, unit, table=None, kind="directed", candidates=None, options=None, **more):
+def plan(
+    budget, unit, table=None, kind="directed", candidates=None, options=None, meaning="missing_link", **more
+):
     table = ranking() if table is None else table
     job = {"kind": kind, "candidates": candidates or len(table), "options": options or Options()}
-    return plan_sampling(table, budget, unit, **job, **more)
+    return plan_sampling(table, budget, unit, **job, meaning=meaning, **more)
 
 
 def expectations(plan):
@@ -39,7 +41,7 @@ def test_a_consumer_is_worth_the_sum_of_its_pairs_not_its_best():
     consumers = plan(2, "consumer")
     assert expectations(consumers) == [("owl", 0.8), ("fox", 0.5)]
     assert consumers.expected_links == pytest.approx(1.3)
-    assert plan_as_table(consumers)["likely"].to_list() == ["a; b; fox", "a"]
+    assert consumers.table()["likely"].to_list() == ["a; b; fox", "a"]
 
 
 def test_the_source_side_can_be_sampled_instead():
@@ -71,7 +73,7 @@ def test_undirected_picks_match_a_plain_greedy_search():
 
 @pytest.mark.parametrize("unit", ["pair", "consumer"])
 def test_votes_promise_nothing(unit):
-    votes = plan(2, unit, options=Options(method="paper"))
+    votes = plan(2, unit, meaning="vote")
     assert (votes.expected_links, codes(votes), len(votes.items)) == (None, ["not_calibrated"], 2)
     assert unit == "pair" or votes.items["expected_links"].to_list() == [None, None]
 
@@ -87,7 +89,7 @@ def test_a_forecast_can_leave_out_what_was_seen_before(kind):
     table = ranking().with_columns(seen_before=pl.col("score") > 0.35)
     assert plan(1, "pair", table, kind, new_only=True).items["rank"].to_list() == [3]
     nothing = plan(1, "consumer", table.with_columns(seen_before=True), kind, new_only=True)
-    assert (nothing.expected_links, len(plan_as_table(nothing))) == (0, 0)
+    assert (nothing.expected_links, len(nothing.table())) == (0, 0)
 
 
 def test_a_basal_species_is_no_consumer_unless_a_link_is_expected_of_it():

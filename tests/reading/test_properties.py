@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkcast.reading import Inputs, ReadingOptions, read
-from linkcast_app.submission.inspection import links_as_csv
+from linkcast_app.processes.reader import links_as_csv
 from linkcast_schemas.errors import InputError
 from tests.reading.formats import ANY_NAMES, NUMBERED
 

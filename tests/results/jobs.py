@@ -5,8 +5,7 @@ from functools import cache
 
 from linkcast.analysis import analyse
 from linkcast.reading import File, Inputs, read
-from linkcast_app.publishing.dossier import Dossier
-from linkcast_app.submission.messages import Upload
+from linkcast.results.result import uploads_of
 from linkcast_schemas.options import Options
 from tests.networks import as_large, grouped_network, network
 from tests.service.harness import csv_of
@@ -63,12 +62,5 @@ def finished(kind):
         net = as_large(net)
     if kind == "species list":
         net = replace(net.hiding(net.links), references=(net,))
-    return analyse(replace(reading, network=net), options, threads=1)
-
-
-@cache
-def dossier(kind):
-    inputs, _ = JOBS[kind]
-    files = [*vars(replace(inputs, layers=None)).items(), *(("layers", each) for each in inputs.layers or ())]
-    uploads = tuple(Upload(field, file.name, file.content) for field, file in files if file)
-    return Dossier.of(finished(kind), f"{MARKUP} {kind}", uploads)
+    result = analyse(replace(reading, network=net), options, threads=1)
+    return replace(result, name=f"{MARKUP} {kind}", uploads=uploads_of(inputs))

@@ -18,17 +18,17 @@ import polars as pl
 import pytest
 
 from linkcast.reading import File, Inputs, read
+from linkcast.results.bundle import bundle_zip
+from linkcast.results.figures import draw_figures
+from linkcast.results.figures.network import trophic_levels
+from linkcast.results.graphml import graphml
+from linkcast.results.provenance import provenance
+from linkcast.results.report import report_html
+from linkcast.results.tables import as_csv
+from linkcast.results.text import file_name, printable, shortened
 from linkcast_app.cli import commands
-from linkcast_app.exports import as_csv
-from linkcast_app.publishing.bundle import bundle_zip
-from linkcast_app.publishing.figures import draw_figures, matrix
-from linkcast_app.publishing.figures.order import trophic_levels
-from linkcast_app.publishing.graphml import graphml
-from linkcast_app.publishing.provenance import provenance
-from linkcast_app.publishing.report import report_html
-from linkcast_app.publishing.text import file_name, printable, shortened
 from tests.networks import network
-from tests.results.jobs import JOBS, MARKUP, dossier
+from tests.results.jobs import JOBS, MARKUP, finished
 
 # Drawing takes about a second a job.
 QUICK = ("food web", "next")
@@ -37,12 +37,12 @@ KINDS = [kind if kind in QUICK else pytest.param(kind, marks=pytest.mark.service
 
 @cache
 def figures(kind):
-    return draw_figures(dossier(kind))
+    return draw_figures(finished(kind))
 
 
 @cache
 def bundle(kind):
-    return ZipFile(io.BytesIO(bundle_zip(dossier(kind), figures(kind))))
+    return ZipFile(io.BytesIO(bundle_zip(finished(kind), figures(kind))))
 
 
 class Page(HTMLParser):
@@ -65,17 +65,17 @@ def texts(svg):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_report_stands_alone_and_shows_what_the_job_has(kind):
-    job = dossier(kind)
+    job = finished(kind)
     page = Page(report_html(job, figures(kind)))
     expected = {"matrix", "reasons", "families"}
     expected |= {"models", "curves", "reliability"} if job.options.folds else set()
-    expected |= {"layers", "lags"} if job.network.layers else set()
+    expected |= {"layers", "lags"} if job.observed.layers else set()
     assert set(figures(kind)) == expected
     drawn = {b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in page.sources}
     assert drawn == {drawing.svg for drawing in figures(kind).values()}
     assert not page.tags & {"script", "link", "iframe"}
-    notices = (*job.readback.warnings, *job.evaluation.warnings)
-    for words in (job.name, job.readback.summary, *(notice.message for notice in notices)):
+    notices = (*job.network.warnings, *job.evaluation.warnings)
+    for words in (job.name, job.network.summary, *(notice.message for notice in notices)):
         assert printable(words) in page.text
     assert not re.search(r"\b(None|nan)\b", page.text)
 
@@ -87,18 +87,18 @@ def test_names_stay_text_in_figures():
 
 @pytest.mark.services
 def test_a_network_too_large_to_draw_shows_its_top_pairs(monkeypatch):
-    monkeypatch.setattr(matrix, "MOST_DRAWN", 5)
-    monkeypatch.setattr(matrix, "TOP", 1)
-    job = dossier("large")
+    monkeypatch.setattr("linkcast.results.figures.network.MOST_DRAWN", 5)
+    monkeypatch.setattr("linkcast.results.figures.network.TOP", 1)
+    job = finished("large")
     drawing, [(_, source, target, _)] = draw_figures(job)["matrix"], job.links[:1].rows()
     assert "too large to draw" in drawing.caption
     assert {shortened(source, 26), shortened(target, 26)} <= set(texts(drawing.svg))
 
 
 def test_linkcast_reads_back_only_the_observed_links_of_its_graphml():
-    job = dossier("paper")
+    job = finished("paper")
     again = read(Inputs(File("predicted.graphml", graphml(job, 10))), job.options).network
-    assert again.links.keys.tolist() == job.network.links.keys.tolist()
+    assert again.links.keys.tolist() == job.observed.links.keys.tolist()
 
 
 def test_trophic_levels():
@@ -108,8 +108,8 @@ def test_trophic_levels():
 
 @pytest.mark.parametrize("kind", JOBS)
 def test_graphml_tells_predicted_links_from_observed(kind):
-    job = dossier(kind)
-    graph, net = nx.parse_graphml(graphml(job, 2)), job.network
+    job = finished(kind)
+    graph, net = nx.parse_graphml(graphml(job, 2)), job.observed
     assert graph.is_directed() == (net.kind != "undirected")
     assert not graph.is_multigraph()
     name = dict(graph.nodes(data="label"))
@@ -128,10 +128,10 @@ def test_graphml_tells_predicted_links_from_observed(kind):
 
 
 def test_graphml_holds_the_traits_and_any_name():
-    job = dossier("food web")
-    net = replace(job.network, names=("nul\x00 ]]>", *job.network.names[1:]))
+    job = finished("food web")
+    net = replace(job.observed, names=("nul\x00 ]]>", *job.observed.names[1:]))
     net = replace(net, traits=(*net.traits, replace(net.traits[1], name="Label")))
-    node = nx.parse_graphml(graphml(replace(job, network=net), 0)).nodes["n0"]
+    node = nx.parse_graphml(graphml(replace(job, observed=net), 0)).nodes["n0"]
     assert node["label"] == r"nul\x00 ]]>"
     assert node["=size $^$"] == node["Label (trait)"] == net.traits[1].values[0]
     assert node[MARKUP] == "b"
@@ -143,7 +143,7 @@ def test_frictionless_accepts_the_bundle(kind, tmp_path):
     report = frictionless.validate(tmp_path / "datapackage.json")
     assert report.valid, report.flatten(["taskNumber", "message"])
     rows = {task.name: task.stats.get("rows") for task in report.tasks}
-    assert rows["ranking"] == dossier(kind).links.height
+    assert rows["ranking"] == finished(kind).links.height
     listed = {each["path"] for each in json.loads(bundle(kind).read("datapackage.json"))["resources"]}
     assert set(bundle(kind).namelist()) == listed | {"datapackage.json", "README.txt"}
 
@@ -170,26 +170,26 @@ def test_the_bundles_own_command_gives_the_same_ranking(kind, tmp_path, monkeypa
     bundle(kind).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     recorded = json.loads(bundle(kind).read("provenance.json"))
-    for file, upload in zip(recorded["inputs"], dossier(kind).uploads, strict=True):
+    for file, upload in zip(recorded["inputs"], finished(kind).uploads, strict=True):
         assert (tmp_path / file["path"]).read_bytes() == upload.content
         assert (file["name"], file["sha256"]) == (upload.name, sha256(upload.content).hexdigest())
     [command] = re.findall("linkcast (predict .*)", bundle(kind).read("README.txt").decode())
     commands(shlex.split(command), standalone_mode=False)
-    assert pl.read_parquet("again/ranking.parquet").equals(dossier(kind).links)
+    assert pl.read_parquet("again/ranking.parquet").equals(finished(kind).links)
     assert "likeliest links" in Page((tmp_path / "again/report.html").read_bytes()).text
     assert json.loads(ZipFile("again/bundle.zip").read("provenance.json"))["command"]
     assert not commands(["reproduce", "again/bundle.zip"], standalone_mode=False)
 
 
 def test_no_command_is_given_for_inputs_that_make_another_network():
-    job = dossier("food web")
+    job = finished("food web")
     recorded = provenance(replace(job, uploads=job.uploads[:1]))
     assert recorded.command is None
     assert "do not give the job's network" in recorded.needs[0]
 
 
 def test_reproduce_says_when_the_ranking_differs(tmp_path, capsys):
-    job = dossier("tiny")
+    job = finished("tiny")
     job = replace(
         job, links=job.links.with_columns(pl.col("score") / 2), versions=job.versions | {"numpy": "1"}
     )

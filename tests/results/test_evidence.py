@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcast.explaining.evidence import evidence
-from linkcast.explaining.wording import FEEDING, MUTUAL, ONE_WAY
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
+from linkcast.results.evidence import FEEDING, MUTUAL, ONE_WAY, evidence
 from tests.networks import in_layers, network
 
 NAMES = ("alga", "flea", "snail", "roach", "perch", "eel", "pike")

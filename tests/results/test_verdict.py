@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from linkcast_app.publishing.methods import citations, methods
-from linkcast_app.publishing.verdict import paired_gain, verdict
+from linkcast.results.methods_text import citations, methods_paragraph
+from linkcast.results.verdict import paired_gain, verdict
 from linkcast_schemas.readback import Notice
-from tests.results.jobs import dossier
+from tests.results.jobs import finished
 
 
 def with_figures(job, warnings=(), **models):
@@ -19,7 +19,7 @@ def with_figures(job, warnings=(), **models):
 
 
 def with_pr_aucs(full, structure):
-    job = dossier("food web")
+    job = finished("food web")
     folds = (
         {"folds": tuple(replace(fold, pr_auc=auc) for fold, auc in zip(job.full.folds, aucs, strict=True))}
         for aucs in (full, structure)
@@ -58,16 +58,16 @@ def test_the_interval_of_the_gain():
 )
 def test_the_promise_stands_beside_the_test(promised, warnings, answers):
     job = with_figures(
-        dossier("food web"), warnings, full={"precision_at": {"20": 0.45}, "promised_at": {"20": promised}}
+        finished("food web"), warnings, full={"precision_at": {"20": 0.45}, "promised_at": {"20": promised}}
     )
     findings = verdict(replace(job, links=job.links.with_columns(score=0.25)))
     assert [finding.answer for finding in findings[:2]] == answers
-    assert "if 20% of real links went unobserved" in findings[0].grounds
-    assert "9.0 of the top 20 were hidden links" in findings[0].grounds
+    assert "if 20% of real links went unobserved" in findings[0].detail
+    assert "9.0 of the top 20 were hidden links" in findings[0].detail
 
 
 def test_a_vote_promises_nothing_and_an_untested_ranking_says_so():
-    assert [finding.answer for finding in verdict(dossier("paper"))] == [
+    assert [finding.answer for finding in finished("paper").verdict] == [
         "The scores cannot say",
         "It was not tested",
         "There were no traits",
@@ -76,7 +76,7 @@ def test_a_vote_promises_nothing_and_an_untested_ranking_says_so():
 
 @pytest.mark.parametrize("kind", ["next", "species list"])
 def test_missing_fraction_is_not_named_where_scores_do_not_use_it(kind):
-    assert "unobserved" not in verdict(dossier(kind))[0].grounds + methods(dossier(kind))
+    assert "unobserved" not in finished(kind).verdict[0].detail + methods_paragraph(finished(kind))
 
 
 @pytest.mark.parametrize(
@@ -96,18 +96,18 @@ def test_missing_fraction_is_not_named_where_scores_do_not_use_it(kind):
     ],
 )
 def test_the_methods_paragraph_follows_the_job(kind, phrases):
-    paragraph = methods(dossier(kind))
+    paragraph = methods_paragraph(finished(kind))
     assert [phrase for phrase in phrases if phrase not in paragraph] == []
-    assert all(citation.short in paragraph for citation in citations(dossier(kind)))
+    assert all(citation.short in paragraph for citation in citations(finished(kind)))
 
 
 def test_scores_far_below_the_assumed_share_are_pointed_out():
-    job = dossier("food web")
-    implied = len(job.network.links) / 4
+    job = finished("food web")
+    implied = len(job.observed.links) / 4
 
     def grounds(total, kept=job.candidates):
         links = job.links.with_columns(score=total / job.candidates).head(kept)
-        return verdict(replace(job, links=links))[0].grounds
+        return verdict(replace(job, links=links))[0].detail
 
     assert (
         f"mean {implied:.0f} missing links, but the scores of all candidates add up to only 1.0" in grounds(1)
@@ -116,6 +116,6 @@ def test_scores_far_below_the_assumed_share_are_pointed_out():
 
 
 def test_a_species_list_with_a_link_or_two_still_rests_on_traits():
-    job = dossier("species list")
-    job = replace(job, network=replace(job.network, links=dossier("food web").network.links[:2]))
-    assert verdict(job)[2].grounds == "With so few links, the ranking rests on traits alone."
+    job = finished("species list")
+    job = replace(job, observed=replace(job.observed, links=finished("food web").observed.links[:2]))
+    assert job.verdict[2].detail == "With so few links, the ranking rests on traits alone."

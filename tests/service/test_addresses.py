@@ -7,8 +7,7 @@ from uuid import uuid4
 
 import pytest
 
-from linkcast_app.outbound.files import fetch
-from linkcast_app.outbound.requests import OutboundFailure
+from linkcast_app.api.outbound import OutboundFailure, fetch
 from linkcast_app.settings import Settings
 from tests.service.harness import EDGES, LINKS, problem
 from tests.service.mock_portal import MockPortal

@@ -6,7 +6,7 @@ import pytest
 
 from linkcast import InputError
 from linkcast_app.store import admission, attempts, batches, jobs
-from linkcast_app.submission.messages import NewBatch
+from linkcast_app.store.submissions import NewBatch
 from tests.service.harness import LINKS, PATIENCE, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
 from tests.service.test_submitting import stored_rows

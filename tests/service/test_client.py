@@ -3,9 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
-from pydantic import BaseModel
 
-from linkcast_client import Client, File, JobFailed, Refused, Unreachable, connection, replies
+from linkcast_client import Client, File, JobFailed, Refused, Unreachable, connection
 from linkcast_schemas.errors import InputError
 from tests.service.harness import (
     CANDIDATES,
@@ -36,15 +35,6 @@ def mock(monkeypatch):
     monkeypatch.setattr(connection, "PAUSE_SECONDS", 0.01)
     with MockPortal() as site:
         yield site
-
-
-def test_the_replies_have_the_services_fields(service):
-    schemas = service.http.get("/openapi.json").json()["components"]["schemas"]
-    ours = [each for each in BaseModel.__subclasses__() if each.__module__ == replies.__name__]
-    models = [model for model in (*ours, replies.Batch) if model is not replies.Page]
-    assert len(models) > 10
-    for model in models:
-        assert set(model.model_fields) == set(schemas[model.__name__]["properties"])
 
 
 def test_results_are_those_that_the_service_gives(client, service, finished):

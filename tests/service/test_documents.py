@@ -69,8 +69,8 @@ def test_submitting_a_bundles_inputs_and_options_again_gives_the_same_ranking(se
 def test_a_drawing_process_that_has_stopped_holds_up_nothing_else(service, finished):
     graph = nx.read_graphml(io.BytesIO(get(service, finished, "network.graphml", predicted=3).content))
     assert graph.number_of_edges() == len(LINKS) + 3
-    printer = service.running("linkcast_app.publishing.printer")
-    printer.suspend()
+    renderer = service.running("linkcast_app.processes.renderer")
+    renderer.suspend()
     with ThreadPoolExecutor() as threads:
         try:
             report = threads.submit(get, service, finished, "report.html")
@@ -78,7 +78,7 @@ def test_a_drawing_process_that_has_stopped_holds_up_nothing_else(service, finis
             assert service.http.post("/inspect", files={"edges": EDGES}).status_code == 200
             assert not report.done()
         finally:
-            printer.resume()
+            renderer.resume()
         reply = report.result()
     assert finished["id"] in reply.text
     assert "default-src 'none'" in reply.headers["content-security-policy"]

@@ -8,12 +8,14 @@ from sqlalchemy import select
 from linkcast import InputError
 from linkcast.network.storage import dump_network
 from linkcast.reading import Inputs, read
-from linkcast_app.capacity import require_fit
+from linkcast_app.processes.capacity import require_fit
+from linkcast_app.processes.messages import FormBody, Submit
+from linkcast_app.processes.reader import prepare
 from linkcast_app.settings import Settings
-from linkcast_app.store import admission, attempts, earlier, jobs
+from linkcast_app.store import admission, attempts, jobs
+from linkcast_app.store.submissions import EarlierJob, Wanted
 from linkcast_app.store.tables import ReferenceRow
-from linkcast_app.submission.messages import EarlierJob, FormBody, Submit, Upload, Wanted
-from linkcast_app.submission.preparing import prepare
+from linkcast_schemas.files import Upload
 from tests.service.harness import EDGES, LINKS, NAMES, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
 
@@ -84,7 +86,7 @@ def test_a_species_list_learns_from_a_reference_that_is_deleted_meanwhile(servic
     job = service.ended(job_id)
     assert (job["references"], job["network"]["links"], job["name"]) == ([reference], 0, "traits.csv")
     assert len(set(map(pair, job["result"]["top_links"][:40])) & set(LINKS)) > 30
-    assert earlier.copies_for(service.database, job_id) == ()
+    assert jobs.reference_copies(service.database, job_id) == ()
     assert "references" in service.http.get(f"/jobs/{job_id}/plan").json()["basis"]
     again = service.http.post("/jobs", json={"after": job_id, "edges": LINKS[:3]})
     assert "references=none" in problem(again, 422)
@@ -126,16 +128,16 @@ def test_a_large_reference_counts_towards_the_memory_of_a_small_job():
 
 def test_the_job_of_another_owner_is_unknown(database):
     wanted = Wanted("references", (admission.add(database, NEW, OWNER).id,), "")
-    assert list(earlier.fetch(database, OWNER, wanted, 1)) == list(wanted.job_ids)
+    assert list(admission.named_jobs(database, OWNER, wanted, 1)) == list(wanted.job_ids)
     with pytest.raises(InputError, match="no such job"):
-        earlier.fetch(database, "another lab", wanted, 1)
+        admission.named_jobs(database, "another lab", wanted, 1)
 
 
 @pytest.mark.parametrize("ending", ["cancelled", "failed", "deleted"])
 def test_copies_outlast_a_crash_but_not_the_job(database, ending):
     job = admission.add(database, replace(NEW, references={"b": b"one", "a": b"two"}), OWNER)
     attempts.record_crash(database, attempts.claim_next(database, LONG))
-    assert earlier.copies_for(database, job.id) == (b"one", b"two")
+    assert jobs.reference_copies(database, job.id) == (b"one", b"two")
     if ending == "failed":
         attempts.fail(database, attempts.claim_next(database, LONG), attempts.CRASHED)
     else:

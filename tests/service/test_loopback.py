@@ -2,7 +2,7 @@
 
 import pytest
 
-from linkcast_app.origins import is_loopback
+from linkcast_app.settings import is_loopback
 from tests.service.harness import EDGES, prepared, problem
 
 

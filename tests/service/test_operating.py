@@ -8,9 +8,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from linkcast.memory import memory_needed_mb
 from linkcast.reading import Inputs, read
-from linkcast_app.api import rate_limit
+from linkcast_app.api import access
 from linkcast_app.api.problems import TooManyRequests
-from linkcast_app.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
+from linkcast_app.processes.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
 from linkcast_app.settings import KEYLESS, Settings
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
@@ -70,10 +70,10 @@ def test_default_quotas_bind_keys_and_set_ones_bind_everyone():
 
 @pytest.mark.parametrize("per_minute", [1, 7, 6000])
 def test_a_minutes_requests_pass_at_once_and_then_at_an_even_pace(monkeypatch, per_minute):
-    limit = rate_limit.RateLimit(Settings(max_requests_per_minute=per_minute))
+    limit = access.RateLimit(Settings(max_requests_per_minute=per_minute))
 
     def passed_at(seconds):
-        monkeypatch.setattr(rate_limit, "monotonic", lambda: 1e6 + seconds)
+        monkeypatch.setattr(access, "monotonic", lambda: 1e6 + seconds)
         for count in range(per_minute + 2):
             try:
                 with limit.serving("lab"):

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from sqlalchemy import update
 
-from linkcast_app.broker import QUEUE, TASK, celery_on
+from linkcast_app.processes.broker import QUEUE, TASK, celery_on
 from linkcast_app.store.database import Database, StoreUnavailable
 from linkcast_app.store.tables import JobRow
 from tests.service.harness import EDGES, problem, serving, until

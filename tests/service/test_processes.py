@@ -44,7 +44,7 @@ def test_a_killed_child_costs_one_attempt(service):
 
 
 def test_a_killed_reader_is_replaced(service):
-    reader = service.running("linkcast_app.submission.reader")
+    reader = service.running("linkcast_app.processes.reader")
     reader.kill()
     until(lambda: gone(reader) and reader.num_threads() == 1)
     assert service.ended(service.submit(folds=0))["status"] == "succeeded"

@@ -12,7 +12,7 @@ import pytest
 from sqlalchemy import select
 
 from linkcast.catalogue import catalogue
-from linkcast_app.store.tables import Base, ReportRow
+from linkcast_app.store.tables import Base
 from linkcast_schemas.options import Options
 from tests.service.harness import CANDIDATES, LINKS, NAMES, problem
 
@@ -66,13 +66,6 @@ def test_importances_agree_and_hold_no_formula(get):
     rows = rows_of(get("importances.csv"))
     assert [float(row["importance"]) for row in rows] == weights == sorted(weights, reverse=True)
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
-
-
-def test_the_learner_is_stored(service, finished):
-    from linkcast.stacking.stored import load_learner
-
-    with service.database.reading() as session:
-        assert load_learner(session.get(ReportRow, finished["id"]).learner) is not None
 
 
 def test_pages_of_jobs_survive_a_deletion(service):

@@ -11,12 +11,15 @@ from fastapi import Request
 
 from linkcast import InputError
 from linkcast_app.api import body
+from linkcast_app.api.access import RateLimit
 from linkcast_app.api.problems import TooManyRequests, UnusableInput
-from linkcast_app.api.rate_limit import RateLimit
+from linkcast_app.processes.messages import FormBody, ListPredictors, Submit
+from linkcast_app.processes.pools import ReaderPool
 from linkcast_app.settings import KEYLESS, Settings
 from linkcast_app.store import keys
-from linkcast_app.submission.messages import FormBody, NewJob, Submit, Upload
-from linkcast_app.submission.pool import ReaderPool
+from linkcast_app.store.submissions import NewJob
+from linkcast_schemas.files import Upload
+from linkcast_schemas.jobs import PredictorList
 from tests.service.harness import EDGES, PATIENCE, TRAITS
 
 
@@ -92,4 +95,4 @@ def test_a_reader_is_held_to_the_limits(limit, says):
             asyncio.run(readers.ask(Submit(FormBody((), (Upload("edges", *EDGES),))), NewJob))
         # There is no input to blame here.
         with pytest.raises(RuntimeError):
-            asyncio.run(readers.predictors())
+            asyncio.run(readers.ask(ListPredictors(), PredictorList))

@@ -11,23 +11,23 @@ from sqlalchemy import text, update
 
 from linkcast.contributions import Contributions, Scale
 from linkcast.reading import Inputs, read
-from linkcast.result import Result
-from linkcast_app.exports import as_csv, evaluation_csv, links_csv
-from linkcast_app.schemas import Failure, Progress
+from linkcast.results.result import Result
+from linkcast.results.tables import as_csv, evaluation_table
 from linkcast_app.store import admission, attempts, jobs
-from linkcast_app.store.ranking import CHUNK_PAIRS, Ranking
-from linkcast_app.store.results import PackedResult
+from linkcast_app.store.results import CHUNK_PAIRS, PackedResult, Ranking
+from linkcast_app.store.submissions import NewJob
 from linkcast_app.store.tables import Base, JobRow
-from linkcast_app.submission.messages import NewJob
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.evaluation import Evaluation, Importances
+from linkcast_schemas.jobs import Failure, Progress
 from linkcast_schemas.options import Options
 from tests.service.harness import LINKS
 
 EXPIRED, LONG = -1, 600
 NO_EVALUATION = Evaluation(protocol="", models={}, baselines={}, warnings=())
 OWNER = "lab"
-NEW = NewJob("web", Options(), read(Inputs(LINKS), Options()).readback, b"", ())
+READING = read(Inputs(LINKS), Options())
+NEW = NewJob("web", Options(), READING.readback, b"", ())
 HALFWAY = Progress(fraction=0.5, stage="halfway")
 
 
@@ -41,9 +41,19 @@ def result_of(job, pairs):
         source=pl.format("s{}", pl.col("rank") % 1000), target=pl.lit("t"), score=1 / pl.col("rank")
     )
     importances = Importances(measure="", items=(), families=())
-    reasons = Contributions(Scale("link", ("paths",), 0, 3), links.select(logit="score", family0=0))
     return PackedResult.of(
-        Result(job.network, links, pairs, NO_EVALUATION, importances, b"", reasons, None, job.options)
+        Result(
+            network=job.network,
+            observed=READING.network,
+            options=job.options,
+            links=links,
+            contributions=Contributions(
+                Scale("link", ("paths",), 0, 3), links.select(logit="score", family0=0)
+            ),
+            candidates=pairs,
+            evaluation=NO_EVALUATION,
+            importances=importances,
+        )
     )
 
 
@@ -156,8 +166,7 @@ def test_a_ranking_reads_the_same_across_chunks(database, job, pairs):
         assert (page.total, [link.rank for link in page.items]) == (pairs, ranks[offset : offset + 4])
     assert [link.rank for link in ranking.page_touching("s1", 60, 10).items] == ranks[::1000][60:70]
     assert pl.read_parquet(ranking.as_parquet())["rank"].to_list() == ranks
-    lines = b"".join(links_csv(ranking.chunks())).decode().splitlines()
-    assert [line.partition(",")[0] for line in lines] == ["rank", *map(str, ranks)]
+    assert pl.concat(ranking.chunks())["rank"].to_list() == ranks
 
 
 def test_a_download_breaks_off_when_its_job_is_deleted(database, job):
@@ -179,5 +188,5 @@ def test_csv_escapes_formulas_and_leaves_numbers():
 
 
 def test_a_skipped_evaluation_is_a_header_alone():
-    [header] = evaluation_csv(NO_EVALUATION).decode().splitlines()
+    [header] = as_csv(evaluation_table(NO_EVALUATION)).decode().splitlines()
     assert {"model", "fold", "roc_auc", "pr_auc"} <= set(header.split(","))

@@ -8,10 +8,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select, update
 
-from linkcast_app.outbound.webhooks import deliver
+from linkcast_app.api.deliveries import deliver
 from linkcast_app.settings import Settings
 from linkcast_app.store import admission, attempts, jobs, keys, webhooks
-from linkcast_app.store.clock import Now
+from linkcast_app.store.database import Now
 from linkcast_app.store.tables import WebhookRow
 from tests.service.harness import end_all, problem, serving, until
 from tests.service.mock_portal import MockPortal

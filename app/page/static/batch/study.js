@@ -19,7 +19,7 @@ export function study(batch) {
     scores.length > 0 &&
       card(
         "How predictable they were",
-        `Means over ${counted(networks, "network")}. 1 is perfect, and chance is 0.5 for ROC-AUC.`,
+        `Means over ${counted(networks, "network")}. 1 is perfect. Each network’s own page gives its chance level.`,
         means(scores, names),
       ),
     cautions.length > 0 &&

@@ -1,7 +1,7 @@
 // The test of the ranking in full: models, baselines and chance.
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { auc, percent, share, signed, whole } from "../lib/format.js";
+import { auc, percent, share, whole } from "../lib/format.js";
 import { MODELS } from "../lib/words.js";
 import { warnings } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
@@ -18,7 +18,7 @@ export async function accuracyTab({ job, signal }) {
     card(
       full ? "How well it did in tests" : "This ranking was not tested",
       evaluation.protocol,
-      full && comparison(evaluation),
+      full && comparison(evaluation, job.result.verdict[2]),
     ),
     full?.new_links && novelty(full),
     importancesCard(importances),
@@ -31,7 +31,7 @@ function aucColumns(name, field) {
     score[`${field}_interval`] &&
     h("span.hint.wraps", score[`${field}_interval`].map((end) => end.toFixed(3)).join("–"));
   const drawn = (score) =>
-    score[field] != null && bar(score[field], { mark: score[`${field}_chance`] ?? 0.5 });
+    score[field] != null && bar(score[field], { mark: score[`${field}_chance`] });
   return [
     { heading: name, style: "number", cell: (score) => [auc(score[field]), " ", interval(score)] },
     { heading: unseen(`${name} as a bar`), style: "drawn.wide-only", cell: drawn },
@@ -40,7 +40,7 @@ function aucColumns(name, field) {
 
 const bothAucs = () => [...aucColumns("ROC-AUC", "roc_auc"), ...aucColumns("PR-AUC", "pr_auc")];
 
-function comparison({ models, baselines }) {
+function comparison({ models, baselines }, traits) {
   const { full, structure } = models;
   const rows = [
     ...Object.entries(models).map(([name, score]) => ({
@@ -52,20 +52,16 @@ function comparison({ models, baselines }) {
       label: [score.label, " ", h("span.badge", "baseline")],
     })),
     {
-      label: "Chance: a random order",
+      label: "Chance: links without signal",
       roc_auc: full.roc_auc_chance,
+      roc_auc_chance: full.roc_auc_chance,
       pr_auc: full.pr_auc_chance,
       pr_auc_chance: full.pr_auc_chance,
     },
   ];
   return [
     table("Accuracy", [{ heading: "Ranked by", cell: ({ label }) => label }, ...bothAucs()], rows),
-    structure &&
-      h(
-        "p",
-        `Adding traits to the links changed PR-AUC by ${signed(full.pr_auc - structure.pr_auc, 3)}. ` +
-          "The report says whether that is a clear difference.",
-      ),
+    structure && h("p", h("strong", `${traits.question} ${traits.answer}.`), " ", traits.detail),
     h(
       "p.hint",
       "1 is perfect. ROC-AUC is how often a real link ranks above an unlinked pair. PR-AUC is how rich in links " +
@@ -75,10 +71,12 @@ function comparison({ models, baselines }) {
   ];
 }
 
-function novelty({ recurring_links, new_links }) {
+function novelty({ recurring_links, new_links, roc_auc_chance }) {
+  // A subset's own chance level is known only where the test gives nothing away.
+  const chance = roc_auc_chance === 0.5 && { roc_auc_chance };
   const rows = [
-    { label: "Pairs that were linked before", ...recurring_links },
-    { label: "Pairs that never were", ...new_links },
+    { label: "Pairs that were linked before", ...chance, ...recurring_links },
+    { label: "Pairs that never were", ...chance, ...new_links },
   ];
   const columns = [
     { heading: "Among", cell: ({ label }) => label },

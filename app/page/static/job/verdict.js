@@ -1,4 +1,4 @@
-// How far to trust the ranking, in three figures.
+// How far to trust the ranking: the service's verdict, and the three figures behind it.
 import { h } from "../lib/dom.js";
 import { about, auc, percent, whole } from "../lib/format.js";
 import { isForecast } from "../lib/words.js";
@@ -12,15 +12,12 @@ export function verdict(job, evaluation) {
     ...evaluation.warnings,
     ...job.network.warnings.filter(({ code }) => MISLEADING.includes(code)),
   ];
-  if (!full) {
-    return [
-      h("p.notice", `This ranking was not tested, so its accuracy is unknown. ${evaluation.protocol}`),
-      warnings(doubts),
-    ];
-  }
+  const findings = h("section.statistics", { ariaLabel: "Verdict" }, job.result.verdict.map(finding));
+  if (!full) return [findings, warnings(doubts)];
   const link = isForecast(job) ? "link that came next" : "hidden link";
   const times = full.pr_auc / full.pr_auc_chance;
   return [
+    findings,
     h(
       "div.statistics",
       topOfRanking(full, isForecast(job)),
@@ -34,7 +31,7 @@ export function verdict(job, evaluation) {
         "PR-AUC",
         full.pr_auc,
         full.pr_auc_chance,
-        `How rich in links the top of the ranking was: ${about(times)} times a random order.`,
+        `How rich in links the top of the ranking was: ${about(times)} times chance.`,
       ),
     ),
     warnings(doubts),
@@ -43,6 +40,10 @@ export function verdict(job, evaluation) {
 
 // Warnings about the reading that change what the result means. The rest are shown with the data.
 const MISLEADING = ["direction_assumed", "all_links_mutual"];
+
+function finding({ question, answer, detail, tone }) {
+  return h(`div.card.statistic.${tone}`, h("h2", question), h("p.answer", answer), h("p.quiet", detail));
+}
 
 function againstChance(label, value, chance, meaning) {
   const beside = h("small", `chance ${chance === 0.5 ? chance : auc(chance)}`);

@@ -1,0 +1,215 @@
+"""What can be asked of a job that has succeeded: its ranking, reports, documents, plan and verification."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+
+from linkcast.fieldwork.plan import Plan
+from linkcast.network.storage import load_network
+from linkcast.reading.phrases import near_matches
+from linkcast.results.explanations import Explainer
+from linkcast.results.tables import as_csv, evaluation_table, importances_table
+from linkcast_app.api.body import openapi_body, receive_body
+from linkcast_app.api.dependencies import (
+    CsvResponse,
+    GraphmlResponse,
+    ParquetResponse,
+    StreamedCsvResponse,
+    SucceededJob,
+    TheService,
+    ZipResponse,
+    attachment,
+    in_turn,
+)
+from linkcast_app.api.problems import (
+    NoResult,
+    NotFinished,
+    NotFound,
+    TooLarge,
+    UnsupportedBody,
+    UnusableInput,
+    documented,
+)
+from linkcast_app.api.service import Service
+from linkcast_app.processes.messages import Document, Verify
+from linkcast_app.store import jobs, results
+from linkcast_app.store.results import Ranking
+from linkcast_schemas.evaluation import Evaluation, Importances
+from linkcast_schemas.fieldwork import SamplingPlan, Unit, Verification
+from linkcast_schemas.jobs import Job
+from linkcast_schemas.results import Explanation, LinkPage
+from linkcast_schemas.submission import VERIFY_FIELDS
+
+router = APIRouter(
+    prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound, NotFinished, NoResult)
+)
+LOOKUP, DOCUMENT = [in_turn("lookup")], [in_turn("document")]
+NO_SCRIPTS = {
+    "Content-Security-Policy": "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@router.get("/links", dependencies=LOOKUP)
+def get_links(
+    service: TheService,
+    job: SucceededJob,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 100,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    node: Annotated[str | None, Query(description="Keep the pairs that touch this node.")] = None,
+) -> LinkPage:
+    """The kept pairs in rank order."""
+    ranking = Ranking(service.database, job.id)
+    if node is None:
+        return ranking.page(offset, limit)
+    page = ranking.page_touching(node, offset, limit)
+    if not page.total:
+        # A misspelt name must not read as a node with no missing links.
+        _require_node(node, load_network(jobs.stored_network(service.database, job.id)).names)
+    return page
+
+
+@router.get("/links.csv", response_class=CsvResponse, dependencies=LOOKUP)
+def download_links_csv(service: TheService, job: SucceededJob) -> StreamedCsvResponse:
+    """Every kept pair. A name that a spreadsheet would run as a formula gets a leading apostrophe."""
+    chunks = Ranking(service.database, job.id).chunks()
+    return StreamedCsvResponse(
+        (as_csv(chunk, header=k == 0) for k, chunk in enumerate(chunks)),
+        headers=attachment(job.id, "links.csv"),
+    )
+
+
+@router.get("/links.parquet", response_class=ParquetResponse, dependencies=LOOKUP)
+def download_links_parquet(service: TheService, job: SucceededJob) -> ParquetResponse:
+    """Every kept pair, with names exactly as they were read."""
+    content = Ranking(service.database, job.id).as_parquet()
+    return ParquetResponse(content, headers=attachment(job.id, "links.parquet"))
+
+
+@router.get("/explain", dependencies=LOOKUP)
+def explain_link(service: TheService, job: SucceededJob, source: str, target: str) -> Explanation:
+    """Why a pair ranks where it does: what each family of predictors added, and evidence in words."""
+    # As `Result.explain`, but it reads no further than the chunk that holds the pair.
+    ranking = Ranking(service.database, job.id)
+    explainer = Explainer(
+        load_network(jobs.stored_network(service.database, job.id)), job.network, job.options
+    )
+    link = ranking.find(*explainer.as_ranked(source, target))
+    if link is None:
+        raise explainer.not_ranked(source, target, ranking.length)
+    return explainer.explain(link, ranking.contributions_of(link["rank"]))
+
+
+def _require_node(node: str, names: tuple[str, ...]) -> None:
+    if node not in names:
+        hint = near_matches([node], names)
+        raise UnusableInput(f"node={node!r:.80}: the network has no node of that name.{hint}")
+
+
+@router.get("/evaluation")
+def get_evaluation(service: TheService, job: SucceededJob) -> Evaluation:
+    """How well links that were hidden on purpose were found again."""
+    return results.evaluation(service.database, job.id)
+
+
+@router.get("/evaluation.csv", response_class=CsvResponse)
+def download_evaluation(service: TheService, job: SucceededJob) -> CsvResponse:
+    """One row for each fold of each model and baseline."""
+    content = as_csv(evaluation_table(results.evaluation(service.database, job.id)))
+    return CsvResponse(content, headers=attachment(job.id, "evaluation.csv"))
+
+
+@router.get("/importances")
+def get_importances(service: TheService, job: SucceededJob) -> Importances:
+    """What the ranking rests on, largest first."""
+    return results.importances(service.database, job.id)
+
+
+@router.get("/importances.csv", response_class=CsvResponse)
+def download_importances(service: TheService, job: SucceededJob) -> CsvResponse:
+    """One row per predictor."""
+    content = as_csv(importances_table(results.importances(service.database, job.id)))
+    return CsvResponse(content, headers=attachment(job.id, "importances.csv"))
+
+
+@router.get("/report.html", response_class=HTMLResponse, dependencies=DOCUMENT)
+async def get_report(service: TheService, job: SucceededJob) -> HTMLResponse:
+    """The verdict, the likeliest links and the figures, in one file that needs nothing else."""
+    content = await _drawn(service, job, "report.html")
+    return HTMLResponse(content, headers=NO_SCRIPTS | attachment(job.id, "report.html", inline=True))
+
+
+@router.get("/bundle.zip", response_class=ZipResponse, dependencies=DOCUMENT)
+async def download_bundle(service: TheService, job: SucceededJob) -> ZipResponse:
+    """Tables, figures, report, methods, inputs and provenance, as a Frictionless Data Package."""
+    content = await _drawn(service, job, "bundle.zip")
+    return ZipResponse(content, headers=attachment(job.id, "bundle.zip"))
+
+
+@router.get("/network.graphml", response_class=GraphmlResponse, dependencies=DOCUMENT)
+async def download_graphml(
+    service: TheService,
+    job: SucceededJob,
+    predicted: Annotated[
+        int | None,
+        Query(
+            ge=0,
+            le=1_000_000,
+            description="How many ranked pairs to add. By default, those the report draws.",
+        ),
+    ] = None,
+) -> GraphmlResponse:
+    """Observed and predicted links, for Gephi or Cytoscape."""
+    content = await _drawn(service, job, "network.graphml", predicted)
+    return GraphmlResponse(content, headers=attachment(job.id, "network.graphml"))
+
+
+async def _drawn(service: Service, job: Job, document: Document, predicted: int | None = None) -> bytes:
+    fetch = partial(results.fetch, service.database, job, whole=document == "bundle.zip")
+    return await service.renderers.draw(fetch, document, predicted)
+
+
+def _plan(
+    service: TheService,
+    job: SucceededJob,
+    budget: Annotated[int, Query(ge=1, le=10_000, description="How many units can be sampled.")] = 20,
+    unit: Annotated[Unit, Query(description="A `consumer` shows all its links, as a stomach does.")] = "pair",
+    side: Annotated[
+        Literal["target", "source"], Query(description="`source` samples resources, hosts or plants instead.")
+    ] = "target",
+    new_only: Annotated[
+        bool, Query(description="With layers: leave out pairs that were linked before.")
+    ] = False,
+) -> Plan:
+    return results.fetch(service.database, job).open().plan(budget, unit, side, new_only)
+
+
+ThePlan = Annotated[Plan, Depends(_plan)]
+
+
+@router.get("/plan", dependencies=LOOKUP)
+def get_plan(plan: ThePlan) -> SamplingPlan:
+    """The pairs or consumers from which most new links are expected."""
+    return plan.summary()
+
+
+@router.get("/plan.csv", response_class=CsvResponse, dependencies=LOOKUP)
+def download_plan(plan: ThePlan, job: SucceededJob) -> CsvResponse:
+    """One row per pair or consumer."""
+    return CsvResponse(as_csv(plan.table()), headers=attachment(job.id, "plan.csv"))
+
+
+@router.post(
+    "/verify",
+    responses=documented(TooLarge, UnsupportedBody),
+    dependencies=[in_turn("upload")],
+    openapi_extra=openapi_body(VERIFY_FIELDS),
+)
+async def verify_job(service: TheService, job: SucceededJob, request: Request) -> Verification:
+    """How the ranking did against new `edges` and `absences`. Nothing is stored."""
+    body = await receive_body(request)
+    stored = await run_in_threadpool(results.fetch, service.database, job)
+    return await service.readers.ask(Verify(body, stored), Verification)

@@ -1,0 +1,150 @@
+"""From the body of `POST /jobs` to a stored job or batch, and `POST /inspect`, which stores nothing."""
+
+import logging
+from dataclasses import replace
+from typing import TypeVar
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from linkcast.reading import ReadBack
+from linkcast_app.api import problems
+from linkcast_app.api.batches import batch_after_waiting
+from linkcast_app.api.body import IdempotencyKey, idempotency_of, openapi_body, receive_body
+from linkcast_app.api.dependencies import (
+    RETRY_SOON,
+    CsvResponse,
+    Owner,
+    TheService,
+    WaitSeconds,
+    in_turn,
+    job_after_waiting,
+    with_retry_hint,
+)
+from linkcast_app.api.outbound import with_fetched_files
+from linkcast_app.api.problems import StorageFull, TooLarge, UnsupportedBody, documented
+from linkcast_app.api.service import Service
+from linkcast_app.logs import about
+from linkcast_app.processes.capacity import require_fit
+from linkcast_app.processes.messages import FormBody, Inspect, JsonBody, Submit
+from linkcast_app.processes.reader import nothing_usable
+from linkcast_app.settings import Settings
+from linkcast_app.store import admission, jobs
+from linkcast_app.store.batches import BatchNotFound
+from linkcast_app.store.submissions import NewBatch, NewJob, Wanted
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.jobs import Batch, Failure, Job
+
+log = logging.getLogger(__name__)
+
+router = APIRouter(tags=["jobs"])
+
+REFUSALS = documented(
+    problems.TooLarge,
+    problems.UnsupportedBody,
+    problems.IdempotencyKeyReused,
+    problems.TooManyRequests,
+    problems.TooManyJobs,
+    StorageFull,
+)
+Answer = TypeVar("Answer")
+
+
+@router.post("/jobs", status_code=202, responses=REFUSALS, openapi_extra=openapi_body())
+async def submit_job(
+    service: TheService,
+    owner: Owner,
+    wait: WaitSeconds,
+    request: Request,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Job | Batch:
+    """Read a network and queue the search for its missing links. Input that cannot be used is not stored.
+
+    With `group_column` the reply is a batch, and otherwise a job.
+    """
+    async with service.semaphore(owner, "upload"):
+        made = await accept(service, owner, await receive_body(request), idempotency_key)
+    if wait:
+        made = await _latest(service, request, made, wait)
+    if isinstance(made, Batch):
+        response.headers["Location"] = request.url_for("get_batch", batch_id=made.id).path
+        response.headers.update({} if made.study else RETRY_SOON)
+        return made
+    response.headers["Location"] = request.url_for("get_job", job_id=made.id).path
+    return with_retry_hint(made, response)
+
+
+async def _latest(service: Service, request: Request, made: Job | Batch, seconds: float) -> Job | Batch:
+    """The work has been accepted, and an error now would have its sender submit it a second time."""
+    after_waiting = batch_after_waiting if isinstance(made, Batch) else job_after_waiting
+    try:
+        return await after_waiting(service, request, made.id, seconds)
+    except (jobs.JobNotFound, BatchNotFound):
+        raise
+    except Exception:
+        log.exception("Waiting for accepted work failed", extra=about(made.id))
+        return made
+
+
+@router.post(
+    "/inspect",
+    response_model=ReadBack,
+    responses={200: {"content": {CsvResponse.media_type: {}}}} | documented(TooLarge, UnsupportedBody),
+    dependencies=[in_turn("upload")],
+    openapi_extra=openapi_body(),
+)
+async def inspect_network(service: TheService, owner: Owner, request: Request) -> ReadBack | CsvResponse:
+    """What a job would understand from these fields. Nothing is stored.
+
+    With `Accept: text/csv`, the links as they were read.
+    """
+    body, _ = await with_fetched_files(service.settings, service.readers, await receive_body(request))
+    if request.headers.get("accept", "").lower().startswith(CsvResponse.media_type):
+        return CsvResponse(await read_submission(service, owner, Inspect(body, as_csv=True), bytes))
+    return await read_submission(service, owner, Inspect(body), ReadBack)
+
+
+async def accept(service: Service, owner: str, body: FormBody | JsonBody, key: str | None) -> Job | Batch:
+    once = await run_in_threadpool(idempotency_of, key, body) if key else None
+    # A retry is answered without reading its network again. Retries that race are settled in `admission`.
+    if once and (made := await run_in_threadpool(admission.earlier, service.database, owner, once)):
+        return made
+    body, webhook_url = await with_fetched_files(service.settings, service.readers, body)
+    quota = service.settings.quota("max_unfinished_jobs", owner)
+
+    def store(new: NewJob | NewBatch) -> Job | Batch:
+        if isinstance(new, NewJob):
+            require_fit(new, service.settings)
+            return admission.add(service.database, replace(new, webhook_url=webhook_url), owner, quota, once)
+        members = [replace(_if_it_fits(job, service.settings), webhook_url=webhook_url) for job in new.jobs]
+        if (failure := members[0].failure) and all(job.failure for job in members):
+            raise nothing_usable(members[0].name, failure.message)
+        return admission.add_batch(service.database, replace(new, jobs=tuple(members)), owner, quota, once)
+
+    new: NewJob | NewBatch = await read_submission(service, owner, Submit(body), NewJob, NewBatch)
+    made = await run_in_threadpool(store, new)
+    for job_id in made.jobs if isinstance(made, Batch) else [made.id]:
+        log.info("Job accepted", extra=about(job_id, owner=owner))
+        service.workers.ring(job_id)
+    return made
+
+
+async def read_submission(service: Service, owner: str, request: Submit, *expected: type[Answer]) -> Answer:
+    """Gives the reader the earlier jobs that it finds named in the body, and asks again."""
+    while True:
+        answer: Answer | Wanted = await service.readers.ask(request, *expected, Wanted)
+        if not isinstance(answer, Wanted):
+            return answer
+        megabytes = service.settings.max_body_mb
+        found = await run_in_threadpool(admission.named_jobs, service.database, owner, answer, megabytes)
+        request = replace(request, earlier=request.earlier | found)
+
+
+def _if_it_fits(job: NewJob, settings: Settings) -> NewJob:
+    try:
+        if not job.failure:
+            require_fit(job, settings)
+    except InputError as error:
+        return replace(job, failure=Failure(code="memory-limit", message=str(error)))
+    return job

@@ -1,0 +1,143 @@
+"""The commands that run a service: `serve`, `worker`, `keys` and `demo`."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linkcast_app.cli.display import show_readback
+from linkcast_app.cli.local import SYNTHETIC, example_files
+from linkcast_app.cli.remote import connected, show_job
+from linkcast_app.cli.terminal import messages, progress_bar, say
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.files import File
+
+if TYPE_CHECKING:
+    from linkcast_app.store.database import Database
+
+key_commands = typer.Typer(help="Manage the keys of a shared service.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(help="Whose key it is, such as field-team.")]
+
+
+@key_commands.command()
+def create(
+    name: Name,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="End the name's old key, and give its jobs to the new one.")
+    ] = False,
+) -> None:
+    """Print a new key. It is shown only this once."""
+    from linkcast_app.store import keys
+
+    say(keys.create(_database(), name, replace))
+    messages.print("Keep it now: it is not stored. Send it as 'Authorization: Bearer KEY'.", soft_wrap=True)
+
+
+@key_commands.command("list")
+def list_keys() -> None:
+    """Show each key's name, and when it was made or revoked."""
+    from linkcast_app.store import keys
+
+    rows = keys.every(_database())
+    width = max((len(row.name) for row in rows), default=0)
+    for row in rows:
+        state = f"revoked {_day(row.revoked_at)}" if row.revoked_at else "active"
+        say(f"{row.name:{width}}  made {_day(row.created_at)}  {state}")
+    if not rows:
+        messages.print("There are no keys. Make one with: linkcast keys create NAME")
+
+
+@key_commands.command()
+def revoke(name: Name) -> None:
+    """End a key at once, and cancel its unfinished jobs. Its results are kept."""
+    from linkcast_app.store import keys
+
+    cancelled = keys.revoke(_database(), name)
+    say(f"The key of {name} is revoked. Unfinished jobs cancelled: {cancelled}.")
+
+
+def _database() -> "Database":
+    from linkcast_app.settings import Settings
+    from linkcast_app.store.database import Database
+
+    database = Database(Settings.from_environment())
+    database.migrate()
+    return database
+
+
+def _day(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).date().isoformat()
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs keys.")] = (
+        "127.0.0.1"
+    ),
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
+) -> None:
+    """Run the service. Jobs are kept in LINKCAST_DATA_DIR, by default your data folder."""
+    from linkcast_app.api.server import Server
+    from linkcast_app.logs import start_logging
+    from linkcast_app.settings import Settings
+
+    settings = Settings.from_environment()
+
+    def greet(address: str) -> None:
+        say(f"linkcast is listening on {address}", "bold")
+        store = "PostgreSQL" if settings.database_url else settings.data_dir
+        say(f"Open that in a browser. Jobs are kept in {store}. Ctrl-C stops it.")
+        if settings.broker_url:
+            say("Jobs are run by `linkcast worker`; start at least one.")
+
+    start_logging(settings)
+    Server(settings, host, port, greet).run()
+
+
+def worker() -> None:
+    """Run jobs for a shared service. Needs LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL."""
+    from linkcast_app.processes.local_worker import WORKER_COMMAND
+    from linkcast_app.settings import Settings
+    from linkcast_app.store.database import Database
+
+    settings = Settings.from_environment()
+    if not settings.broker_url:
+        raise InputError(
+            "Set LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL to those of the service. "
+            "Without a broker, `linkcast serve` runs jobs itself and needs no worker."
+        )
+    Database(settings).migrate()
+    # The worker takes this process's place, and so gets its signals.
+    os.execv(WORKER_COMMAND[0], WORKER_COMMAND)
+
+
+def demo() -> None:
+    """Rank a synthetic food web on a temporary service."""
+    from linkcast_app.api.server import serving_in_background
+    from linkcast_app.settings import PREFIX, Settings
+
+    # On a machine that is set up for a shared service, the example must not go to that service's database.
+    for name in [name for name in os.environ if name.upper().startswith(PREFIX)]:
+        del os.environ[name]
+    say(SYNTHETIC, "bold")
+    with (
+        TemporaryDirectory(prefix="linkcast-demo-") as folder,
+        serving_in_background(Settings(data_dir=Path(folder), log_level="warning")) as address,
+    ):
+        say(f"Posting it to {address}/jobs")
+        _post_example(address)
+    say("The service has stopped. For your own data: linkcast predict links.csv --traits species.csv")
+
+
+def _post_example(address: str) -> None:
+    with connected(address) as client:
+        links, species, _ = (File(*file) for file in example_files().items())
+        job = client.submit(links, species)
+        show_readback(job.network)
+        say()
+        with progress_bar() as progress:
+            job = client.follow(job.id, progress)
+        show_job(client, job)

@@ -1,0 +1,1 @@
+"""The service's child processes: readers, renderers, and its ways to a worker."""

@@ -1,0 +1,179 @@
+"""A form or a JSON body as the library's inputs and options."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from linkcast.reading import File, Inputs
+from linkcast_app.processes.messages import Addressed, FormBody, JsonBody
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.files import Upload
+from linkcast_schemas.submission import (
+    ADDRESS_FIELDS,
+    NAME_LENGTH,
+    REPEATABLE,
+    TABLE_FIELDS,
+    VERIFY_FIELDS,
+    JobOptions,
+    Tables,
+)
+
+REPEATED_FIELDS = REPEATABLE | {"references"}
+_PAIRS = 'a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]]'
+_SHAPES = {
+    "traits": 'a list of objects, one per node, such as [{"node": "hare", "mass": 3.5}]',
+    "layers": f"a list of layers, each {_PAIRS}",
+}
+TABLE_AT = {"edges_url": "edges", "traits_url": "traits"}
+
+
+def decode(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
+    inputs, fields, uploads = _decode(body)
+    if fields.group_column and (fields.after or fields.references):
+        raise InputError("group_column cannot be sent with after or references. Send such jobs one by one.")
+    species_list = inputs.traits is not None and fields.references not in ((), ("none",))
+    if inputs.edges is None and not (inputs.layers or fields.after or species_list):
+        raise InputError(
+            f"The field 'edges' is required, or else 'layers'. {_how(body)} "
+            "With references, traits alone will do."
+        )
+    first = inputs.layers[0] if inputs.layers else inputs.traits if inputs.edges is None else inputs.edges
+    if isinstance(first, File) and not (fields.name or fields.after):
+        fields = fields.model_copy(update={"name": first.name})
+    return inputs, fields, uploads
+
+
+def decode_observations(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions]:
+    inputs, fields, _ = _decode(body)
+    if strays := sorted(fields.model_fields_set - VERIFY_FIELDS):
+        raise InputError(
+            f"The field {strays[0]!r} has no use here: verifying takes edges, absences and the fields that "
+            "say how to read them. To start the next job, send after=JOB_ID to POST /jobs."
+        )
+    if inputs.traits is not None or inputs.pairs is not None:
+        raise InputError("Verifying takes only edges (or layers) and absences. Leave out traits and pairs.")
+    if inputs.edges is None and inputs.absences is None and not inputs.layers:
+        raise InputError(f"The field 'edges' is required, or else 'absences'. {_how(body)}")
+    return inputs, fields
+
+
+def _decode(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
+    return decode_form(body) if isinstance(body, FormBody) else decode_json(body)
+
+
+def _how(body: FormBody | JsonBody) -> str:
+    if isinstance(body, FormBody):
+        return "With curl, write -F edges=@links.csv."
+    return 'It is a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]].'
+
+
+def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
+    # Browsers send the boxes that were left blank, too.
+    known = {*JobOptions.model_fields, *TABLE_FIELDS}
+    fields = [(name, value) for name, value in body.fields if value or name not in known]
+    uploads = tuple(replace(file, name=label_of(file)) for file in body.uploads if file.name or file.content)
+
+    for name, count in Counter([*(name for name, _ in fields), *(file.field for file in uploads)]).items():
+        if count > 1 and name in known and name not in {*REPEATED_FIELDS, "layers"}:
+            raise InputError(f"The field {name!r} was sent {count} times. Send it once.")
+    for name, _ in fields:
+        if name in TABLE_FIELDS:
+            raise InputError(f"The field {name!r} must be a file. With curl, write -F {name}=@file.csv")
+    for file in uploads:
+        if file.field in JobOptions.model_fields:
+            raise InputError(f"The field {file.field!r} takes a value, not a file.")
+
+    values: dict[str, object] = {
+        name: [each for other, each in fields if other == name] if name in REPEATED_FIELDS else value
+        for name, value in fields
+    }
+    strays = {file.field: file.name for file in uploads if file.field not in TABLE_FIELDS}
+    options = JobOptions.parse(values | strays, (*TABLE_FIELDS, *ADDRESS_FIELDS))
+    files = {file.field: File(file.name, file.content) for file in uploads if file.field != "layers"}
+    layers = [File(file.name, file.content) for file in uploads if file.field == "layers"]
+    return Inputs(**files, layers=layers), options, uploads
+
+
+def label_of(file: Upload) -> str:
+    """The file's name without folders. A long one keeps its end, which tells the format."""
+    name = file.name.replace("\\", "/").rpartition("/")[2]
+    return "".join(character for character in name if character >= " ")[-NAME_LENGTH:] or file.field
+
+
+def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]:
+    fields = _object(body.content)
+    given = {name: fields.pop(name) for name in TABLE_FIELDS if name in fields}
+    options = JobOptions.parse(fields, (*TABLE_FIELDS, *ADDRESS_FIELDS))
+    try:
+        tables = Tables.model_validate(given)
+    except ValidationError as error:
+        raise InputError(_misshapen(error, given)) from None
+    fetched = tuple(replace(file, name=label_of(file)) for file in body.uploads)
+    files: dict[str, Any] = {file.field: File(file.name, file.content) for file in fetched}
+    inputs = Inputs(**dict(tables) | files)
+    return inputs, options, (Upload("body", "request.json", body.content), *fetched)
+
+
+def _object(content: bytes) -> dict[str, Any]:
+    try:
+        # The standard parser alone shows repeated keys, but it lets broken Unicode and endless nesting in.
+        from_json(content)
+    except ValueError as error:
+        raise InputError(f"The body is not valid JSON: {error}.") from None
+    fields = json.loads(content, object_pairs_hook=_without_repeats)
+    if not isinstance(fields, dict):
+        raise InputError(f"The body must be a JSON object whose field 'edges' is {_PAIRS}.")
+    return fields
+
+
+def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(members)
+    if len(fields) < len(members):
+        [(name, count)] = Counter(name for name, _ in members).most_common(1)
+        raise InputError(f"The field {name!r:.80} was sent {count} times. Send it once.")
+    return fields
+
+
+def _misshapen(error: ValidationError, given: dict[str, Any]) -> str:
+    name, *within = error.errors()[0]["loc"]
+    rule = f"The field {name!r} must be {_SHAPES.get(str(name), _PAIRS)}."
+    item = next((step for step in within if isinstance(step, int)), None)
+    if item is None:
+        return rule
+    return f"{rule} Item {item + 1} is {json.dumps(given[str(name)][item], ensure_ascii=False):.120}."
+
+
+def split_form(body: FormBody) -> Addressed:
+    """Addresses are taken out of a body before it is read."""
+    # Browsers send the boxes that were left blank, too.
+    given = [(name, value) for name, value in body.fields if name in ADDRESS_FIELDS and value]
+    for name, count in Counter(name for name, _ in given).items():
+        if count > 1:
+            raise InputError(f"The field {name!r} was sent {count} times. Send it once.")
+    files = [file.field for file in body.uploads if file.name or file.content]
+    for name in ADDRESS_FIELDS:
+        if name in files:
+            raise InputError(f"The field {name!r} takes an address, not a file.")
+    rest = tuple(field for field in body.fields if field[0] not in ADDRESS_FIELDS)
+    return Addressed(_checked(given, files), replace(body, fields=rest))
+
+
+def split_json(body: JsonBody) -> Addressed:
+    fields = _object(body.content)
+    given = [(name, fields[name]) for name in ADDRESS_FIELDS if fields.get(name) not in (None, "")]
+    rest = {name: value for name, value in fields.items() if name not in ADDRESS_FIELDS}
+    addresses = _checked(given, [name for name, value in rest.items() if value is not None])
+    return Addressed(addresses, replace(body, content=json.dumps(rest, ensure_ascii=False).encode()))
+
+
+def _checked(given: list[tuple[str, Any]], tables: list[str]) -> dict[str, str]:
+    for name, address in given:
+        if not isinstance(address, str):
+            raise InputError(f"The field {name!r} must be an address, as a string.")
+        if TABLE_AT.get(name) in tables:
+            raise InputError(f"Send either {TABLE_AT[name]!r} or {name!r}, not both.")
+    return {name: address.strip() for name, address in given}

@@ -1,0 +1,191 @@
+"""The process that reads uploads and does other slow sums, so that the API's event loop only waits."""
+
+import logging
+import re
+from dataclasses import replace
+from multiprocessing.connection import Connection
+
+from linkcast.feasibility import require_learnable
+from linkcast.fieldwork.update import updated
+from linkcast.memory import memory_needed_mb
+from linkcast.network import Network
+from linkcast.network.storage import dump_network, load_network
+from linkcast.reading import Inputs, ReadBack, Reading, read, read_groups
+from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.table import places_named
+from linkcast.results.tables import as_csv, named_pairs
+from linkcast_app.processes import messages
+from linkcast_app.processes.decoding import decode, decode_observations, split_json
+from linkcast_app.processes.messages import UNREADABLE, failure_of
+from linkcast_app.store.submissions import EarlierJob, NewBatch, NewJob, Wanted
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.jobs import Failure, Predictor, PredictorList
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
+from linkcast_schemas.submission import NAME_LENGTH, JobOptions
+
+log = logging.getLogger(__name__)
+LIST_THEM = "GET /jobs lists yours."
+
+
+def serve(api: Connection) -> None:
+    while True:
+        api.send(_answer(api.recv()))
+
+
+def _answer(request: messages.Request) -> object:
+    try:
+        return _work(request)
+    except Lacking as lack:
+        return lack.wanted
+    except InputError as error:
+        return InputError(str(error))
+    except Exception:
+        log.exception("A reader could not answer %s", type(request).__name__)
+        return failure_of(request, UNREADABLE)
+
+
+def _work(request: messages.Request) -> object:
+    # The numeric stack is imported only when it is needed, which spares a reader seconds at its start.
+    match request:
+        case messages.Inspect():
+            reading, options = read_only(request)
+            return links_as_csv(reading.network) if request.as_csv else inspected(reading, options)
+        case messages.Submit():
+            return prepare(request)
+        case messages.TakeAddresses():
+            return split_json(request.body)
+        case messages.Verify():
+            later, given = decode_observations(request.body)
+            fields = given.model_dump(exclude_unset=True)
+            return request.result.open().verify(
+                later.edges, layers=later.layers, absences=later.absences, **fields
+            )
+        case messages.Summarise():
+            from linkcast.study.summary import study
+
+            return study(request.networks)
+        case messages.ListPredictors():
+            from linkcast.catalogue import catalogue
+
+            return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
+
+
+class Lacking(Exception):
+    """The reader has no database, so it asks the API for the jobs that a submission names."""
+
+    def __init__(self, wanted: Wanted) -> None:
+        self.wanted = wanted
+
+
+def prepare(request: messages.Submit) -> NewJob | NewBatch:
+    inputs, fields, uploads = decode(request.body)
+    if fields.group_column:
+        return _batch(inputs, fields, fields.group_column)
+    reading, options, references = _read(inputs, fields, request.earlier)
+    require_learnable(reading.network, options)
+    inherited = fields.after and request.earlier[fields.after].name
+    return NewJob(
+        name=fields.name or inherited or "network",
+        options=options,
+        readback=reading.readback,
+        network=dump_network(reading.network),
+        uploads=uploads,
+        memory_mb=memory_needed_mb(reading.network, options, 1),
+        after=fields.after,
+        references={job_id: request.earlier[job_id].network for job_id in references},
+    )
+
+
+def read_only(request: messages.Submit) -> tuple[Reading, Options]:
+    """Of a batch, the first network that can be read, with word of the others."""
+    inputs, fields, _ = decode(request.body)
+    if not fields.group_column:
+        return _read(inputs, fields, request.earlier)[:2]
+    options = fields.of_the_library()
+    groups = read_groups(inputs, options, fields.group_column)
+    faults = [(name, fault) for name, each in groups if (fault := _fault(each, options))]
+    readable = [(name, each) for name, each in groups if isinstance(each, Reading)]
+    if not readable:
+        raise nothing_usable(*faults[0])
+    name, first = readable[0]
+    message = f"group_column makes {counted(len(groups), 'job')}. This is the reading of {quoted(name)}."
+    if faults:
+        message += f" {len(faults):,} would fail, first {quoted(faults[0][0])}: {faults[0][1]}"
+    warnings = (Notice("batch", message), *first.readback.warnings)
+    return replace(first, readback=replace(first.readback, warnings=warnings)), options
+
+
+def _read(
+    inputs: Inputs, fields: JobOptions, earlier: dict[str, EarlierJob]
+) -> tuple[Reading, Options, tuple[str, ...]]:
+    options, references, remedy = fields.of_the_library(), fields.references, LIST_THEM
+    if fields.after and fields.after not in earlier:
+        raise Lacking(Wanted("after", (fields.after,), LIST_THEM))
+    before = earlier[fields.after] if fields.after else None
+    if before and not references:
+        references = before.references
+        remedy = "The earlier job learnt from it. Name other references, or send references=none."
+    references = () if references == ("none",) else references
+    if lacking := tuple(job_id for job_id in references if job_id not in earlier):
+        raise Lacking(Wanted("references", lacking, remedy))
+
+    if before:
+        reading = Reading(load_network(before.network), before.readback)
+        reading, options = updated(reading, before.options, inputs, options)
+    else:
+        if inputs.edges is None and not inputs.layers and not options.kind:
+            # A list of species cannot show its kind.
+            options = options.model_copy(update={"kind": earlier[references[0]].readback.kind})
+        reading = read(inputs, options)
+    networks = tuple(load_network(earlier[job_id].network) for job_id in references)
+    return replace(reading, network=replace(reading.network, references=networks)), options, references
+
+
+def _batch(inputs: Inputs, fields: JobOptions, column: str) -> NewBatch:
+    options = fields.of_the_library()
+    members = tuple(_member(*group, options, column) for group in read_groups(inputs, options, column))
+    return NewBatch(fields.name or "networks", column, members)
+
+
+def _member(name: str, reading: Reading | InputError, options: Options, column: str) -> NewJob:
+    """Its `where` picks it out of the long table, which `verify` and `after` may be sent again."""
+    others = [each for each in options.where if not places_named(each.partition("=")[0].strip(), [column])]
+    options = options.model_copy(update={"where": (*others, f"{column}={name}")})
+    label, fault = name[:NAME_LENGTH], _fault(reading, options)
+    failure = Failure(code="unusable-input", message=fault) if fault else None
+    if isinstance(reading, InputError):
+        nothing = ReadBack(
+            options.kind or "directed", 0, 0, 0, 0, "assumed", (), (), "It could not be read.", ()
+        )
+        return NewJob(label, options, nothing, None, (), failure=failure)
+    network, memory_mb = dump_network(reading.network), memory_needed_mb(reading.network, options, 1)
+    return NewJob(label, options, reading.readback, network, (), memory_mb, failure=failure)
+
+
+def _fault(reading: Reading | InputError, options: Options) -> str | None:
+    if isinstance(reading, InputError):
+        return str(reading)
+    try:
+        require_learnable(reading.network, options)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def nothing_usable(name: str, fault: str) -> InputError:
+    return InputError(f"None of the networks can be used. The first, {quoted(name)}: {fault}")
+
+
+def inspected(reading: Reading, options: Options) -> ReadBack:
+    """The read-back, with a warning where a job would be refused."""
+    if fault := _fault(reading, options):
+        refusal = Notice("not_learnable", f"A job would be refused. {fault}")
+        return replace(reading.readback, warnings=(refusal, *reading.readback.warnings))
+    return reading.readback
+
+
+def links_as_csv(network: Network) -> bytes:
+    table = named_pairs(network, network.links)
+    # Without quotes, such a row would be read back as a comment.
+    return re.sub(rb"(?m)^((?:[#%`]|[|+ :]*[-=]{3})[^,]*),", rb'"\1",', as_csv(table))

@@ -1,1 +1,0 @@
-"""A finished job as documents: the report, the bundle and GraphML."""

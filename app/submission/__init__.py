@@ -1,1 +1,0 @@
-"""From a request body to a job that is fit to store."""

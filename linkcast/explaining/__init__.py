@@ -1,1 +1,0 @@
-"""Why a pair ranks where it does."""

@@ -1,0 +1,120 @@
+"""What a result holds. `Result` adds what can be done with it."""
+
+import platform
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+
+import polars as pl
+
+from linkcast.contributions import Contributions, Meaning
+from linkcast.network.network import Network
+from linkcast.network.pairs import Pairs
+from linkcast_schemas.evaluation import Evaluation, Importances, ModelScore
+from linkcast_schemas.files import Upload
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
+
+TOP = 20
+MOST_PREDICTED = 50_000
+PACKAGES = ("linkcast", "numpy", "scipy", "numba", "lightgbm", "scikit-learn", "polars", "jax", "optax")
+
+
+@cache
+def installed_versions() -> dict[str, str]:
+    """The software that a ranking depends on."""
+    found = {}
+    for name in PACKAGES:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found | {
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+    }
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Ids of jobs and of a batch. Only a service gives any."""
+
+    job: str | None = None
+    after: str | None = None
+    batch: str | None = None
+    references: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ResultData:
+    network: ReadBack
+    """What was understood from the input."""
+    observed: Network
+    options: Options
+    links: pl.DataFrame
+    """`rank`, `source`, `target` and `score` of the kept pairs, best first."""
+    contributions: Contributions
+    candidates: int
+    evaluation: Evaluation
+    importances: Importances
+    name: str = "network"
+    uploads: tuple[Upload, ...] = ()
+    """The input files, for the bundle."""
+    origin: Origin = field(default_factory=Origin)
+    versions: dict[str, str] = field(default_factory=installed_versions)
+    finished_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def full(self) -> ModelScore | None:
+        """The test of the model that made the ranking. Without one, it and the four AUCs are None."""
+        return self.evaluation.models.get("full")
+
+    @property
+    def roc_auc(self) -> float | None:
+        return self.full.roc_auc if self.full else None
+
+    @property
+    def roc_auc_chance(self) -> float | None:
+        """What the same test scores when links carry no signal."""
+        return self.full.roc_auc_chance if self.full else None
+
+    @property
+    def pr_auc(self) -> float | None:
+        return self.full.pr_auc if self.full else None
+
+    @property
+    def pr_auc_chance(self) -> float | None:
+        return self.full.pr_auc_chance if self.full else None
+
+    @property
+    def meaning(self) -> Meaning:
+        return self.contributions.scale.meaning
+
+    @property
+    def is_forecast(self) -> bool:
+        return bool(self.observed.layers) and self.options.predict != "last"
+
+    @property
+    def is_species_list(self) -> bool:
+        return self.meaning == "link" and not self.observed.layers
+
+    @property
+    def latest_links(self) -> Pairs:
+        return self.observed.layers[-1].links if self.observed.layers else self.observed.links
+
+    @property
+    def predicted_count(self) -> int:
+        """How many pairs to draw as links: as many as the scores expect. Votes expect nothing."""
+        if self.meaning == "vote":
+            count = len(self.latest_links) / (1 if self.is_forecast else 4)
+        else:
+            count = float(self.links["score"].sum())
+        return min(max(round(count), 1), MOST_PREDICTED, self.links.height)
+
+    def best(self, count: int) -> Pairs:
+        network, links = self.observed, self.links.head(count)
+        source, target = (
+            links[end].replace_strict(network.names[side.start : side.stop], side, return_dtype=pl.Int64)
+            for end, side in (("source", network.sources), ("target", network.targets))
+        )
+        return Pairs.of(source.to_numpy(), target.to_numpy())

@@ -1,0 +1,284 @@
+"""Facts about a pair that anyone can check in the data. They count against a link as readily as for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from linkcast.arrays import Indices
+from linkcast.network import Network
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
+from linkcast.reading.phrases import counted
+from linkcast_schemas.readback import ReadBack
+
+MOST_ALIKE = 4
+NAMED = 3
+MOST_TRAITS = 3
+NO_COMPARISON = 2.0
+
+Fact = tuple[float, str]
+"""The share of all nodes that the partners' values cover, and the sentence."""
+
+
+@dataclass(frozen=True)
+class EndWords:
+    """The words for one end of a link."""
+
+    role: str
+    verb: str
+    """What a node at this end does to one at the other."""
+    partner: str
+    """What a node at the other end is to it."""
+    partners: str
+    """All of those together."""
+    peer: str
+
+
+@dataclass(frozen=True)
+class Wording:
+    source: EndWords
+    target: EndWords
+
+
+FEEDING = Wording(
+    EndWords("resource", "is eaten by", "consumer", "consumers", "resource"),
+    EndWords("consumer", "eats", "resource", "diets", "consumer"),
+)
+ONE_WAY = Wording(
+    EndWords("source", "links to", "target", "targets", "node"),
+    EndWords("target", "has a link from", "source", "sources", "node"),
+)
+_EITHER = EndWords("node", "is linked with", "neighbour", "neighbours", "node")
+MUTUAL = Wording(_EITHER, _EITHER)
+
+
+def wording_of(readback: ReadBack) -> Wording:
+    """Of eating only where the file spoke of it."""
+    if readback.kind == "undirected":
+        return MUTUAL
+    if readback.feeding:
+        return FEEDING
+    return MUTUAL if readback.kind == "bipartite" else ONE_WAY
+
+
+@dataclass(frozen=True, eq=False)
+class Endpoint:
+    """A pair as seen from one of its two nodes."""
+
+    network: Network
+    node: int
+    other: int
+    links: Pairs
+    """Turned so that this node's end comes first."""
+    words: EndWords
+    other_words: EndWords
+
+    @classmethod
+    def both(cls, network: Network, wording: Wording, source: int, target: int) -> tuple[Endpoint, Endpoint]:
+        """The target's first: a consumer's diet says more than a resource's enemies."""
+        links = network.links
+        if network.kind == "undirected":
+            links = Pairs.join(links, links.reversed())
+        return (
+            cls(network, target, source, links.reversed(), wording.target, wording.source),
+            cls(network, source, target, links, wording.source, wording.target),
+        )
+
+    @property
+    def name(self) -> str:
+        return self.network.names[self.node]
+
+    @property
+    def other_name(self) -> str:
+        return self.network.names[self.other]
+
+    @cached_property
+    def partners(self) -> Indices:
+        return np.sort(self.links.target[self.links.source == self.node])
+
+    @cached_property
+    def further_partners(self) -> Indices:
+        """With layers, the pair itself may have been linked before, and is no evidence of likeness."""
+        further: Indices = self.partners[self.partners != self.other]
+        return further
+
+    @property
+    def further(self) -> str:
+        """The noun for one of `further_partners`."""
+        return ("other " if self.other in self.partners else "") + self.words.partner
+
+
+def evidence(network: Network, wording: Wording, source: int, target: int) -> list[str]:
+    """The most telling first."""
+    of_target, of_source = Endpoint.both(network, wording, source, target)
+    links = [*_alike(of_target), *_alike(of_source), *_between(of_source, of_target)]
+    facts = [
+        *links,
+        *_trait_evidence(of_target, of_source),
+        f"{_degree(of_source)}, and {_degree(of_target)}.",
+    ]
+    if not network.layers:
+        return facts
+    pooled = [f"Over all layers: {fact}" for fact in facts]
+    return [_history(network, source, target), _lately(of_source, of_target), *pooled]
+
+
+def _alike(side: Endpoint) -> Iterator[str]:
+    links, size = side.links, side.network.size
+    shared = np.bincount(links.source[np.isin(links.target, side.partners)], minlength=size)
+    shared[[side.node, side.other]] = 0
+    if not len(peers := np.flatnonzero(shared)):
+        return
+    degree = np.bincount(links.source, minlength=size)
+    jaccard = shared[peers] / (degree[peers] + len(side.partners) - shared[peers])
+    # All that tie with the last are kept, or "the most like" would not be true.
+    cut = np.sort(jaccard)[-MOST_ALIKE:][0]
+    order = np.argsort(-jaccard, kind="stable")
+    alike = peers[order[jaccard[order] >= cut]]
+    linked = alike[np.isin(alike, links.source[links.target == side.other])]
+    words, opening = side.words, f"{side.other_name} {side.other_words.verb}"
+    if len(alike) == 1:
+        peer = side.network.names[alike[0]]
+        yield (
+            f"Apart from these two, only {peer} has a {words.partner} in common with {side.name}, "
+            f"and there is {'a' if len(linked) else 'no'} record that {opening} {peer}."
+        )
+        return
+    named = f" ({_some(side.network, linked)})" if len(linked) else ""
+    yield (
+        f"{opening} {len(linked) or 'none'} of the {len(alike):,} other {words.peer}s whose {words.partners} "
+        f"are most like {side.name}'s{named}."
+    )
+
+
+def _between(of_source: Endpoint, of_target: Endpoint) -> Iterator[str]:
+    network, source, target = of_source.network, of_source.name, of_target.name
+    between = np.intersect1d(of_source.partners, of_target.partners)
+    if network.kind == "undirected":
+        named = f" ({_some(network, between)})" if len(between) else ""
+        yield f"{source} and {target} have {counted(len(between), 'neighbour')} in common{named}."
+    elif network.kind == "directed":
+        if _holds(network.links, of_target.node, of_source.node):
+            yield f"The reverse link is recorded: {target} {of_source.words.verb} {source}."
+        if len(between):
+            yield (
+                f"{target} {of_target.words.verb} {len(between):,} of {source}'s {of_source.words.partner}s "
+                f"({_some(network, between)})."
+            )
+
+
+def _degree(side: Endpoint) -> str:
+    return f"{side.name} has {counted(len(side.partners), f'recorded {side.words.partner}')}"
+
+
+def _history(network: Network, source: int, target: int) -> str:
+    labels = [layer.label for layer in network.layers if _holds(layer.links, source, target)]
+    if not labels:
+        return f"This link is in none of the {len(network.layers)} layers."
+    share = f"{len(labels)} of the {len(network.layers)} layers"
+    return f"This link is in {share}, most recently in layer {labels[-1]}."
+
+
+def _lately(of_source: Endpoint, of_target: Endpoint) -> str:
+    last = of_source.network.layers[-1]
+    ends = (last.links.source, last.links.target)
+    if of_source.network.kind == "undirected":
+        ends = (np.concatenate(ends),) * 2
+    source, target = (
+        f"{side.name} has {counted(int((end == side.node).sum()), side.words.partner)}"
+        for side, end in zip((of_source, of_target), ends, strict=True)
+    )
+    return f"In the last layer ({last.label}), {source} and {target}."
+
+
+def _holds(links: Pairs, source: int, target: int) -> bool:
+    return bool(((links.source == source) & (links.target == target)).any())
+
+
+def _some(network: Network, nodes: Indices) -> str:
+    named = ", ".join(network.names[node] for node in nodes[:NAMED])
+    return named if len(nodes) <= NAMED else f"{named} and {len(nodes) - NAMED:,} more"
+
+
+def _trait_evidence(first: Endpoint, second: Endpoint) -> list[str]:
+    """Of the traits in which the partners are most particular, whether or not the pair agrees with them."""
+    side = first if len(first.further_partners) or not len(second.further_partners) else second
+    facts = [fact for trait in side.network.traits if (fact := _fact(trait, side))]
+    return [sentence for _, sentence in sorted(facts, key=lambda fact: fact[0])[:MOST_TRAITS]]
+
+
+def _fact(trait: Trait, side: Endpoint) -> Fact | None:
+    match trait:
+        case NumericTrait():
+            return _numeric(trait, side)
+        case CategoricalTrait():
+            return _categorical(trait, side)
+        case TaxonomyTrait():
+            return _taxonomic(trait, side)
+
+
+def _numeric(trait: NumericTrait, side: Endpoint) -> Fact | None:
+    known = ~np.isnan(trait.values)
+    if not known[side.other] or np.ptp(trait.values[known]) == 0:
+        return None
+    value, partners = trait.values[side.other], side.further_partners[known[side.further_partners]]
+    if len(partners) < 2:
+        if not known[side.node]:
+            return None
+        theirs, own = _numbers(value, trait.values[side.node])
+        return NO_COMPARISON, f"{trait.name} is {theirs} for {side.other_name} and {own} for {side.name}."
+    low, high = trait.values[partners].min(), trait.values[partners].max()
+    place = "below" if value < low else "above" if value > high else "within"
+    shown, lowest, highest = _numbers(value, low, high)
+    covered = float(((low <= trait.values) & (trait.values <= high))[known].mean())
+    return covered, (
+        f"{side.other_name}'s {trait.name}, {shown}, is {place} the range of {_whose(side, partners)} "
+        f"({lowest} to {highest})."
+    )
+
+
+def _categorical(trait: CategoricalTrait, side: Endpoint) -> Fact | None:
+    known, held = trait.members.sum(axis=1) > 0, trait.members[side.other]
+    if not known[side.other]:
+        return None
+    partners = side.further_partners[known[side.further_partners]]
+    theirs, own = (list(compress(trait.categories, trait.members[n])) for n in (side.other, side.node))
+    if not len(partners):
+        sentence = (
+            f"{trait.name} is {'/'.join(theirs)} for {side.other_name} and {'/'.join(own)} for {side.name}."
+        )
+        return (NO_COMPARISON + 1, sentence) if own else None
+    sharing = int(trait.members[partners][:, held].any(axis=1).sum())
+    covered = float(trait.members[known][:, trait.members[partners].any(axis=0)].any(axis=1).mean())
+    return covered, (
+        f"{side.other_name} shares its {trait.name} ({' or '.join(theirs)}) with {sharing or 'none'} of "
+        f"{_whose(side, partners)}."
+    )
+
+
+def _taxonomic(trait: TaxonomyTrait, side: Endpoint) -> Fact | None:
+    for rank, taxa in reversed(list(zip(trait.ranks, trait.taxa.T, strict=True))):
+        partners = side.further_partners[taxa[side.further_partners] >= 0]
+        if sharing := int((taxa[partners] == taxa[side.other]).sum()):
+            covered = float(np.isin(taxa[taxa >= 0], taxa[partners]).mean())
+            return covered, f"{side.other_name} shares its {rank} with {sharing} of {_whose(side, partners)}."
+    return None
+
+
+def _whose(side: Endpoint, known: Indices) -> str:
+    whose = f"{side.name}'s {len(known):,} {side.further}{'' if len(known) == 1 else 's'}"
+    return whose if len(known) == len(side.further_partners) else f"{whose} with a value"
+
+
+def _numbers(*values: float) -> list[str]:
+    """Rounded no further than keeps different numbers apart."""
+    for digits in range(4, 18):
+        texts = [repr(float(f"{value:.{digits}g}") + 0).removesuffix(".0") for value in values]
+        if len(set(texts)) == len(set(values)):
+            break
+    return texts

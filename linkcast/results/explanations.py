@@ -1,0 +1,91 @@
+"""The explanation of one ranked pair, from the stored result alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from linkcast.contributions import Contributions, Meaning
+from linkcast.network import Network
+from linkcast.network.pairs import Pairs
+from linkcast.reading.phrases import near_matches, quoted
+from linkcast.results.evidence import evidence, wording_of
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import ReadBack
+from linkcast_schemas.results import Contribution, Explanation
+
+SCALES: dict[Meaning, str] = {
+    "missing_link": "logit is the learner's log odds of an observed link against an unlinked pair. "
+    "score rises with it, but is not its sigmoid: it is the chance that this unlinked pair is a real link, "
+    "given missing_fraction.",
+    "link": "logit is the learner's log odds of a link, and score is that as a chance.",
+    "vote": "With method=paper, logit is not log odds: like score, it is the forest's vote, which is not a "
+    "probability.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    network: Network
+    readback: ReadBack
+    options: Options
+
+    def as_ranked(self, source: str, target: str) -> tuple[str, str]:
+        """The names in the ranking's order. Raises `InputError` if they are not a pair of this network."""
+        one, other = self._numbers(source, target)
+        return self.network.names[one], self.network.names[other]
+
+    def explain(self, link: dict[str, Any], contributions: Contributions) -> Explanation:
+        """`link` is a row of the ranking, and `contributions` are that row's."""
+        scale, source, target = contributions.scale, link["source"], link["target"]
+        parts = map(Contribution, scale.families, contributions.by_family()[0].tolist())
+        return Explanation(
+            source=source,
+            target=target,
+            rank=link["rank"],
+            score=link["score"],
+            logit=float(contributions.logits()[0]),
+            base=scale.base,
+            scale=SCALES[scale.meaning],
+            contributions=tuple(sorted(parts, key=lambda part: -abs(part.value))),
+            evidence=tuple(evidence(self.network, wording_of(self.readback), *self._numbers(source, target))),
+        )
+
+    def not_ranked(self, source: str, target: str, ranked: int) -> InputError:
+        network, (one, other) = self.network, self._numbers(source, target)
+        pair = Pairs.of([one], [other])
+        if not network.layers:
+            observed = network.links
+        else:
+            observed = network.layers[-1].links if self.options.predict == "last" else Pairs.of()
+        if pair.within(observed)[0]:
+            cause = "it is an observed link"
+        elif pair.within(network.absences)[0]:
+            cause = "it is a known absence"
+        elif network.requested is not None and not pair.within(network.requested)[0]:
+            cause = "it is not among the job's pairs"
+        elif ranked == self.options.top:
+            cause = f"it is not among the {ranked:,} that the job kept. Name it in the pairs of a new job"
+        else:
+            cause = "the network is large, and only a shortlist was scored. Name it in the pairs of a new job"
+        return InputError(f"The pair of {quoted(source)} and {quoted(target)} is not ranked: {cause}.")
+
+    def _numbers(self, source: str, target: str) -> tuple[int, int]:
+        network = self.network
+        one, other = (
+            self._number("source", source, network.sources),
+            self._number("target", target, network.targets),
+        )
+        if one == other:
+            raise InputError(f"source and target are both {quoted(source)}, and self-loops are not ranked.")
+        return (other, one) if network.kind == "undirected" and other < one else (one, other)
+
+    def _number(self, field: str, name: str, side: range) -> int:
+        names = self.network.names
+        if name in names[side.start : side.stop]:
+            return names.index(name, side.start)
+        if name in names:
+            raise InputError(
+                f"{field}={quoted(name)}: that node is on the other side. Swap source and target."
+            )
+        hint = near_matches([name], names[side.start : side.stop])
+        raise InputError(f"{field}={quoted(name)}: the network has no node of that name.{hint}")

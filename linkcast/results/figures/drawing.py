@@ -1,0 +1,53 @@
+"""What the figures share."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any, Self
+
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay apart in the common kinds of colour blindness.
+BLUE, SKY, GREEN, ORANGE, VERMILION, PURPLE = "#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#cc79a7"
+INK, GREY, PALE = "#1d2733", "#6b7580", "#c9ced4"
+WIDTH = 8.0
+
+STYLE: dict[str, Any] = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "linkcast",
+    "font.sans-serif": ["DejaVu Sans"],
+    "font.size": 8.5,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 9.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.axisbelow": True,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "grid.color": "#e8ebee",
+    "legend.frameon": False,
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    caption: str
+    svg: bytes
+
+    @classmethod
+    def of(cls, figure: Figure, title: str, caption: str) -> Self:
+        file = BytesIO()
+        figure.savefig(file, format="svg", metadata={"Title": title, "Date": None, "Creator": "linkcast"})
+        return cls(title, caption, file.getvalue())
+
+
+def new_figure(height: float) -> Figure:
+    return Figure((WIDTH, height), layout="constrained")

@@ -1,0 +1,102 @@
+"""What the ranking rests on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from linkcast.results.data import TOP, ResultData
+from linkcast.results.figures.drawing import BLUE, GREY, ORANGE, SKY, Drawing, new_figure
+from linkcast.results.text import shortened
+from linkcast_schemas.evaluation import FamilyImportance, LagImportance
+
+AGAINST_AND_FOR = LinearSegmentedColormap.from_list("", [ORANGE, "white", SKY])
+
+
+def contributions(result: ResultData) -> Drawing:
+    scale, top = result.contributions.scale, result.links.head(TOP)
+    parts = result.contributions.slice(0, TOP).by_family()
+    order = np.argsort(-np.abs(parts).mean(axis=0))
+    parts, most = parts[:, order], max(np.abs(parts).max(), 1e-9)
+    figure = new_figure(0.95 + 0.21 * len(parts))
+    axes = figure.subplots()
+    axes.imshow(parts, cmap=AGAINST_AND_FOR, vmin=-most, vmax=most, aspect="auto", interpolation="none")
+    for (row, column), part in np.ndenumerate(parts):
+        text = f"{part:+.2f}".replace("-", "\u2212") if abs(part) >= 0.005 else "0"
+        axes.text(column, row, text, ha="center", va="center_baseline", size=7.5)
+    joint = "\u2013" if result.observed.kind == "undirected" else "→"
+    pairs = [
+        f"{rank}. {shortened(source, 24)} {joint} {shortened(target, 24)}"
+        for rank, source, target in top["rank", "source", "target"].rows()
+    ]
+    axes.set_yticks(range(len(parts)), pairs, size=7.5)
+    axes.xaxis.tick_top()
+    axes.set_xticks(
+        range(len(order)),
+        [scale.families[k] for k in order],
+        rotation=30,
+        ha="left",
+        rotation_mode="anchor",
+        size=8,
+    )
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    unit = "vote" if scale.meaning == "vote" else "log odds"
+    caption = (
+        f"What each family of predictors adds to a pair's {unit}, starting from {scale.base:.2f}, "
+        "the mean for unlinked pairs. Blue speaks for the link and orange against it."
+    )
+    return Drawing.of(figure, "Why the top pairs rank first", caption)
+
+
+def families(result: ResultData) -> Drawing:
+    items = result.importances.families
+    caption = f"The learner's measure adds up to 100%. {result.importances.measure}"
+    if result.full:
+        caption += (
+            " Families can stand in for each other, so one that costs little when shuffled may still be used."
+        )
+    if result.network.traits and len(items) > 1:
+        caption += " Predictors of other families than “traits” may use traits too."
+    return Drawing.of(_bars([item.family for item in items], items), "Importance by family", caption)
+
+
+def lags(result: ResultData) -> Drawing | None:
+    if not (items := result.importances.lags):
+        return None
+    caption = "“lag 1” is the layer before the one predicted."
+    if not result.is_forecast:
+        caption += " “lag 0” is the observed part of the last layer."
+    if any(item.lag.startswith("decay") for item in items):
+        caption += " “decay” is a sum of layers in which each counts that many times as much as the next."
+    return Drawing.of(_bars([item.lag for item in items], items), "Importance by lag", caption)
+
+
+def _bars(labels: list[str], items: Sequence[FamilyImportance | LagImportance]) -> Figure:
+    panels = [("The learner's measure", [item.importance for item in items], "{:.0%}")]
+    if any(item.permutation is not None for item in items):
+        panels.append(("PR-AUC lost when shuffled", [item.permutation or 0 for item in items], "{:z.3f}"))
+    figure, rows = new_figure(0.45 + 0.26 * len(items)), range(len(items))
+    for axes, (title, values, style) in zip(
+        figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels, strict=True
+    ):
+        axes.barh(rows, values, height=0.62, color=BLUE)
+        for row, value in enumerate(values):
+            axes.annotate(
+                style.format(value),
+                (max(value, 0), row),
+                (4, 0),
+                textcoords="offset points",
+                va="center",
+                size=8,
+            )
+        axes.axvline(0, color=GREY, linewidth=0.6)
+        low, high = min(0, *values), max(0.001, *values)
+        axes.set(
+            title=title, xticks=[], xlim=(low, high + 0.18 * (high - low)), ylim=(len(items) - 0.5, -0.5)
+        )
+        axes.set_yticks(rows, labels)
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+    return figure

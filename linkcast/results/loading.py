@@ -1,0 +1,121 @@
+"""Opens a bundle, packed or not, as any version wrote it."""
+
+import json
+import re
+import zipfile
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from zlib import error as BadCompression
+
+import numpy as np
+import polars as pl
+
+from linkcast.contributions import Contributions, Meaning, Scale, load_contributions
+from linkcast.network.storage import load_network
+from linkcast.results.data import ResultData
+from linkcast.results.provenance import PROVENANCE, Provenance
+from linkcast.results.tables import EVALUATION, IMPORTANCES, READBACK, from_csv
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.evaluation import Importances
+from linkcast_schemas.files import Upload
+from linkcast_schemas.options import Options
+
+DAMAGE = (zipfile.BadZipFile, BadCompression, LookupError, TypeError, ValueError, pl.exceptions.PolarsError)
+
+
+def open_bundle(path: Path) -> ResultData:
+    if path.is_dir() and not (path / "datapackage.json").exists():
+        if not (path / "bundle.zip").exists():
+            raise InputError(
+                f"{path} holds no bundle.zip, and tables alone lack the network. "
+                "For a job on a service, `linkcast jobs wait JOB --out DIR` fetches it."
+            )
+        path /= "bundle.zip"
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}.")
+    try:
+        if path.is_dir():
+            return _Bundle(path).result()
+        with zipfile.ZipFile(path) as archive:
+            return _Bundle(zipfile.Path(archive)).result()
+    except (FileNotFoundError, *DAMAGE) as error:
+        raise InputError(f"{path} is not a bundle that this linkcast can open: {error!s:.200}") from None
+
+
+class _Bundle:
+    def __init__(self, root: Path | zipfile.Path) -> None:
+        self._root = root
+        package = json.loads((root / "datapackage.json").read_bytes())
+        self._listed = {each["path"]: each for each in package["resources"]}
+
+    def result(self) -> ResultData:
+        recorded = PROVENANCE.validate_json(self._read("provenance.json"))
+        held = sorted(name for name in self._listed if name.startswith("data/reference-"))
+        network, *references = (load_network(self._read(name)) for name in ("data/network.npz", *held))
+        options, links = Options.parse(recorded.options), pl.read_parquet(self._read("data/ranking.parquet"))
+        whole = "data/contributions.parquet" in self._listed
+        return ResultData(
+            network=READBACK.validate_json(self._read("data/readback.json")),
+            observed=replace(network, references=tuple(references)),
+            options=options,
+            links=links,
+            contributions=load_contributions(self._read("data/contributions.parquet"))
+            if whole
+            else self._contributions_of_0_1(),
+            candidates=recorded.candidates or self._candidates_of_0_1(),
+            evaluation=EVALUATION.validate_json(self._read("data/evaluation.json")),
+            importances=IMPORTANCES.validate_json(self._read("data/importances.json"))
+            if whole
+            else self._importances_of_0_1(),
+            name=recorded.name,
+            uploads=self._uploads(recorded),
+            origin=recorded.origin,
+            versions=recorded.versions,
+            finished_at=recorded.finished_at,
+        )
+
+    def _read(self, name: str) -> bytes:
+        content = (self._root / name).read_bytes()
+        if self._listed[name]["hash"] != f"sha256:{sha256(content).hexdigest()}":
+            raise ValueError(f"{name} has been changed since it was saved.")
+        return content
+
+    def _uploads(self, recorded: Provenance) -> tuple[Upload, ...]:
+        """All or none. People take inputs out before they publish a bundle, and the result needs none."""
+        try:
+            return tuple(Upload(file.field, file.name, self._read(file.path)) for file in recorded.inputs)
+        except (FileNotFoundError, KeyError, ValueError):
+            return ()
+
+    # linkcast 0.1 saved the rest only in the forms that people read.
+
+    def _candidates_of_0_1(self) -> int:
+        [count] = re.findall(
+            rb"(?m)^ +\xc2\xb7 ([0-9,]+) candidate pairs \xc2\xb7", self._read("report.html")
+        )[:1]
+        return int(count.replace(b",", b""))
+
+    def _contributions_of_0_1(self) -> Contributions:
+        """Of the first 1,000 pairs."""
+        terms = from_csv(self._read("data/contributions.csv"))
+        _, *families = terms["term"].unique(maintain_order=True)
+        values = terms["value"].cast(pl.Float64).to_numpy().reshape(-1, 1 + len(families))
+        said = self._listed["data/ranking.csv"]["description"]
+        meaning: Meaning = "vote" if "vote" in said else "missing_link" if "missing_" in said else "link"
+        table = pl.DataFrame(np.column_stack([values.sum(axis=1), values[:, 1:]]), orient="row")
+        return Contributions(Scale(meaning, tuple(families), float(values[0, 0]), decimals=0), table)
+
+    def _importances_of_0_1(self) -> Importances:
+        def rows(name: str) -> list[dict[str, Any]]:
+            path = f"data/{name}.csv"
+            return from_csv(self._read(path)).to_dicts() if path in self._listed else []
+
+        items = rows("importances")
+        for item in items:
+            lags = (name for name, value in item.items() if name.startswith("by_lag_") and value is not None)
+            item["by_lag"] = {name.removeprefix("by_lag_"): item[name] for name in lags}
+        measure = self._listed["data/importances.csv"]["description"].removeprefix("By predictor. ")
+        parts = {"measure": measure, "items": items, "families": rows("families"), "lags": rows("lags")}
+        return IMPORTANCES.validate_python(parts)

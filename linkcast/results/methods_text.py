@@ -1,0 +1,130 @@
+"""A methods paragraph for a paper, true to the job's options."""
+
+from dataclasses import dataclass
+
+from linkcast.reading.phrases import counted
+from linkcast.results.data import ResultData
+from linkcast.results.text import figure, in_series, percent
+from linkcast.temporal.windows import flow
+
+
+@dataclass(frozen=True)
+class Citation:
+    short: str
+    full: str
+    doi: str
+
+
+GHASEMIAN = Citation(
+    "Ghasemian et al. 2020",
+    "Ghasemian, A., Hosseinmardi, H., Galstyan, A., Airoldi, E. M. and Clauset, A. (2020). "
+    "Stacking models for nearly optimal link prediction in complex networks. PNAS 117, 23393-23400.",
+    "10.1073/pnas.1914950117",
+)
+HE = Citation(
+    "He et al. 2024",
+    "He, X., Ghasemian, A., Lee, E., Clauset, A. and Mucha, P. J. (2024). Sequential stacking "
+    "link prediction algorithms for temporal networks. Nature Communications 15, 1364.",
+    "10.1038/s41467-024-45598-0",
+)
+VAN_KLEUNEN = Citation(
+    "Van Kleunen et al. 2026",
+    "Van Kleunen et al. (2026). Predicting missing links in food webs using stacked models and "
+    "species traits. Nature Communications.",
+    "10.1038/s41467-026-68769-7",
+)
+MEMBERS = {
+    "tensorial_sbm": "a tensorial stochastic block model",
+    "time_series": "a time-series model",
+    "e_lstm_d": "an E-LSTM-D neural network",
+}
+HIDDEN = {
+    "uniform": "at random",
+    "rare": "mostly from nodes with few links",
+    "consumers": "mostly from a few consumers at a time",
+}
+
+
+def citations(result: ResultData) -> list[Citation]:
+    return [GHASEMIAN, HE if result.observed.layers else VAN_KLEUNEN]
+
+
+def methods_paragraph(result: ResultData) -> str:
+    parts = (_aim, _predictors, _training, _ranking, _evaluation)
+    return " ".join(part(result) for part in parts)
+
+
+def _aim(result: ResultData) -> str:
+    network, layers = result.observed, result.observed.layers
+    aim = "the missing links of"
+    if layers:
+        aim = f"{'the next layer' if result.is_forecast else 'the links missing from the last layer'} of"
+    size = f"{counted(network.size, 'node')} and {counted(len(network.links), 'observed link')}"
+    source = f"sequential stacking ({HE.short})" if layers else f"the method of {VAN_KLEUNEN.short}"
+    return (
+        f"We predicted {aim} {'an' if network.kind == 'undirected' else 'a'} {network.kind} network of {size}"
+        f"{f' in {len(layers)} time layers' if layers else ''} with linkcast {result.versions['linkcast']} "
+        f"(seed {result.options.seed}), using its "
+        f"{'implementation' if result.meaning == 'vote' else 'variant'} of {source}, which stacks "
+        f"many predictors in one learner ({GHASEMIAN.short})."
+    )
+
+
+def _predictors(result: ResultData) -> str:
+    options, importances = result.options, result.importances
+    families = in_series(sorted(family.family for family in importances.families))
+    sentence = f"Each pair was described by {counted(len(importances.items), 'predictor')} ({families})"
+    if result.observed.layers and result.meaning == "vote":
+        sentence += f", with features stacked over {counted(flow(result.observed, options), 'earlier layer')}"
+    if options.ensemble:
+        sentence += f", among them the output of {in_series([MEMBERS[name] for name in options.ensemble])}"
+    traits = [trait.name for trait in result.network.traits]
+    supplied = "trait supplied was" if len(traits) == 1 else "traits supplied were"
+    return f"{sentence}. The node {supplied} {in_series(traits)}." if traits else f"{sentence}."
+
+
+def _training(result: ResultData) -> str:
+    learner = "A blend of a logistic regression and gradient-boosted trees"
+    if result.meaning == "vote":
+        learner = "A random forest, with its depth and size chosen by cross-validation,"
+    elif result.is_species_list:
+        learner = "A model of gradient-boosted trees, on traits alone,"
+    count = len(result.origin.references or result.observed.references)
+    references = counted(count, "reference network")
+    if result.is_forecast:
+        return f"{learner} was trained to predict observed layers from those before them."
+    if count and "references" not in result.contributions.scale.families:
+        return f"{learner} was trained on {references}, and not on this one."
+    within = " within a layer" if result.observed.layers else ""
+    return (
+        f"{learner} was trained to tell unlinked pairs from observed links{within}, which were hidden "
+        f"{HIDDEN[result.options.missingness]} before the predictors were computed."
+    ) + (f" Models trained on {references} were among the predictors." if count else "")
+
+
+def _ranking(result: ResultData) -> str:
+    network, scored = result.observed, f"all {result.candidates:,} candidate pairs"
+    if network.requested is not None:
+        scored = f"{len(network.requested):,} chosen pairs"
+    elif network.is_large:
+        scored = f"a shortlist of the {result.candidates:,} candidate pairs"
+    if network.absences:
+        scored += f", with {counted(len(network.absences), 'known absence')} left out"
+    meaning = {
+        "vote": "the forest's vote, and not a probability",
+        "link": "the estimated probability of a link",
+        "missing_link": "the estimated probability of a real link, calibrated on the training examples, "
+        "on the assumption that "
+        f"{percent(result.options.missing_fraction)} of real links were unobserved",
+    }
+    return f"It then scored {scored}. A score is {meaning[result.meaning]}."
+
+
+def _evaluation(result: ResultData) -> str:
+    if not (full := result.full):
+        return "The ranking was not evaluated."
+    return (
+        f"Evaluation: {result.evaluation.protocol} {'Mean ' if len(full.folds) > 1 else ''}ROC-AUC was "
+        f"{figure(full.roc_auc)} and PR-AUC (average precision) {figure(full.pr_auc)}, against "
+        f"{figure(full.roc_auc_chance)} and {figure(full.pr_auc_chance)} by chance."
+    )

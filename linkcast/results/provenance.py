@@ -1,0 +1,192 @@
+"""Where a ranking came from, and how to get it again."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from linkcast.network.network import Network
+from linkcast.reading import File, Inputs, read
+from linkcast.results.data import Origin, ResultData
+from linkcast.results.text import file_name
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.files import Upload
+from linkcast_schemas.submission import TABLE_FIELDS
+
+VERSION = 1
+SERVICE = "http://127.0.0.1:8000/jobs"
+
+
+@dataclass(frozen=True)
+class InputFile:
+    field: str
+    name: str
+    """As it was uploaded."""
+    path: str
+    bytes: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Provenance:
+    version: int
+    name: str
+    finished_at: datetime
+    origin: Origin
+    seed: int
+    options: dict[str, Any]
+    """Every one that has a value, so that a later change of a default changes nothing."""
+    versions: dict[str, str]
+    inputs: tuple[InputFile, ...]
+    command: tuple[str, ...] | None
+    """Submits the inputs and options again. Given only once they are seen to yield the job's network."""
+    needs: tuple[str, ...]
+    """What submitting again takes besides them."""
+    candidates: int | None = None
+
+
+PROVENANCE = TypeAdapter(Provenance)
+
+
+def provenance(result: ResultData) -> Provenance:
+    options = {
+        name: value
+        for name, value in result.options.model_dump(mode="json").items()
+        if value not in (None, [])
+    }
+    inputs = tuple(_described(number, file) for number, file in enumerate(result.uploads, 1))
+    needs = _needs(result)
+    command = None if needs else _command(result, inputs, options)
+    if not needs and not inputs:
+        needs = ["The inputs, of which this bundle has no files. data/ holds the network as it was read."]
+    elif not needs and not command:
+        needs = [
+            "Read together by this version of linkcast, the files in inputs/ do not give the job's network. "
+            f"Submit them as they were first sent, to linkcast {result.versions['linkcast']}."
+        ]
+    return Provenance(
+        version=VERSION,
+        name=result.name,
+        finished_at=result.finished_at,
+        origin=result.origin,
+        seed=result.options.seed,
+        options=options,
+        versions=result.versions,
+        inputs=inputs,
+        command=command,
+        needs=tuple(needs),
+        candidates=result.candidates,
+    )
+
+
+def _described(number: int, file: Upload) -> InputFile:
+    # A folder each, since a layer's label comes from the name of its file.
+    path = f"inputs/{number:02}-{file_name(file.field)}/{file_name(file.name)}"
+    return InputFile(file.field, file.name, path, len(file.content), sha256(file.content).hexdigest())
+
+
+def _needs(result: ResultData) -> list[str]:
+    origin, needs = result.origin, []
+    if origin.after:
+        needs.append(
+            f"Job {origin.after}, which this one continues: inputs/ holds only what was added. Submit that "
+            "job's bundle first, and send the new job's id as after."
+        )
+    if origin.batch:
+        needs.append(
+            f"The files of batch {origin.batch}, which the service does not keep. Submit them without "
+            "group_column: the option where picks out this network."
+        )
+    if origin.references:
+        needs.append(
+            f"The reference jobs {', '.join(origin.references)}. Submit each one's bundle first, "
+            "and send the new ids as references, in that order."
+        )
+    elif result.observed.references:
+        needs.append("The references, as --reference and in their order. inputs/ has their files.")
+    return needs
+
+
+def _command(
+    result: ResultData, inputs: tuple[InputFile, ...], options: dict[str, Any]
+) -> tuple[str, ...] | None:
+    sent = list(zip(inputs, result.uploads, strict=True))
+    files = [(file, File(file.path, upload.content)) for file, upload in sent if file.field != "body"]
+    if files:
+        tables = {file.field: content for file, content in files if file.field != "layers"}
+        given = Inputs(**tables, layers=[content for file, content in files if file.field == "layers"])
+        paths = (file.path if file.field == "edges" else f"--{file.field}={file.path}" for file, _ in files)
+        command = ("linkcast", "predict", *paths, *_flags(options), "--out=again")
+    elif sent:
+        [(request, upload)] = sent
+        body = json.loads(upload.content)
+        # Only lists: the reader would open a string as a path.
+        given = Inputs(**{name: body[name] for name in TABLE_FIELDS if isinstance(body.get(name), list)})
+        command = (
+            "curl",
+            "-H",
+            "Content-Type: application/json",
+            "--data-binary",
+            f"@{request.path}",
+            SERVICE,
+        )
+    else:
+        return None
+    return command if _give_the_network(given, result) else None
+
+
+def _give_the_network(inputs: Inputs, result: ResultData) -> bool:
+    try:
+        network = read(inputs, result.options).network
+    except InputError:
+        return False
+    return _fingerprint(network) == _fingerprint(result.observed)
+
+
+def _fingerprint(network: Network) -> list[object]:
+    """Without the layers' labels: they are no part of the ranking, and their files may have been renamed."""
+    pairs = (network.links, network.absences, network.requested, *(layer.links for layer in network.layers))
+    traits = (value for trait in network.traits for value in vars(trait).values())
+    return [
+        (network.kind, network.names, network.first_target),
+        *(None if each is None else each.keys.tobytes() for each in pairs),
+        *(repr(each.tolist()) if isinstance(each, np.ndarray) else each for each in traits),
+    ]
+
+
+def difference(saved: ResultData, again: ResultData) -> str | None:
+    """In words, how a ranking that was computed afresh departs from the saved one."""
+    pair, before, links = ["source", "target"], saved.links, again.links
+    if links[pair].equals(before[pair]) and np.allclose(links["score"], before["score"], rtol=1e-9, atol=0):
+        return None
+    shared = links.head(100).join(before.head(100), on=pair).height
+    changed = [
+        f"{name} was {version} and is {again.versions.get(name, 'not installed')}"
+        for name, version in saved.versions.items()
+        if again.versions.get(name) != version
+    ]
+    message = (
+        f"The ranking differs in its order or scores. Of the bundle's top {min(100, before.height)}, "
+        f"{shared} are still there. {'; '.join(changed) or 'The versions are the same'}."
+    )
+    if (made_by := saved.versions["linkcast"]) != again.versions["linkcast"]:
+        message += (
+            " Another version of linkcast can give other numbers, so this shows no fault in the bundle. "
+            f"To get its own numbers again, install linkcast {made_by}."
+        )
+    return message
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    flags = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            flags.append(f"--{'' if value else 'no-'}{flag}")
+        else:
+            flags += [f"--{flag}={each}" for each in (value if isinstance(value, list) else [value])]
+    return flags

@@ -1,0 +1,191 @@
+"""What a run of linkcast gives, in a notebook, at the command line and in the service."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+from zipfile import ZipFile
+
+from linkcast.fieldwork.plan import Plan, basal_species, plan_sampling
+from linkcast.fieldwork.verification import verify
+from linkcast.reading import Inputs, Source
+from linkcast.results.data import ResultData
+from linkcast.results.explanations import Explainer
+from linkcast.results.tables import as_csv, evaluation_table, importances_table
+from linkcast.results.verdict import verdict
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.fieldwork import Unit, Verification
+from linkcast_schemas.files import File, Upload
+from linkcast_schemas.options import Options
+from linkcast_schemas.results import TOP_LINKS, Explanation, Finding, RankedLink, ResultSummary
+from linkcast_schemas.submission import VERIFY_FIELDS
+
+FOLDER_FILES = (
+    # Never links.csv or network.graphml, which is what many people call their input.
+    *("ranking.csv", "ranking.parquet", "report.html", "predicted.graphml", "bundle.zip"),
+    *("evaluation.csv", "evaluation.json", "importances.csv", "importances.json"),
+    *("readback.json", "options.json"),
+)
+
+
+class Result(ResultData):
+    def __repr__(self) -> str:
+        return (
+            f"<Result of {self.name!r}: {self.links.height:,} of {self.candidates:,} candidate pairs ranked>"
+        )
+
+    @property
+    def verdict(self) -> list[Finding]:
+        """How many of the top pairs are real, whether to trust the ranking, and whether traits helped."""
+        return verdict(self)
+
+    def summary(self) -> ResultSummary:
+        """The `result` of a job on a service."""
+        return ResultSummary(
+            candidates=self.candidates,
+            ranked=self.links.height,
+            roc_auc=self.roc_auc,
+            roc_auc_chance=self.roc_auc_chance,
+            pr_auc=self.pr_auc,
+            pr_auc_chance=self.pr_auc_chance,
+            verdict=self.verdict,
+            warnings=self.evaluation.warnings,
+            top_links=[RankedLink(**link) for link in self.links.head(TOP_LINKS).to_dicts()],
+        )
+
+    def explain(self, source: str, target: str) -> Explanation:
+        """Why a pair ranks where it does. One that is not ranked raises `InputError`, with the cause."""
+        explainer, held = (
+            Explainer(self.observed, self.network, self.options),
+            self.contributions.table.height,
+        )
+        source, target = explainer.as_ranked(source, target)
+        for link in self.links.filter(source=source, target=target).to_dicts():
+            if link["rank"] > held:
+                raise InputError(
+                    f"That pair has rank {link['rank']:,} and score {link['score']:.3g}, but linkcast "
+                    f"{self.versions['linkcast']} saved explanations for only the first {held:,}. "
+                    "Ask the service that ran the job, or predict again."
+                )
+            return explainer.explain(link, self.contributions.slice(link["rank"] - 1, 1))
+        raise explainer.not_ranked(source, target, self.links.height)
+
+    def plan(
+        self,
+        budget: int = 20,
+        unit: Unit = "pair",
+        side: Literal["target", "source"] = "target",
+        new_only: bool = False,
+    ) -> Plan:
+        """What to sample next: `budget` pairs, or as many consumers.
+
+        Sampling a consumer shows every link that ends at it; with `side="source"`, every link that starts
+        at it. When undirected, it shows both. `new_only` leaves out the pairs linked in an earlier layer.
+        """
+        return plan_sampling(
+            self.links,
+            budget,
+            unit,
+            kind=self.observed.kind,
+            candidates=self.candidates,
+            options=self.options,
+            meaning=self.meaning,
+            side=side,
+            new_only=new_only,
+            basal=basal_species(self.observed, self.network),
+        )
+
+    def verify(
+        self,
+        edges: Source | None = None,
+        *,
+        layers: Sequence[Source] | None = None,
+        absences: Source | None = None,
+        **fields: Any,
+    ) -> Verification:
+        """How the ranking did against what was since observed. `fields` say how to read it."""
+        given = Options.parse(fields, ["edges", "layers", "absences"])
+        if strays := sorted(given.model_fields_set - VERIFY_FIELDS):
+            raise InputError(
+                f"The field {strays[0]!r} has no use in verifying: it says nothing of the files."
+            )
+        if edges is None and absences is None and not layers:
+            raise InputError("Give the links that were since observed, or absences.")
+        later = Inputs(edges, absences=absences, layers=layers)
+        job = (self.observed, self.options, self.links, self.candidates)
+        return verify(*job, later, given, meaning=self.meaning)
+
+    # Matplotlib is slow to import, so the methods that draw import it when they are called.
+
+    def report(self, path: str | PathLike[str] | None = None) -> str:
+        """The report, as HTML that needs nothing else. It is also written to `path`, if one is given."""
+        from linkcast.results.figures import draw_figures
+        from linkcast.results.report import report_html
+
+        content = report_html(self, draw_figures(self))
+        if path is not None:
+            self._write({Path(path).expanduser(): content})
+        return content.decode()
+
+    def bundle(self) -> bytes:
+        """The ZIP file that `save` writes."""
+        from linkcast.results.bundle import bundle_zip
+        from linkcast.results.figures import draw_figures
+
+        return bundle_zip(self, draw_figures(self))
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write a bundle if the name ends in .zip, and otherwise a folder. `linkcast.load` opens both."""
+        path, bundle = Path(path).expanduser(), self.bundle()
+        if path.suffix.lower() == ".zip":
+            self._write({path: bundle})
+            return path
+        with ZipFile(BytesIO(bundle)) as archive:
+            contents = {
+                "ranking.csv": as_csv(self.links),
+                "ranking.parquet": archive.read("data/ranking.parquet"),
+                "report.html": archive.read("report.html"),
+                "predicted.graphml": archive.read("network.graphml"),
+                "bundle.zip": bundle,
+                "evaluation.csv": as_csv(evaluation_table(self.evaluation)),
+                "evaluation.json": archive.read("data/evaluation.json"),
+                "importances.csv": as_csv(importances_table(self.importances)),
+                "importances.json": archive.read("data/importances.json"),
+                "readback.json": archive.read("data/readback.json"),
+                "options.json": self.options.model_dump_json(indent=2).encode(),
+            }
+        self._write({path / name: contents[name] for name in FOLDER_FILES})
+        return path
+
+    def with_files(self, uploads: tuple[Upload, ...]) -> Self:
+        """With its input files, and named after the first."""
+        return replace(self, uploads=uploads, name=uploads[0].name if uploads else self.name)
+
+    def _write(self, files: dict[Path, bytes]) -> None:
+        make_room(files, [upload.path for upload in self.uploads if upload.path])
+        for path, content in files.items():
+            path.write_bytes(content)
+
+
+def make_room(paths: Iterable[Path], inputs: Sequence[Path]) -> None:
+    """Make the folders for these files, none of which may be one of the inputs."""
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and any(file.exists() and file.samefile(path) for file in inputs):
+            raise InputError(f"The results would overwrite {path}, which is an input. Save them elsewhere.")
+
+
+def uploads_of(inputs: Inputs, references: Iterable[Inputs] = ()) -> tuple[Upload, ...]:
+    """Copies of the inputs that are files."""
+    uploads = []
+    for prefix, each in (("", inputs), *(("reference-", reference) for reference in references)):
+        layers = (("layers", layer) for layer in each.layers or ())
+        for field, source in (("edges", each.edges), *layers, *each.tables.items()):
+            if isinstance(source, File):
+                uploads.append(Upload(prefix + field, source.name, source.content))
+            # A pipe has been read already, and cannot be read again.
+            elif isinstance(source, str | PathLike) and (path := Path(source).expanduser()).is_file():
+                uploads.append(Upload(prefix + field, path.name, path.read_bytes(), path.absolute()))
+    return tuple(uploads)

@@ -1,0 +1,108 @@
+"""A sampling plan, and how a ranking did against what was since observed."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from linkcast_schemas.readback import Notice
+from linkcast_schemas.results import RankedLink
+
+Unit: TypeAlias = Literal["pair", "consumer"]
+
+
+class PlannedConsumer(BaseModel):
+    consumer: str
+    expected_links: float | None
+    likely: list[RankedLink] = Field(description="Its ten best pairs.")
+
+
+class SamplingPlan(BaseModel):
+    unit: Unit
+    items: list[RankedLink] | list[PlannedConsumer] = Field(description="Best first.")
+    expected_links: float | None = Field(description="Null where scores are not probabilities.")
+    basis: str = Field(description="What the expectation takes for granted.")
+    warnings: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class LinkTally:
+    """The fields from `new` to `not_observed` add up to `rows`."""
+
+    rows: int
+    new: int
+    """Links that were candidates of the job."""
+    known: int
+    were_absences: int
+    with_unknown_nodes: int
+    in_other_layers: int
+    """Than the one that the job predicted."""
+    self_loops: int
+    repeats: int
+    not_observed: int
+    """Rows that hold a zero or a no."""
+    turned: int
+    """Of all rows, those read back to front: an undirected pair, or a bipartite one on the wrong sides."""
+    reverse_of_known: int
+    """Of the new links of a directed network, those whose reverse was a link."""
+    recurring: int
+    """Of the new links, those that an earlier layer had."""
+
+
+@dataclass(frozen=True)
+class AbsenceTally:
+    """The other fields add up to `rows`."""
+
+    rows: int
+    new: int
+    """Absences that were candidates of the job."""
+    known: int
+    were_links: int
+    """These stay links: not finding one again does not undo having seen it."""
+    with_unknown_nodes: int
+    self_loops: int
+    repeats: int
+
+
+@dataclass(frozen=True)
+class ConfirmedLink:
+    rank: int
+    source: str
+    target: str
+    score: float
+
+
+@dataclass(frozen=True)
+class CheckedPairs:
+    """The ranked pairs that are now known either way. Unsampled pairs cannot drag these figures down."""
+
+    links: int
+    absences: int
+    expected_links: float | None
+    roc_auc: float | None
+
+
+@dataclass(frozen=True)
+class Verification:
+    summary: str
+    new_links: int
+    """Links that were candidates of the job. Only these are held against the ranking."""
+    never_ranked: int
+    """Those of them that `top`, `pairs` or a shortlist left out. They tie for last place in the AUCs."""
+    precision_at: dict[str, float]
+    """Share of new links among the top 10, 20, 50 and 100, where that many are ranked."""
+    expected_precision_at: dict[str, float] | None
+    """What the scores promised, had every link been found. Null where they are not probabilities."""
+    chance: float
+    """The precision of a random order."""
+    roc_auc: float | None
+    pr_auc: float | None
+    checked: CheckedPairs | None
+    """Null without absences."""
+    confirmed: tuple[ConfirmedLink, ...]
+    """The best-ranked 100."""
+    edges: LinkTally
+    absences: AbsenceTally
+    unknown_nodes: tuple[str, ...]
+    """The first 100."""
+    warnings: tuple[Notice, ...]

@@ -1,0 +1,23 @@
+"""Files as they are sent."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class File:
+    """An upload. The name is only for messages: content decides the format."""
+
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that a job was given, and the field that it came in."""
+
+    field: str
+    name: str
+    content: bytes
+    path: Path | None = None
+    """Where it lies on this machine, so that saving results cannot overwrite it."""

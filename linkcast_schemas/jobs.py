@@ -1,0 +1,122 @@
+"""What the service says about jobs, batches, webhooks and predictors."""
+
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from linkcast_schemas.options import Kind, Method, Options
+from linkcast_schemas.readback import ReadBack
+from linkcast_schemas.results import ResultSummary
+from linkcast_schemas.study import Study
+
+Status: TypeAlias = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+UNFINISHED: tuple[Status, ...] = ("queued", "running")
+
+
+class Progress(BaseModel):
+    fraction: float = Field(description="From 0 to 1.")
+    stage: str
+
+
+class Failure(BaseModel):
+    code: Literal["unusable-input", "time-limit", "memory-limit", "storage-full", "crashed", "internal-error"]
+    message: str
+
+
+class Job(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    name: str
+    status: Status
+    progress: Progress
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    options: Options
+    network: ReadBack = Field(description="What was understood from the input.")
+    result: ResultSummary | None = Field(description="Null until the job succeeds.")
+    error: Failure | None = Field(description="Null unless the job failed.")
+    batch: str | None = Field(None, description="The batch that the job belongs to.")
+    after: str | None = Field(None, description="The job whose network this one continues.")
+    references: list[str] = Field([], description="The jobs whose networks it learnt from.")
+
+
+class JobPage(BaseModel):
+    items: list[Job]
+    next: str | None = Field(description="The `cursor` of the next page; null on the last.")
+
+
+class NodeList(BaseModel):
+    items: list[str]
+
+
+class Predictor(BaseModel):
+    """The library's `PredictorEntry`, which cannot be imported without the numeric stack."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    name: str
+    label: str
+    family: str
+    formula: str
+    source: str
+    kinds: tuple[Kind, ...]
+    methods: tuple[Method, ...]
+    temporal_methods: tuple[Method, ...]
+    sizes: tuple[Literal["small", "large"], ...]
+
+
+class PredictorList(BaseModel):
+    items: list[Predictor]
+
+
+WebhookStatus: TypeAlias = Literal["pending", "delivered", "abandoned"]
+
+
+class Webhook(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    url: str
+    status: WebhookStatus
+    tries: int
+    problem: str | None = Field(description="Why the latest try failed.")
+
+
+class SigningSecret(BaseModel):
+    secret: str = Field(description="For any Standard Webhooks library.")
+
+
+class BatchSummary(BaseModel):
+    id: str
+    name: str
+    group_column: str
+    status: Literal["queued", "running", "finished"] = Field(
+        description="`finished` once every job has ended, in whatever way."
+    )
+    progress: Progress
+    counts: dict[Status, int] = Field(description="How many jobs have each status.")
+    created_at: datetime
+
+
+class BatchNetwork(BaseModel):
+    job: str
+    name: str
+    status: Status
+    error: Failure | None
+    nodes: int | None = Field(description="Null if the network could not be read.")
+    links: int | None
+    aucs: dict[str, float] = Field(description="Such as `full_roc_auc`. Empty until the job succeeds.")
+    properties: dict[str, float | None] = Field(description="Empty until the job succeeds.")
+
+
+class Batch(BatchSummary):
+    jobs: list[str] = Field(description="In the order of the networks' names.")
+    networks: list[BatchNetwork]
+    study: Study | None = Field(description="Of the jobs that succeeded. Null until the batch is finished.")
+
+
+class BatchPage(BaseModel):
+    items: list[BatchSummary]
+    next: str | None = Field(description="The `cursor` of the next page; null on the last.")

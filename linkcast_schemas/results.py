@@ -1,0 +1,81 @@
+"""A ranking, its verdict and the explanation of a pair."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, model_validator
+
+from linkcast_schemas.readback import Notice
+
+TOP_LINKS = 100
+
+
+class RankedLink(BaseModel):
+    rank: int
+    source: str
+    target: str
+    score: float
+    seen_before: bool | None = Field(
+        None,
+        description="With layers: whether the pair was linked in an earlier one.",
+        exclude_if=lambda seen: seen is None,
+    )
+
+
+class LinkPage(BaseModel):
+    total: int
+    items: list[RankedLink]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One answer of the verdict."""
+
+    question: str
+    answer: str
+    detail: str
+    tone: Literal["good", "plain", "caution"] = "plain"
+
+
+class ResultSummary(BaseModel):
+    candidates: int = Field(description="Pairs that could be missing links.")
+    ranked: int = Field(description="Pairs kept in the ranking.")
+    roc_auc: float | None = Field(description="Null without cross-validation.")
+    roc_auc_chance: float | None = Field(description="What the same test scores when links carry no signal.")
+    pr_auc: float | None = Field(description="Null without cross-validation.")
+    pr_auc_chance: float | None = Field(description="As `roc_auc_chance`.")
+    verdict: list[Finding] = Field(description="In the same words as the report.")
+    warnings: tuple[Notice, ...] = Field(description="Reasons to doubt these figures.")
+    top_links: list[RankedLink] = Field(description=f"The first {TOP_LINKS} pairs.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_any_version(cls, stored: Any) -> Any:
+        """linkcast 0.1 stored no verdict, and always took chance as 0.5."""
+        if not isinstance(stored, dict):
+            return stored
+        return {"verdict": [], "roc_auc_chance": None if stored.get("roc_auc") is None else 0.5} | stored
+
+
+@dataclass(frozen=True)
+class Contribution:
+    family: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    source: str
+    target: str
+    rank: int
+    score: float
+    logit: float
+    """The learner's output: `base` plus every contribution."""
+    base: float
+    """Its mean for unlinked pairs."""
+    scale: str
+    """How `logit` relates to `score`, in words."""
+    contributions: tuple[Contribution, ...]
+    """Largest first, whether for the link or against it."""
+    evidence: tuple[str, ...]
+    """Facts about the two nodes, counted in the network."""

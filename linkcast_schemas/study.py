@@ -1,0 +1,67 @@
+"""What a study of many networks finds."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class MeanScore:
+    model: str
+    metric: str
+    networks: int
+    mean: float
+    sd: float | None
+    best_in: int
+    """Networks in which it was compared with other models, and none scored higher."""
+
+
+@dataclass(frozen=True)
+class MeanImportance:
+    name: str
+    networks: int
+    """Those that had it. It counts as zero in the others, so that the means add up to 1."""
+    mean: float
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """A two-sided t-test of `first` less `second`, over the networks that have both."""
+
+    metric: str
+    first: str
+    second: str
+    networks: int
+    difference: float
+    interval: tuple[float, float]
+    t: float
+    p: float
+    p_adjusted: float
+    """Benjamini-Hochberg, within the metric."""
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A beta regression with a logit link, on one z-scored property."""
+
+    model: str
+    metric: str
+    property: str
+    networks: int
+    coefficient: float
+    standard_error: float
+    interval: tuple[float, float]
+    z: float
+    p: float
+    p_adjusted: float
+    """Benjamini-Hochberg, over the properties of the model and metric."""
+
+
+@dataclass(frozen=True)
+class Study:
+    networks: int
+    scores: tuple[MeanScore, ...]
+    importances: tuple[MeanImportance, ...]
+    families: tuple[MeanImportance, ...]
+    paired_tests: tuple[PairedTest, ...]
+    regressions: tuple[Regression, ...]
+    notes: tuple[str, ...]
+    """What was left out, and why."""

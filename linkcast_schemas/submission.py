@@ -1,0 +1,100 @@
+"""The fields of a submission: the library's options, a name, the tables and addresses."""
+
+import re
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, StrictStr, field_validator
+
+from linkcast_schemas.options import Options, ReadingOptions, Texts
+
+NAME_LENGTH = 200
+MOST_REFERENCES = 300
+JOB_ID = "[0-9a-f]{32}"
+
+Node: TypeAlias = StrictStr | StrictInt
+Value: TypeAlias = StrictStr | StrictBool | StrictInt | StrictFloat | list[StrictStr] | None
+Links: TypeAlias = list[tuple[Node, Node] | dict[str, Value]]
+
+
+class JobOptions(Options):
+    name: str | None = Field(None, max_length=NAME_LENGTH, description="A label. By default the file's name.")
+    after: str | None = Field(
+        None,
+        description="An earlier job. The new one has its network and options, and whatever is sent here.",
+    )
+    references: Texts = Field(
+        (), description=f"Earlier jobs whose networks to learn from, up to {MOST_REFERENCES}. Repeatable."
+    )
+    group_column: str | None = Field(
+        None, max_length=NAME_LENGTH, description="Make one job for each value here. The reply is a batch."
+    )
+
+    def of_the_library(self) -> Options:
+        return Options.model_validate(self.model_dump(include=set(Options.model_fields), exclude_unset=True))
+
+    @field_validator("after")
+    @classmethod
+    def _is_a_job(cls, job_id: str | None) -> str | None:
+        if job_id is not None and not re.fullmatch(JOB_ID, job_id):
+            raise ValueError("give a job's `id`, which is 32 letters and digits")
+        return job_id
+
+    @field_validator("references")
+    @classmethod
+    def _are_jobs(cls, job_ids: tuple[str, ...]) -> tuple[str, ...]:
+        job_ids = tuple(dict.fromkeys(job_ids))
+        if len(job_ids) > MOST_REFERENCES:
+            raise ValueError(f"the limit is {MOST_REFERENCES} references")
+        if job_ids != ("none",) and not all(re.fullmatch(JOB_ID, job_id) for job_id in job_ids):
+            raise ValueError("give each job's `id`, which is 32 letters and digits, in a field of its own")
+        return job_ids
+
+    @field_validator("name", "group_column")
+    @classmethod
+    def _is_one_line(cls, name: str | None) -> str | None:
+        if name and any(character < " " for character in name):
+            raise ValueError("a name is one line of text, without control characters")
+        return name
+
+
+class Tables(BaseModel):
+    """The tables as JSON. None may be a string, which the library would open as a path on the server."""
+
+    edges: Links | None = Field(None, description="The links. In a food web, the resource comes first.")
+    layers: list[Links] | None = Field(
+        None, description="In place of `edges`: the links of each time step, oldest first."
+    )
+    traits: list[dict[str, Value]] | None = Field(
+        None, description="One row per node. Nodes without links are kept and scored."
+    )
+    absences: Links | None = Field(None, description="Pairs known not to be links.")
+    pairs: Links | None = Field(None, description="Rank only these pairs.")
+
+
+TABLE_FIELDS = tuple(Tables.model_fields)
+VERIFY_FIELDS = frozenset(
+    {"edges", "layers", "absences", *ReadingOptions.model_fields}
+    - {"node_column", "trait_columns", "traits_sheet", "predict"}
+)
+NO_EDGES = "The field 'edges' is required, or else 'layers'. With curl, write -F edges=@links.csv"
+
+
+class Addresses(BaseModel):
+    edges_url: str | None = Field(None, description="In place of `edges`, on a site that the operator lists.")
+    traits_url: str | None = Field(None, description="In place of `traits`, likewise.")
+    webhook_url: str | None = Field(None, description="Gets a signed POST when the job ends.")
+
+
+ADDRESS_FIELDS = tuple(Addresses.model_fields)
+
+
+def without_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """Forms and flags carry only text, and so have no null."""
+    first: dict[str, Any] = schema.get("anyOf", [{}])[0]
+    return first | {key: value for key, value in schema.items() if key != "anyOf" and value is not None}
+
+
+OPTION_SCHEMAS = {
+    name: without_null(schema) for name, schema in Options.model_json_schema()["properties"].items()
+}
+REPEATABLE = frozenset(name for name, schema in OPTION_SCHEMAS.items() if schema.get("type") == "array")
