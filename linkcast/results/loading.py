@@ -92,10 +92,8 @@ class _Bundle:
     # linkcast 0.1 saved the rest only in the forms that people read.
 
     def _candidates_of_0_1(self) -> int:
-        [count] = re.findall(
-            rb"(?m)^ +\xc2\xb7 ([0-9,]+) candidate pairs \xc2\xb7", self._read("report.html")
-        )[:1]
-        return int(count.replace(b",", b""))
+        facts = self._read("report.html").decode().partition('<p class="facts">')[2]
+        return int(re.findall("([0-9,]+) candidate pairs", facts)[0].replace(",", ""))
 
     def _contributions_of_0_1(self) -> Contributions:
         """Of the first 1,000 pairs."""

@@ -64,6 +64,7 @@ class RunningService:
     """The processes of one service, which all write to one log, and a client for it."""
 
     postgres = redis = None
+    program = LINKCAST
 
     def __init__(self, folder, settings):
         self.folder, self.settings = folder, settings
@@ -78,7 +79,7 @@ class RunningService:
         environment = os.environ | self.settings.model_copy(update=settings).as_environment()
         with self.log_file.open("a") as log:
             options = {"stdout": subprocess.PIPE, "stderr": log, "text": True, "cwd": self.folder}
-            self._started.append(psutil.Popen([LINKCAST, *arguments], env=environment, **options))
+            self._started.append(psutil.Popen([self.program, *arguments], env=environment, **options))
         return self._started[-1]
 
     def start(self, **settings):

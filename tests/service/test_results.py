@@ -2,8 +2,6 @@ import csv
 import io
 import json
 import re
-import subprocess
-import sys
 from dataclasses import asdict
 from statistics import mean
 
@@ -131,8 +129,3 @@ def test_the_docs_page_needs_no_network(service):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', service.http.get("/docs").text)
     assert addresses
     assert all(address.startswith("/") and service.http.get(address).is_success for address in addresses)
-
-
-def test_the_api_and_the_command_line_load_no_learner():
-    code = "import sys, app.cli, app.server; print({'lightgbm', 'sklearn', 'numba'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,44 @@
+"""Python environments of a test's own, which share our dependencies but not our linkcast."""
+
+import io
+import subprocess
+import sysconfig
+import tarfile
+import venv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+RELEASE, RELEASE_COMMIT = "0.1.0", "8962e66"
+
+
+def bare_environment(folder):
+    """Its `bin` and its `site-packages`."""
+    venv.create(folder, symlinks=True)
+    [packages] = folder.glob("lib/*/site-packages")
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if "linkcast" not in entry.name and entry.name != "__pycache__":
+            (packages / entry.name).symlink_to(entry)
+    return folder / "bin", packages
+
+
+def install_release(folder):
+    """The released `linkcast` command, and that commit's files."""
+    history = ["git", "-C", ROOT, "archive", RELEASE_COMMIT]
+    if not (ROOT / ".git").exists() or (archive := subprocess.run(history, capture_output=True)).returncode:
+        pytest.skip(f"there is no git history that holds {RELEASE_COMMIT}")
+    source, (programs, packages) = folder / "source", bare_environment(folder / "environment")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        for member in files:
+            if member.isfile():
+                (source / member.name).parent.mkdir(parents=True, exist_ok=True)
+                (source / member.name).write_bytes(files.extractfile(member).read())
+    # What pip would write. Building it would need a download of its build backend.
+    (packages / "linkcast.pth").write_text(str(source))
+    (metadata := packages / f"linkcast-{RELEASE}.dist-info").mkdir()
+    (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: linkcast\nVersion: {RELEASE}\n")
+    command = programs / "linkcast"
+    command.write_text(f"#!{programs / 'python'}\nfrom app.cli import main\nmain()\n")
+    command.chmod(0o755)
+    return command, source

@@ -1,0 +1,237 @@
+"""What the released version's own code wrote, and what its manual promised."""
+
+import re
+import subprocess
+import sys
+from dataclasses import asdict
+from html import unescape
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+from sqlalchemy import select
+
+import linkcast
+from linkcast.results.tables import IMPORTANCES
+from linkcast_app.cli import commands
+from linkcast_app.store.tables import ReportRow
+from linkcast_client import File
+from tests.service.environments import RELEASE, install_release
+from tests.service.harness import EDGES, LINKCAST, LINKS, NAMES, TRAITS, csv_of, prepared, random_web
+
+HEADER = ("resource", "consumer")
+MASS = {name: 1.5**place for place, name in enumerate(NAMES)}
+STEPS = [LINKS[::2], LINKS[::3], LINKS[:60], LINKS[10:]]
+LAYERS = [("layers", (f"{2020 + k}.csv", csv_of(HEADER, *step))) for k, step in enumerate(STEPS)]
+ON_ROWS = csv_of((*HEADER, "resource_mass", "consumer_mass"), *((a, b, MASS[a], MASS[b]) for a, b in LINKS))
+LAKES = csv_of(("lake", *HEADER), *(("a", *link) for link in LINKS), *(("b", *link) for link in LINKS[9:]))
+SEASON = {"edges": ("new.csv", csv_of(HEADER, (NAMES[0], NAMES[9])))}
+
+JOBS = {
+    "traits": ({"edges": EDGES, "traits": TRAITS}, {"folds": 2}),
+    "traits on rows": ({"edges": ("rows.csv", ON_ROWS)}, {"folds": 2, "ablation": False}),
+    "forecast": (LAYERS, {}),
+    "last": (LAYERS, {"predict": "last", "folds": 2}),
+    "paper": ({"edges": EDGES}, {"method": "paper", "folds": 0}),
+}
+EVERY = [*JOBS, "species list", "of a batch"]
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    return install_release(tmp_path_factory.mktemp("release"))
+
+
+def answers(service, job_id):
+    def get(path, **params):
+        return service.http.get(f"/jobs/{job_id}{path}", params=params).raise_for_status()
+
+    ranking = pl.read_parquet(get("/links.parquet").content)
+    pairs = ranking["source", "target"][[0, 1, -1]].to_dicts()
+    return SimpleNamespace(
+        ranking=ranking,
+        report=get("/report.html").text,
+        bundle=get("/bundle.zip").content,
+        json={
+            **{path: get(path).json() for path in ("", "/evaluation", "/importances")},
+            "plan": get("/plan", unit="consumer", budget=3).json(),
+            "explanations": [get("/explain", **pair).json() for pair in pairs],
+            "verification": service.http.post(f"/jobs/{job_id}/verify", files=SEASON).json(),
+        },
+    )
+
+
+@pytest.fixture(scope="module", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])
+def upgraded(request, release, tmp_path_factory):
+    """Today's service, on a database that the released one filled."""
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    with prepared(tmp_path_factory.mktemp("upgraded"), database_url=url, require_keys=True) as service:
+        service.program = release[0]
+        service.http.headers["Authorization"] = f"Bearer {service.new_key('lab')}"
+        service.start()
+        assert service.http.get("/health").json()["version"] == RELEASE
+        ids = {kind: service.submit(files, **fields) for kind, (files, fields) in JOBS.items()}
+        ids["species list"] = service.submit({"traits": TRAITS}, references=ids["traits"], folds=0)
+        batch = service.submit({"edges": ("lakes.csv", LAKES)}, group_column="lake", folds=2)
+        while (study := service.http.get(f"/batches/{batch}", headers={"Prefer": "wait=60"}).json())[
+            "status"
+        ] != "finished":
+            assert study["counts"]["failed"] == 0
+        ids["of a batch"] = study["jobs"][0]
+        before = {kind: answers(service, job_id) for kind, job_id in ids.items()}
+        slow = service.submit_slow()
+        queued = service.submit({"edges": ("rows.csv", ON_ROWS)}, folds=2)
+        queued_with_references = service.submit({"traits": TRAITS}, references=ids["traits"], folds=0)
+        service.stop()
+        assert service.row(queued).status == service.row(queued_with_references).status == "queued"
+
+        service.program = LINKCAST
+        service.start()
+        service.http.post(f"/jobs/{slow}/cancel").raise_for_status()
+        yield SimpleNamespace(
+            service=service, ids=ids, before=before, study=study, queued=[queued, queued_with_references]
+        )
+
+
+def as_far_as(old, new):
+    """`new` without the fields that `old` did not have."""
+    if isinstance(old, dict):
+        return {name: as_far_as(value, new[name]) for name, value in old.items()}
+    if isinstance(old, list) and len(old) == len(new):
+        return list(map(as_far_as, old, new))
+    return new
+
+
+def figures(report):
+    drawn = re.findall(r'<figure id="(\w+)">.*?base64,([^"]+)', report, re.DOTALL)
+    assert len(drawn) >= 3
+    return dict(drawn)
+
+
+def numbers(report):
+    return re.findall(r'<td class="n"[^>]*>([^<]*)', report)
+
+
+@pytest.mark.parametrize("kind", EVERY)
+def test_a_job_opens_whole(upgraded, kind):
+    old, new = upgraded.before[kind], answers(upgraded.service, upgraded.ids[kind])
+    assert new.ranking.equals(old.ranking)
+    assert as_far_as(old.json, new.json) == old.json
+    assert figures(new.report) == figures(old.report)
+    assert numbers(new.report) == numbers(old.report)
+    result = new.json[""]["result"]
+    assert result["roc_auc_chance"] == (None if result["roc_auc"] is None else 0.5)
+    said = [finding[part] for finding in result["verdict"] for part in ("question", "answer", "detail")]
+    assert len(said) == 9
+    assert [words for words in said if words not in unescape(old.report)] == []
+
+
+def test_the_batch_the_key_and_the_learners_are_kept(upgraded):
+    service, study = upgraded.service, upgraded.study
+    assert as_far_as(study, service.http.get(f"/batches/{study['id']}").json()) == study
+    assert service.http.get("/jobs", headers={"Authorization": "Bearer lc_other"}).status_code == 401
+    listed = service.http.get("/jobs", params={"status": "succeeded"}).json()["items"]
+    assert {job["id"] for job in listed} >= {*upgraded.ids.values(), *study["jobs"]}
+    assert all(job["result"]["verdict"] for job in listed)
+    with service.database.reading() as session:
+        assert session.scalar(select(ReportRow.learner).filter_by(job_id=upgraded.ids["traits"]))
+
+
+def test_queued_jobs_run_and_store_no_learner(upgraded):
+    for job_id in upgraded.queued:
+        assert upgraded.service.ended(job_id)["status"] == "succeeded"
+        with upgraded.service.database.reading() as session:
+            assert session.execute(select(ReportRow.learner).filter_by(job_id=job_id)).one() == (None,)
+
+
+@pytest.mark.parametrize("kind", ["traits", "traits on rows", "forecast", "last"])
+def test_a_job_is_continued(upgraded, kind):
+    service, old = upgraded.service, upgraded.before[kind].json[""]["network"]
+    job = service.ended(service.submit(SEASON, after=upgraded.ids[kind], folds=0))
+    assert job["status"] == "succeeded", job["error"]
+    assert (job["network"]["links"], job["network"]["traits"]) == (old["links"] + 1, old["traits"])
+    assert len(job["network"]["layers"]) == len(old["layers"]) + (kind == "forecast")
+
+
+def test_jobs_are_learnt_from(upgraded):
+    species = {"traits": ("species.csv", csv_of(("species", "mass"), *MASS.items()))}
+    for files, kind in (({"traits": TRAITS}, "traits"), (species, "traits on rows")):
+        job = upgraded.service.ended(upgraded.service.submit(files, references=upgraded.ids[kind], folds=0))
+        assert job["status"] == "succeeded", job["error"]
+        assert job["result"]["ranked"] == len(NAMES) * (len(NAMES) - 1)
+
+
+@pytest.mark.parametrize("kind", EVERY)
+def test_a_bundle_opens_whole(upgraded, kind, tmp_path):
+    old = upgraded.before[kind]
+    (tmp_path / "bundle.zip").write_bytes(old.bundle)
+    result = linkcast.load(tmp_path / "bundle.zip")
+    assert result.links.equals(old.ranking)
+    assert result.candidates == old.json[""]["result"]["candidates"]
+    assert figures(result.report()) == figures(old.report)
+    served = upgraded.service.http.get(f"/jobs/{upgraded.ids[kind]}/importances").json()
+    assert IMPORTANCES.dump_python(result.importances, mode="json") == served
+    plan = result.plan(3, "consumer").summary().model_dump(mode="json")
+    assert as_far_as(old.json["plan"], plan) == old.json["plan"]
+    assert result.verify([(NAMES[0], NAMES[9])]).summary == old.json["verification"]["summary"]
+    for why in old.json["explanations"]:
+        again = asdict(result.explain(why["source"], why["target"]))
+        assert (again["scale"], list(again["evidence"])) == (why["scale"], why["evidence"])
+        assert (again["logit"], again["base"]) == pytest.approx((why["logit"], why["base"]), abs=1e-12)
+        ours, theirs = ({p["family"]: p["value"] for p in each["contributions"]} for each in (again, why))
+        assert ours == pytest.approx(theirs, abs=1e-12)
+
+
+def test_reproducing_a_bundle_says_plainly_whether_the_version_matters(upgraded, tmp_path, capsys):
+    (tmp_path / "bundle.zip").write_bytes(upgraded.before["traits"].bundle)
+    status = commands(["reproduce", str(tmp_path / "bundle.zip")], standalone_mode=False)
+    said = " ".join("".join(capsys.readouterr()).split())
+    same = linkcast.predict(File(*EDGES), File(*TRAITS), folds=0).links.equals(
+        upgraded.before["traits"].ranking
+    )
+    assert bool(status) != same
+    assert ("The ranking is the same" if same else f"install linkcast {RELEASE}") in said
+
+
+def test_a_folder_of_the_command_line_opens_as_far_as_it_goes(release, tmp_path):
+    (tmp_path / "web.csv").write_bytes(random_web(40, 150)["edges"][1])
+    subprocess.check_output([release[0], "predict", "web.csv", "--folds", "0", "--out", "out"], cwd=tmp_path)
+    opened = linkcast.load(tmp_path / "out")
+    for result in (opened, linkcast.load(opened.save(tmp_path / "again.zip"))):
+        assert result.links.equals(pl.read_parquet(tmp_path / "out/ranking.parquet"))
+        assert result.explain(*result.links["source", "target"].row(999)).rank == 1000
+        with pytest.raises(linkcast.InputError, match=r"rank 1,001 .* only the first 1,000"):
+            result.explain(*result.links["source", "target"].row(1000))
+
+
+def test_the_released_readme_still_runs(release, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lake").mkdir()
+    (tmp_path / "lake/links.csv").write_bytes(EDGES[1])
+    (tmp_path / "lake/species.csv").write_bytes(TRAITS[1])
+    [example] = re.findall(r"(?s)```python\n(.*?)```", (release[1] / "README.md").read_text())
+    exec(example, {})
+    summary, *_, pr_auc = capsys.readouterr().out.splitlines()
+    assert "86 links" in summary
+    assert 0 < float(pr_auc) <= 1
+
+
+def test_the_released_names_for_a_study_still_work():
+    from linkcast.reading import Inputs, read_groups
+    from linkcast.study.properties import properties_of
+    from linkcast.study.report import Observation, on_one_scale
+    from linkcast.study.summary import study
+
+    groups = read_groups(Inputs(File("lakes.csv", LAKES)), linkcast.Options(), "lake")
+    assert [(name, reading.readback.links) for name, reading in groups] == [("a", 86), ("b", 77)]
+    results = [
+        linkcast.predict(File("lakes.csv", LAKES), where=f"lake={name}", folds=2) for name, _ in groups
+    ]
+    properties = on_one_scale([properties_of(result.observed) for result in results])
+    found = study([Observation.of(*each) for each in zip(results, properties, strict=True)])
+    assert found.scores[0].mean == pytest.approx(sum(result.roc_auc for result in results) / 2)
+
+
+def test_the_catalogue_still_prints_its_table():
+    printed = subprocess.check_output([sys.executable, "-m", "linkcast.catalogue"], text=True)
+    assert printed.startswith("| family | predictor |")
