@@ -31,6 +31,7 @@ from linkcast_schemas.jobs import UNFINISHED, Job, JobPage, NodeList, SigningSec
 log = logging.getLogger(__name__)
 
 router = APIRouter(tags=["jobs"])
+webhook_router = APIRouter(tags=["webhooks"])
 
 
 @router.get("/jobs", responses=documented(), dependencies=[in_turn("lookup")])
@@ -110,7 +111,7 @@ def list_nodes(service: TheService, job_id: JobId, owner: Owner) -> NodeList:
     return NodeList(items=sorted(set(load_network(jobs.stored_network(service.database, job.id)).names)))
 
 
-@router.get("/jobs/{job_id}/webhook", responses=documented(NotFound))
+@webhook_router.get("/jobs/{job_id}/webhook", responses=documented(NotFound))
 def get_webhook(service: TheService, job_id: JobId, owner: Owner) -> Webhook:
     """Whether the job's `webhook_url` has been told of its end, and if not, why."""
     jobs.find(service.database, job_id, owner)
@@ -119,14 +120,14 @@ def get_webhook(service: TheService, job_id: JobId, owner: Owner) -> Webhook:
     return webhook
 
 
-@router.get("/webhook-secret", responses=documented(StorageFull))
+@webhook_router.get("/webhook-secret", responses=documented(StorageFull))
 def get_webhook_secret(service: TheService, owner: Owner, response: Response) -> SigningSecret:
     """The secret that signs your webhooks. Each key has its own."""
     response.headers["Cache-Control"] = "no-store"
     return SigningSecret(secret=webhooks.secret_of(service.database, owner))
 
 
-@router.delete("/webhook-secret", status_code=204, responses=documented(StorageFull))
+@webhook_router.delete("/webhook-secret", status_code=204, responses=documented(StorageFull))
 def reset_webhook_secret(service: TheService, owner: Owner) -> None:
     """End the secret at once. A new one signs from now on, retries included."""
     with service.database.writing() as session:

@@ -43,9 +43,9 @@ from linkcast_schemas.jobs import Job
 from linkcast_schemas.results import Explanation, LinkPage
 from linkcast_schemas.submission import VERIFY_FIELDS
 
-router = APIRouter(
-    prefix="/jobs/{job_id}", tags=["results"], responses=documented(NotFound, NotFinished, NoResult)
-)
+REFUSALS = documented(NotFound, NotFinished, NoResult)
+router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=REFUSALS)
+field_work = APIRouter(prefix="/jobs/{job_id}", tags=["field work"], responses=REFUSALS)
 LOOKUP, DOCUMENT = [in_turn("lookup")], [in_turn("document")]
 NO_SCRIPTS = {
     "Content-Security-Policy": "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'",
@@ -190,19 +190,19 @@ def _plan(
 ThePlan = Annotated[Plan, Depends(_plan)]
 
 
-@router.get("/plan", dependencies=LOOKUP)
+@field_work.get("/plan", dependencies=LOOKUP)
 def get_plan(plan: ThePlan) -> SamplingPlan:
     """The pairs or consumers from which most new links are expected."""
     return plan.summary()
 
 
-@router.get("/plan.csv", response_class=CsvResponse, dependencies=LOOKUP)
+@field_work.get("/plan.csv", response_class=CsvResponse, dependencies=LOOKUP)
 def download_plan(plan: ThePlan, job: SucceededJob) -> CsvResponse:
     """One row per pair or consumer."""
     return CsvResponse(as_csv(plan.table()), headers=attachment(job.id, "plan.csv"))
 
 
-@router.post(
+@field_work.post(
     "/verify",
     responses=documented(TooLarge, UnsupportedBody),
     dependencies=[in_turn("upload")],

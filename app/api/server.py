@@ -30,7 +30,10 @@ from linkcast_schemas.errors import InputError
 
 # This only describes keys in OpenAPI. `Access` checks them.
 KEY = HTTPBearer(scheme_name="key", description="Not needed on your own machine.", auto_error=False)
-RESOURCES = (submitting, jobs, results, batches, about)
+ROUTERS = (
+    *(submitting.router, jobs.router, results.router, results.field_work),
+    *(batches.router, jobs.webhook_router, about.router),
+)
 LOOPBACK = "127.0.0.1"
 
 
@@ -56,8 +59,8 @@ def create_application(service: Service) -> FastAPI:
     application.add_middleware(RequestMetrics, registry=application.state.metrics)
     answer_errors_as_problems(application)
     refusals = documented(Unauthorized, ForeignRequest, TooManyRequests, Unavailable)
-    for resource in RESOURCES:
-        application.include_router(resource.router, dependencies=[Depends(KEY)], responses=refusals)
+    for router in ROUTERS:
+        application.include_router(router, dependencies=[Depends(KEY)], responses=refusals)
     application.include_router(about.probes)
     serve_page(application)
     return application

@@ -10,10 +10,10 @@ import typer
 
 from linkcast import load
 from linkcast.feasibility import require_learnable
-from linkcast.reading import read, with_references
-from linkcast.reading.assembly import Reading
+from linkcast.reading import Reading, read, with_references
 from linkcast.results.provenance import difference
 from linkcast.results.result import FOLDER_FILES, make_room, uploads_of
+from linkcast.synthetic.example import example_web
 from linkcast_app.cli.display import show_readback, show_result
 from linkcast_app.cli.flags import (
     Absences,
@@ -127,8 +127,6 @@ def reproduce(
 
 
 def example_files() -> dict[str, bytes]:
-    from linkcast.synthetic.example import example_web
-
     links, traits = example_web()
     tables = {"links.csv": links, "species.csv": traits, "next_season.csv": example_web(season=1)[0]}
     return {name: table.write_csv().encode() for name, table in tables.items()}
