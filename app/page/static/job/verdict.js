@@ -42,7 +42,8 @@ export function verdict(job, evaluation) {
 const MISLEADING = ["direction_assumed", "all_links_mutual"];
 
 function finding({ question, answer, detail, tone }) {
-  return h(`div.card.statistic.${tone}`, h("h2", question), h("p.answer", answer), h("p.quiet", detail));
+  const card = tone === "caution" ? "div.card.statistic.caution" : "div.card.statistic";
+  return h(card, h("h2", question), h("p.answer", answer), h("p.quiet", detail));
 }
 
 function againstChance(label, value, chance, meaning) {
