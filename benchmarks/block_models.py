@@ -1,6 +1,7 @@
 """The temporal paper's two block models over its grid of parameters, against the best possible score."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -10,10 +11,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.runner import Case, Row, run, show
-from benchmarks.scoring import evaluate, oracle_roc
+from benchmarks.scoring import backtest, evaluate, oracle_roc
+from linkcast import LinkPredictor
 from linkcast.synthetic.block_models import block_model
-from linkcast.temporal.backtest import backtest
-from linkcast_schemas.options import Options
 
 COPY_CHANCES = {"labels": (0.9, 0.8, 0.7), "links": (0.8, 0.7, 0.6)}
 
@@ -29,15 +29,12 @@ def compare(
     _: Path, copies: Literal["labels", "links"], predict: Literal["next", "last"], p: float, mu: float, k: int
 ) -> Row:
     series = block_model(copies, p, mu, k, seed=round(1000 * k + 100 * p + 10 * mu))
-    default, paper = (
-        backtest(series.network, Options(method=method, predict=predict)).trials[0]
-        for method in ("stack", "paper")
-    )
-    known = np.isin(series.network.names, default.question.network.names)
+    split = backtest(replace(series.network, completing=predict == "last"))
+    known = np.isin(series.network.names, split.visible.names)
     return {
-        "oracle_roc": oracle_roc(default, series.oracle[np.ix_(known, known)]),
-        "default_roc": evaluate([default]).models["full"].roc_auc,
-        "paper_roc": evaluate([paper]).models["full"].roc_auc,
+        "oracle_roc": oracle_roc(split, series.oracle[np.ix_(known, known)]),
+        "default_roc": evaluate(LinkPredictor(), [split]).models["full"].roc_auc,
+        "paper_roc": evaluate(LinkPredictor(method="paper"), [split]).models["full"].roc_auc,
     }
 
 

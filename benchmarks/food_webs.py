@@ -10,8 +10,9 @@ import polars as pl
 from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import all_areas, evaluate, hiding
-from linkcast.evaluation.reliability import NOTEWORTHY
-from linkcast_schemas.options import Method, Options
+from linkcast import LinkPredictor
+from linkcast.metrics import NOTEWORTHY
+from linkcast_schemas.options import Method
 
 MODELS = ("full", "structure", "traits")
 FOLDS_RUN = {"stack": 5, "paper": 2}
@@ -25,7 +26,9 @@ def cases(data: Path) -> Iterator[Case]:
 
 def cross_validate(data: Path, web: str, method: Method) -> Row:
     network, folds = food_web(data, web)
-    evaluation = evaluate(hiding(network, folds[: FOLDS_RUN[method]], Options(method=method)), MODELS)
+    evaluation = evaluate(
+        LinkPredictor(method=method), hiding(network, folds[: FOLDS_RUN[method]]), ablation=True
+    )
     full = evaluation.models["full"]
     return (
         all_areas(evaluation)

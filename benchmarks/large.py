@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -11,7 +12,6 @@ import numpy as np
 import polars as pl
 
 import linkcast
-import linkcast.network
 from benchmarks.networks import TEMPORAL_KINDS, as_file, edge_list, numbered, series_file
 from benchmarks.runner import Case, Row, run, show
 from benchmarks.scoring import all_areas, areas, evaluate, hiding
@@ -70,14 +70,12 @@ def forecast(data: Path, network: str) -> Row:
 
 
 def by_path(data: Path, network: str, path: str) -> Row:
-    if path == "sparse":
-        linkcast.network.network.MAX_DENSE_NODES = 0
     split = edge_list(data / f"static/splits/{network}_1.csv.gz", "undirected")
     links, hidden = (
         split.filter(pl.col("part").str.contains(part)).drop("part") for part in ("pos", "test_pos")
     )
-    whole = read(Inputs(as_file(links)), Options(kind="undirected")).network
-    evaluation = evaluate(hiding(whole, [numbered(whole, hidden).distinct()], Options()))
+    whole = replace(read(Inputs(as_file(links)), Options(kind="undirected")).network, sparse=path == "sparse")
+    evaluation = evaluate(linkcast.LinkPredictor(), hiding(whole, [numbered(whole, hidden).distinct()]))
     return {"nodes": whole.size, **areas("full", evaluation.models["full"])}
 
 

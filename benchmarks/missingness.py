@@ -5,14 +5,13 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
-from benchmarks.scoring import areas, evaluate, hiding
-from linkcast.stacking.missingness import split
-from linkcast_schemas.options import Missingness, Options
+from benchmarks.scoring import areas, evaluate, fifths
+from linkcast import LinkPredictor
+from linkcast_schemas.options import Missingness
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -22,10 +21,10 @@ def cases(data: Path) -> Iterator[Case]:
 
 def compare(data: Path, web: str, hidden: Missingness) -> Row:
     network, _ = food_web(data, web)
-    fold = split(network.links, 5, network.kind, hidden, np.random.default_rng(int(web)))[:1]
+    fold = fifths(network, hidden, int(web))[:1]
     row: dict[str, float] = {}
-    for name, options in (("uniform", Options()), ("matched", Options(missingness=hidden))):
-        full = evaluate(hiding(network, fold, options)).models["full"]
+    for name, holdout in (("uniform", "links"), ("matched", hidden)):
+        full = evaluate(LinkPredictor(holdout=holdout), fold).models["full"]
         row |= areas(name, full) | {
             f"{name}_promised": full.promised_at["20"],
             f"{name}_found": full.precision_at["20"],

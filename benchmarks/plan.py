@@ -13,10 +13,10 @@ import polars as pl
 
 from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
+from benchmarks.scoring import fifths
 from linkcast.analysis import analyse
 from linkcast.arrays import Indices
 from linkcast.reading import Inputs, Reading, read
-from linkcast.stacking.missingness import split
 from linkcast_schemas.options import Missingness, Options
 
 BUDGETS = (3, 5, 10)
@@ -31,8 +31,8 @@ def cases(data: Path) -> Iterator[Case]:
 
 def season(data: Path, web: str, hidden: Missingness, told: Missingness) -> Row:
     whole, _ = food_web(data, web)
-    missing = split(whole.links, 5, whole.kind, hidden, np.random.default_rng(int(web)))[0]
-    network, options = whole.hiding(missing), Options(folds=0, missingness=told)
+    split = fifths(whole, None if hidden == "uniform" else hidden, int(web))[0]
+    missing, network, options = split.links, split.visible, Options(folds=0, missingness=told)
     # The read-back is only passed through to the result.
     readback = read(Inputs(data / "gateway" / web / "edges.csv"), options).readback
     result = analyse(Reading(network, readback), options, threads=1)

@@ -10,21 +10,14 @@ import polars as pl
 
 from benchmarks.networks import food_web, published
 from benchmarks.runner import Case, Row, run, show
-from benchmarks.scoring import areas, evaluate
-from linkcast.analysis import question_of
+from benchmarks.scoring import areas, evaluate, every, hiding
+from linkcast import LinkPredictor
 from linkcast.arrays import Floats
-from linkcast.evaluation.metrics import Separation
-from linkcast.evaluation.trial import Trial
+from linkcast.metrics import RankingMetrics
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.predictors.trait_space import TraitSpace
-from linkcast.progress import Progress
-from linkcast.stacking.fitting import fit
-from linkcast.stacking.question import Question
-from linkcast.transfer.questions import WithReferences
-from linkcast.workers import start_workers
-from linkcast_schemas.options import Options
 
 REFERENCES = 12
 MOST_NODES = 170
@@ -48,32 +41,26 @@ def one_study(data: Path, study: str) -> Row:
 
 
 def one_web(network: Network, folds: list[Pairs], references: tuple[Network, ...]) -> Row:
-    options = Options()
-    helped = question_of(replace(network, references=references), options)
-    assert isinstance(helped, WithReferences)
+    helped = replace(network, references=references)
     row: dict[str, float] = {"links": len(network.links)}
 
     newcomers = np.random.default_rng(0).random(network.size) < 0.15
     of_newcomers = network.links[newcomers[network.links.source] | newcomers[network.links.target]]
-    for name, question in (("alone", question_of(network, options)), ("helped", helped)):
-        trials = [Trial(replace(question, network=question.network.hiding(f)), f, 1, 1) for f in folds[:2]]
-        row |= areas(f"fifth_{name}", evaluate(trials).models["full"])
-        pairs, output = outputs(replace(question, network=question.network.hiding(of_newcomers)))
+    for name, web in (("alone", network), ("helped", helped)):
+        row |= areas(f"fifth_{name}", evaluate(LinkPredictor(), hiding(web, folds[:2])).models["full"])
+        pairs, output = outputs(web.hiding(web.records_of(of_newcomers)))
         asked = newcomers[pairs.source] | newcomers[pairs.target]
         row |= measured(f"newcomers_{name}", output[asked], pairs[asked], of_newcomers)
 
-    bare = replace(network.hiding(network.links), references=references)
-    pairs, output = outputs(question_of(bare, options))
+    pairs, output = outputs(helped.with_links(Pairs.of()))
     row |= measured("list_helped", output, pairs, network.links)
     row |= measured("list_size_rule", by_size_rule(network, pairs, references), pairs, network.links)
     return row | {"list_chance": len(network.links) / len(pairs)}
 
 
-def outputs(question: Question) -> tuple[Pairs, Floats]:
-    with start_workers(1) as workers:
-        fitted = fit(question, ["full"], [0], workers, Progress())
-        pairs = every(question.candidates())
-        return pairs, fitted.output("full", fitted.table.values(pairs))
+def outputs(network: Network) -> tuple[Pairs, Floats]:
+    model, pairs = LinkPredictor(n_jobs=1).fit(network), every(Candidates(network))
+    return pairs, model.output(model.features_.table().values(pairs))
 
 
 def by_size_rule(network: Network, pairs: Pairs, references: tuple[Network, ...]) -> Floats:
@@ -91,12 +78,8 @@ def by_size_rule(network: Network, pairs: Pairs, references: tuple[Network, ...]
     return (links / (possible + 0.01))[steps(network, pairs)]
 
 
-def every(candidates: Candidates) -> Pairs:
-    return candidates[np.arange(len(candidates))]
-
-
 def measured(name: str, scores: Floats, pairs: Pairs, links: Pairs) -> dict[str, float]:
-    separation = Separation.of(scores, pairs.within(links))
+    separation = RankingMetrics.of(scores, pairs.within(links))
     return {f"{name}_roc": separation.roc_auc(), f"{name}_pr": separation.pr_auc()}
 
 

@@ -12,7 +12,7 @@ from joblib import cpu_count
 from benchmarks.networks import as_file
 from benchmarks.runner import Case, Row, run, show
 from linkcast.analysis import analyse, warm_up
-from linkcast.memory import memory_needed_mb
+from linkcast.feasibility import memory_needed_mb
 from linkcast.reading import Inputs, read
 from linkcast_schemas.options import Method, Options
 

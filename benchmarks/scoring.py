@@ -4,32 +4,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linkcast.analysis import question_of
 from linkcast.arrays import Floats
-from linkcast.evaluation.metrics import Separation
+from linkcast.evaluation.scoring import run_test
 from linkcast.evaluation.summary import summarise
-from linkcast.evaluation.trial import Plan, Trial, run_trial
+from linkcast.holdouts import Split, holdout_for
+from linkcast.metrics import RankingMetrics
+from linkcast.model import LinkPredictor
 from linkcast.network import Network
+from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
-from linkcast.predictors import Model
-from linkcast.progress import Progress
-from linkcast.workers import start_workers
+from linkcast.parallel import threads
 from linkcast_schemas.evaluation import Evaluation, ModelScore
-from linkcast_schemas.options import Options
 
 
-def evaluate(trials: Sequence[Trial], models: Sequence[Model] = ("full",)) -> Evaluation:
-    with start_workers(1) as workers:
-        return summarise(
-            Plan(trials, ""), [run_trial(trial, models, workers, Progress()) for trial in trials]
-        )
+def evaluate(model: LinkPredictor, splits: Sequence[Split], ablation: bool = False) -> Evaluation:
+    with threads(1):
+        outcomes = [run_test(model, split, ablation, 1, fold) for fold, split in enumerate(splits, 1)]
+    return summarise(outcomes, [], "", sum(len(split.links) for split in splits))
 
 
-def hiding(network: Network, folds: Sequence[Pairs], options: Options) -> list[Trial]:
-    return [
-        Trial(question_of(network.hiding(hidden), options), hidden, 1, fold)
-        for fold, hidden in enumerate(folds, 1)
-    ]
+def hiding(network: Network, folds: Sequence[Pairs]) -> list[Split]:
+    """As in the published protocols, a node stays in the test when all its links are hidden."""
+    return [Split.of(network, network.records_of(links)) for links in folds]
+
+
+def fifths(network: Network, holdout: str | None, seed: int) -> list[Split]:
+    hidden = holdout_for(network, holdout).hide(network, 5, np.random.default_rng(seed))
+    return [Split.of(network, records) for records in hidden]
+
+
+def backtest(series: Network) -> Split:
+    """The first fold of a job's own test."""
+    split = fifths(series, None, 0)[0]
+    return split.restricted_to(split.visible.linked)
 
 
 def areas(name: str, score: ModelScore) -> dict[str, float]:
@@ -41,8 +48,11 @@ def all_areas(evaluation: Evaluation) -> dict[str, float]:
     return {key: area for name, score in scores.items() for key, area in areas(name, score).items()}
 
 
-def oracle_roc(trial: Trial, chances: Floats) -> float:
+def every(candidates: Candidates) -> Pairs:
+    return candidates[np.arange(len(candidates))]
+
+
+def oracle_roc(split: Split, chances: Floats) -> float:
     """`chances` is by node and node."""
-    candidates = trial.question.candidates()
-    pairs = candidates[np.arange(len(candidates))]
-    return Separation.of(chances[pairs.source, pairs.target], pairs.within(trial.answer)).roc_auc()
+    pairs = every(split.candidates)
+    return RankingMetrics.of(chances[pairs.source, pairs.target], pairs.within(split.links)).roc_auc()

@@ -9,10 +9,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.runner import Case, Row, run, show
-from benchmarks.scoring import areas, evaluate, hiding, oracle_roc
-from linkcast.stacking.missingness import split
+from benchmarks.scoring import areas, evaluate, fifths, oracle_roc
+from linkcast import LinkPredictor
 from linkcast.synthetic.food_webs import synthetic_web
-from linkcast_schemas.options import Options
 
 FOLDS_RUN = 2
 
@@ -24,13 +23,12 @@ def cases(_: Path) -> Iterator[Case]:
 
 def compare(_: Path, assortative: bool, rho: float, seed: int) -> Row:
     web = synthetic_web(rho, assortative, seed)
-    folds = split(web.network.links, 5, "directed", "uniform", np.random.default_rng(seed))[:FOLDS_RUN]
-    default, paper = (hiding(web.network, folds, options) for options in (Options(), Options(method="paper")))
-    best = [oracle_roc(trial, web.oracle(trial.question.network, 0.2)) for trial in default]
+    splits = fifths(web.network, "links", seed)[:FOLDS_RUN]
+    best = [oracle_roc(split, web.oracle(split.visible, 0.2)) for split in splits]
     return {
         "oracle_roc": np.mean(best),
-        **areas("default", evaluate(default).models["full"]),
-        **areas("paper", evaluate(paper).models["full"]),
+        **areas("default", evaluate(LinkPredictor(), splits).models["full"]),
+        **areas("paper", evaluate(LinkPredictor(method="paper"), splits).models["full"]),
     }
 
 

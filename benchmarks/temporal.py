@@ -10,9 +10,9 @@ import polars as pl
 
 from benchmarks.networks import TEMPORAL_KINDS, series_file
 from benchmarks.runner import Case, Row, run, show
-from benchmarks.scoring import all_areas, evaluate
+from benchmarks.scoring import all_areas, backtest, evaluate
+from linkcast import LinkPredictor
 from linkcast.reading import Inputs, read
-from linkcast.temporal.backtest import backtest
 from linkcast_schemas.options import Options
 
 LARGE = ("bitcoin_alpha", "bitcoin_otc", "chess", "mathoverflow_a2q")
@@ -33,7 +33,7 @@ def test(data: Path, network: str, predict: Literal["next", "last"], method: str
     }
     options = Options.parse({"kind": TEMPORAL_KINDS[network], "predict": predict, **settings[method]})
     series = read(Inputs(series_file(data, network)), options).network
-    evaluation = evaluate(backtest(series, options).trials[:1])
+    evaluation = evaluate(LinkPredictor.from_options(options), [backtest(series)])
     full = evaluation.models["full"]
     new = full.new_links.pr_auc if full.new_links else None
     return all_areas(evaluation) | {

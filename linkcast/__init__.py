@@ -1,18 +1,66 @@
 """Finds the missing links in a network, and says how far to trust them."""
 
+import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from linkcast import reading
+from linkcast.holdouts import Holdout
+from linkcast.network import Network
 from linkcast.progress import ProgressCallback
-from linkcast.reading import Inputs, Source, read, with_references
+from linkcast.reading import Inputs, Source
 from linkcast.results.loading import open_bundle
 from linkcast.results.result import Result, uploads_of
 from linkcast_schemas.errors import InputError
-from linkcast_schemas.options import Options
+from linkcast_schemas.options import Options, ReadingOptions
 
-__all__ = ["InputError", "Options", "Result", "load", "predict"]
+if TYPE_CHECKING:
+    from linkcast.evaluation.cross_validation import cross_validate
+    from linkcast.model import LinkPredictor
+
+__all__ = [
+    "Holdout",
+    "InputError",
+    "LinkPredictor",
+    "Network",
+    "Options",
+    "Result",
+    "cross_validate",
+    "load",
+    "predict",
+    "read",
+]
+
+_TABLES = ("traits", "layers", "absences", "pairs", "references")
+
+
+def __getattr__(name: str) -> Any:
+    # The learners take seconds to import, and a process that only reads files has no use for them.
+    homes = {"LinkPredictor": "model", "cross_validate": "evaluation.cross_validation"}
+    if name not in homes:
+        raise AttributeError(f"module 'linkcast' has no attribute {name!r}")
+    return getattr(import_module(f"linkcast.{homes[name]}"), name)
+
+
+def read(
+    edges: Source | None = None,
+    traits: Source | None = None,
+    *,
+    layers: Sequence[Source] | None = None,
+    absences: Source | None = None,
+    pairs: Source | None = None,
+    references: Sequence[Source | tuple[Source, Source]] = (),
+    **options: Any,
+) -> Network:
+    """The network that `predict` would read, for a `LinkPredictor`. Any doubt about it is a warning."""
+    own = reading.read(Inputs(edges, traits, absences, pairs, layers), ReadingOptions.parse(options, _TABLES))
+    understood = reading.with_references(own, _as_inputs(references))
+    for notice in understood.readback.warnings:
+        warnings.warn(notice.message, stacklevel=2)
+    return understood.network
 
 
 def predict(
@@ -34,18 +82,22 @@ def predict(
     `options` are the fields of `Options`.
     `progress` is called with the fraction done and the stage. Unusable input raises `InputError`.
     """
-    # The learners take seconds to import, and a process that only reads files has no use for them.
     from linkcast.analysis import analyse
 
-    chosen = Options.parse(
-        options, ["traits", "layers", "absences", "pairs", "references", "progress", "threads"]
-    )
+    chosen = Options.parse(options, [*_TABLES, "progress", "threads"])
     inputs = Inputs(edges, traits, absences, pairs, layers)
-    others = [Inputs(*each) if isinstance(each, tuple) else Inputs(each) for each in references]
-    reading, uploads = with_references(read(inputs, chosen), others), uploads_of(inputs, others)
-    return analyse(reading, chosen, progress, threads).with_files(uploads)
+    others = _as_inputs(references)
+    understood, uploads = (
+        reading.with_references(reading.read(inputs, chosen), others),
+        uploads_of(inputs, others),
+    )
+    return analyse(understood, chosen, progress, threads).with_files(uploads)
 
 
 def load(path: str | PathLike[str]) -> Result:
     """A result from a bundle, packed or not, or from a folder that `Result.save` or `--out` wrote."""
     return Result(**vars(open_bundle(Path(path).expanduser())))
+
+
+def _as_inputs(references: Sequence[Source | tuple[Source, Source]]) -> list[Inputs]:
+    return [Inputs(*each) if isinstance(each, tuple) else Inputs(each) for each in references]

@@ -1,34 +1,24 @@
-"""The whole method: from a network to its ranking, report and importances."""
+"""A whole job: from a network to its ranking, with the reasons for it and the test of it."""
 
-from dataclasses import replace
-from functools import partial
-
+import numpy as np
 import polars as pl
 
-from linkcast.contributions import Contributions
-from linkcast.evaluation.folds import cross_validation
+from linkcast.arrays import Floats, Indices
+from linkcast.contributions import Contributions, Scale
+from linkcast.evaluation.cross_validation import cross_validate
 from linkcast.evaluation.importances import importances
-from linkcast.evaluation.summary import summarise
-from linkcast.evaluation.trial import Outcome, Plan, run_trial
-from linkcast.feasibility import MIN_LINKS, is_species_list, require_learnable
-from linkcast.network import Network
-from linkcast.predictors import Model
-from linkcast.predictors.trait_space import TraitSpace
-from linkcast.progress import Progress, ProgressCallback
+from linkcast.feasibility import require_learnable
+from linkcast.learners.additive import Additive, Attribution
+from linkcast.model import LinkPredictor
+from linkcast.parallel import threads as start_threads
+from linkcast.progress import ProgressCallback, reporting_to, step
+from linkcast.ranking import best_pairs, named_pairs
 from linkcast.reading import Inputs, Reading, read
+from linkcast.references import without_copies
 from linkcast.results.result import Result
-from linkcast.stacking.fitting import Fit, fit
-from linkcast.stacking.question import Question
-from linkcast.stacking.ranking import rank
-from linkcast.stacking.static import MissingLinks
-from linkcast.temporal.backtest import backtest
-from linkcast.temporal.sequential import TargetLayer
-from linkcast.transfer.holdout import hold_out_references
-from linkcast.transfer.lessons import Lessons
-from linkcast.transfer.matching import mismatches, without_copies
-from linkcast.transfer.questions import FromReferences, WithReferences
-from linkcast.workers import start_workers
 from linkcast_schemas.options import Options
+
+TYPICAL_PAIRS = 2_000
 
 
 def analyse(
@@ -36,65 +26,50 @@ def analyse(
 ) -> Result:
     network = reading.network
     require_learnable(network, options)
-    network, notices = without_copies(network)
-    question = question_of(network, options)
-    models = _models(question)
-    plan = _plan(question)
-    plan = replace(plan, warnings=(*plan.warnings, *notices, *mismatches(network)))
-    share = Progress(progress).part(1 / (1 + len(plan.trials)))
-
-    with start_workers(threads) as workers:
-
-        def answer() -> tuple[Fit, tuple[pl.DataFrame, Contributions]]:
-            fitted = fit(question, ["full"], [options.seed], workers, share.part(0.85))
-            return fitted, rank(question, fitted, workers, share.part(0.15))
-
-        def evaluate() -> list[Outcome]:
-            run = partial(run_trial, models=models, workers=workers, progress=share)
-            return workers.map(run, plan.trials)
-
-        answered, outcomes = workers.both(answer, evaluate)
-    fitted, (links, reasons) = answered
-
+    one_fit = 1 / (1 + (min(1, options.folds) if network.is_forecast else options.folds * options.repeats))
+    with start_threads(threads), reporting_to(progress):
+        with step(0.85 * one_fit):
+            model = LinkPredictor.from_options(options).fit(network)
+        with step(0.15 * one_fit, "scoring pairs"):
+            links, contributions = _explained_ranking(model, options.top)
+        with step(1 - one_fit, "testing"):
+            scores = cross_validate(
+                model, network, folds=options.folds, repeats=options.repeats, ablation=options.ablation
+            )
     return Result(
         network=reading.readback,
         links=links,
-        candidates=len(question.candidates()),
-        evaluation=summarise(plan, outcomes),
-        importances=importances(fitted, [outcome.losses for outcome in outcomes]),
-        contributions=reasons,
-        observed=network,
+        candidates=network.candidate_count,
+        evaluation=scores.evaluation,
+        importances=importances(model, scores.losses),
+        contributions=contributions,
+        observed=without_copies(network)[0],
         options=options,
     )
 
 
-def question_of(network: Network, options: Options) -> Question:
-    if network.layers:
-        return TargetLayer(network, options, TraitSpace(network))
-    if not network.references:
-        return MissingLinks(network, options, TraitSpace(network))
-    if len(network.links) < MIN_LINKS:
-        return FromReferences.of(network, options, is_species_list(network))
-    return WithReferences(network, options, TraitSpace(network), Lessons(network, options))
+def _explained_ranking(model: LinkPredictor, top: int) -> tuple[pl.DataFrame, Contributions]:
+    """A family's contribution is its term of the output, less what is usual for an unlinked pair."""
+    assert isinstance(model.learner_, Additive)
+    examples, decimals = model.examples_, 4 if model.meaning_ == "vote" else 3
+    attribution = Attribution(model.learner_, [column.predictor.family for column in examples.columns])
+    unlinked = np.flatnonzero(~examples.is_link)
+    typical, usual = attribution.terms(examples.values[:, unlinked[:: -(-len(unlinked) // TYPICAL_PAIRS)]])
 
+    def judge(values: Floats) -> tuple[Floats, Indices]:
+        outputs, terms = attribution.terms(values)
+        parts = np.rint((terms - usual.mean(axis=1, keepdims=True)) * 10**decimals)
+        # Millions of pairs wait in memory until the best are known.
+        return outputs, parts.astype(np.int16 if np.abs(parts).max() < 2**15 else np.int64)
 
-def _models(question: Question) -> list[Model]:
-    both = question.traits and question.predictors("full") != question.predictors("traits")
-    return ["full", "structure", "traits"] if both and question.options.ablation else ["full"]
-
-
-def _plan(question: Question) -> Plan:
-    if not question.options.folds:
-        return Plan([], "Not evaluated, because folds=0.")
-    if isinstance(question, FromReferences):
-        return hold_out_references(question)
-    if isinstance(question, MissingLinks):
-        return cross_validation(question)
-    return backtest(question.network, question.options)
+    pairs, outputs, parts = best_pairs(model.features_, judge, top)
+    scale = Scale(model.meaning_, attribution.families, float(typical.mean()), decimals)
+    table = pl.DataFrame({"logit": outputs, **{f"family{number}": row for number, row in enumerate(parts)}})
+    return named_pairs(model.features_.network, pairs, model.chances(outputs)), Contributions(scale, table)
 
 
 def warm_up() -> None:
     """Compile or load the machine code, so that the first job does not wait for it."""
     options = Options(folds=0, kind="directed")
-    ring = [(f"n{k}", f"n{(k + step) % 8}") for k in range(8) for step in (1, 2)]
+    ring = [(f"n{k}", f"n{(k + gap) % 8}") for k in range(8) for gap in (1, 2)]
     analyse(read(Inputs(ring), options), options, threads=1)

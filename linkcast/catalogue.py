@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from linkcast.ensemble import family as ensemble
 from linkcast.network import Kind
 from linkcast.predictors import PREDICTORS
 from linkcast.predictors.declaration import ANY_SIZE, EVERY_KIND, Size
-from linkcast.temporal.members import family as ensemble
-from linkcast.transfer.lessons import family as references
+from linkcast.predictors.references import family as references
 from linkcast_schemas.options import Method
 
 DECLARED = (*PREDICTORS, *ensemble.predictors, *references.predictors)

@@ -5,17 +5,14 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 from io import BytesIO
-from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats
+from linkcast_schemas.results import Meaning
 
 VERSION = 1
-
-Meaning: TypeAlias = Literal["missing_link", "link", "vote"]
-"""What a score is: a chance that rests on `missing_fraction`, a chance that does not, or no chance at all."""
 
 
 @dataclass(frozen=True)

@@ -1,46 +1,92 @@
-"""Refuses, before any work is done, a network that a method cannot learn from."""
+"""Before any work is done: whether a method can learn from a network, and how much memory that takes."""
 
 from importlib.util import find_spec
 from math import ceil
 
+import numpy as np
+
+from linkcast.methods import Method, class_sizes, method_of
 from linkcast.network import MAX_DENSE_NODES, Network
-from linkcast.temporal.windows import MIN_EXAMPLES, can_learn, completes_last, linked_in
-from linkcast.transfer.matching import on_shared_traits, without_copies
+from linkcast.references import on_shared_traits
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
 
 MIN_LINKS = 10
-MIN_LINKS_IN_TRAINING = 8
-MIN_CANDIDATES = 10
+"""And as many candidates, for a job or a reference."""
+MIN_IN_TRAINING = 8
+"""The same for one fit, such as a fold's."""
 MAX_NODES = 100_000
+
+# `python -m benchmarks.scaling` holds these against real peaks.
+IDLE_MB = 500
+NEURAL_MB = 500
+SHORTLIST_MB = 1_100
+BYTES_PER_RANKED_PAIR = 200
+BYTES_PER_LINK = 400
+BYTES_PER_CELL = 300
+BYTES_PER_CELL_WITH_LAYERS = 450
+BYTES_PER_CELL_OF_A_KEPT_LAYER = 80
 
 
 def require_learnable(network: Network, options: Options) -> None:
+    """For a whole job."""
+    require_trainable(network, method_of(options), MIN_LINKS)
+    if network.is_forecast and options.missingness != "uniform":
+        raise InputError(
+            f"missingness={options.missingness} is for finding what was missed, and a forecast hides "
+            "nothing. Use predict=last or predict=pooled, or leave it out."
+        )
+    if network.layers or (links := len(network.links)) < MIN_LINKS:
+        return
+    if options.folds > links:
+        raise InputError(f"folds={options.folds} is more than the {links} links. Use fewer folds.")
+    if options.folds and (left := links - ceil(links / options.folds)) < MIN_IN_TRAINING:
+        raise InputError(
+            f"With folds={options.folds}, only {left} of the {links} links are left to learn from in a "
+            f"fold, and the minimum is {MIN_IN_TRAINING}. Use more folds, or folds=0."
+        )
+
+
+def require_trainable(network: Network, method: Method, least: int = MIN_IN_TRAINING) -> None:
+    if not isinstance(network, Network):
+        raise TypeError(f"Expected a network from linkcast.read, and not a {type(network).__name__}.")
     if network.size > MAX_NODES:
         raise InputError(f"The network has {network.size:,} nodes; the limit is {MAX_NODES:,}.")
-    if network.is_large and (options.method == "paper" or options.ensemble):
-        field = "method=paper" if options.method == "paper" else "ensemble"
+    if network.is_large and (method.is_published or method.ensemble):
+        field = f"method={method.name}" if method.is_published else "ensemble"
         raise InputError(
             f"The network has {network.size:,} nodes, and {field} takes up to {MAX_DENSE_NODES:,}. "
             f"Leave {field} out."
         )
     if network.references:
-        _require_references(network, options)
-        network, _ = without_copies(network)
+        _require_references(network, method)
     if network.layers:
-        _require_transitions(network, options)
+        _require_transitions(network, method)
     else:
-        _require_links(network, options)
+        _require_links(network, method, least)
 
 
 def is_species_list(network: Network) -> bool:
     """Whether so few nodes have a link that only traits can say anything."""
-    return len(network.links) < MIN_LINKS and linked_in(network, [network.links]).mean() <= 0.5
+    return len(network.links) < MIN_LINKS and bool(network.linked.mean() <= 0.5)
 
 
-def _require_references(network: Network, options: Options) -> None:
-    if network.layers or options.method == "paper":
-        remedy = "Add predict=pooled" if network.layers else "Leave method=paper out"
+def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
+    """A generous estimate of a job's resident memory."""
+    if network.is_large:
+        per_thread = SHORTLIST_MB * 2**20 + BYTES_PER_LINK * len(network.records)
+    else:
+        per_cell = BYTES_PER_CELL_WITH_LAYERS if network.layers else BYTES_PER_CELL
+        if network.layers and (method_of(options).lags(network) or options.ensemble):
+            per_cell += BYTES_PER_CELL_OF_A_KEPT_LAYER * min(len(network.layers), options.search + 1)
+        per_thread = per_cell * max(each.size for each in (network, *network.references)) ** 2
+    ranking = BYTES_PER_RANKED_PAIR * min(options.top, network.pair_count)
+    return IDLE_MB + NEURAL_MB * ("e_lstm_d" in options.ensemble) + (threads * per_thread + ranking) // 2**20
+
+
+def _require_references(network: Network, method: Method) -> None:
+    if network.layers or method.is_published:
+        remedy = "Add predict=pooled" if network.layers else f"Leave method={method.name} out"
         raise InputError(f"references serve the default method, without time layers. {remedy}.")
     if max(each.size for each in (network, *network.references)) > MAX_DENSE_NODES:
         raise InputError(f"With references, no network may have more than {MAX_DENSE_NODES:,} nodes.")
@@ -50,9 +96,10 @@ def _require_references(network: Network, options: Options) -> None:
                 f"Reference {number} is {reference.kind} and this network is {network.kind}. "
                 "They must be of one kind."
             )
-        if len(reference.links) < MIN_LINKS or reference.candidate_count < MIN_CANDIDATES:
+        unlinked = reference.pair_count - len(reference.links) - len(reference.absences)
+        if len(reference.links) < MIN_LINKS or unlinked < MIN_LINKS:
             raise InputError(
-                f"Reference {number} has {len(reference.links)} links and {reference.candidate_count} "
+                f"Reference {number} has {len(reference.links)} links and {unlinked} "
                 f"unlinked pairs; learning from it takes at least {MIN_LINKS} of each."
             )
     if is_species_list(network) and not on_shared_traits(network).traits:
@@ -65,64 +112,53 @@ def _require_references(network: Network, options: Options) -> None:
         )
 
 
-def _require_transitions(network: Network, options: Options) -> None:
-    completing, needed = completes_last(options), 3 if options.ensemble else 2
+def _require_transitions(network: Network, method: Method) -> None:
+    completing, needed = network.completing, 3 if method.ensemble else 2
     if len(network.layers) < needed:
         raise InputError(
             f"Learning how layers follow each other takes at least {needed} of them"
-            f"{' with ensemble' if options.ensemble else ''}, and there are {len(network.layers)}. "
+            f"{' with ensemble' if method.ensemble else ''}, and there are {len(network.layers)}. "
             "Use a shorter period, or predict=pooled to ignore time."
         )
-    if options.missingness != "uniform" and not completing:
-        raise InputError(
-            f"missingness={options.missingness} is for finding what was missed, and a forecast hides "
-            "nothing. Use predict=last or predict=pooled, or leave it out."
-        )
-    if options.flow >= options.search:
-        raise InputError(f"flow={options.flow} must be less than search={options.search}.")
-    if "tensorial_sbm" in options.ensemble and not completing:
+    if method.flow >= method.search:
+        raise InputError(f"flow={method.flow} must be less than search={method.search}.")
+    if "tensorial_sbm" in method.ensemble and not completing:
         raise InputError(
             "ensemble=tensorial_sbm needs a partly observed layer. Add predict=last, or leave it out."
         )
-    if "e_lstm_d" in options.ensemble and not (find_spec("jax") and find_spec("optax")):
+    if "e_lstm_d" in method.ensemble and not (find_spec("jax") and find_spec("optax")):
         raise InputError(
             "ensemble=e_lstm_d needs JAX, which is not installed. "
             'In a clone of linkcast, run: pip install ".[neural]"'
         )
     last = network.layers[-1]
-    if completing and not 0 < len(last.links) < network.pair_count - len(network.absences):
+    if completing and not (last.links and network.candidate_count):
         raise InputError(
             f"The last layer, {last.label}, has {'every possible link' if len(last.links) else 'no links'}, "
             "so there is nothing to complete. Use predict=next."
         )
-    if not can_learn(network, options):
+    sizes = [(0, 0), *(class_sizes(network, target) for target in method.targets(network))]
+    if np.sum(sizes, axis=0).min() < MIN_IN_TRAINING:
         raise InputError(
-            f"Learning takes at least {MIN_EXAMPLES} links and {MIN_EXAMPLES} non-links in later layers, "
-            "among nodes known from earlier ones, and these layers have fewer. "
+            f"Learning takes at least {MIN_IN_TRAINING} links and {MIN_IN_TRAINING} non-links in later "
+            "layers, among nodes known from earlier ones, and these layers have fewer. "
             "Use a longer period, or predict=pooled."
         )
 
 
-def _require_links(network: Network, options: Options) -> None:
-    if options.ensemble:
+def _require_links(network: Network, method: Method, least: int) -> None:
+    if method.ensemble:
         raise InputError("ensemble is for networks with time layers, and this job has none.")
     links = len(network.links)
     if links < MIN_LINKS and network.references and network.candidate_count:
         return
-    if links < MIN_LINKS:
+    if links < least:
         raise InputError(
-            f"The network has {links} link{'s' * (links != 1)}; learning from it takes at least {MIN_LINKS}. "
+            f"The network has {links} link{'s' * (links != 1)}; learning from it takes at least {least}. "
             "With references, linkcast learns from other networks instead."
         )
-    if network.candidate_count < MIN_CANDIDATES:
+    if network.candidate_count < least:
         raise InputError(
             f"Only {network.candidate_count} pairs of nodes are neither links nor known absences; "
-            f"learning what tells links from other pairs takes at least {MIN_CANDIDATES}."
-        )
-    if options.folds > links:
-        raise InputError(f"folds={options.folds} is more than the {links} links. Use fewer folds.")
-    if options.folds and (left := links - ceil(links / options.folds)) < MIN_LINKS_IN_TRAINING:
-        raise InputError(
-            f"With folds={options.folds}, only {left} of the {links} links are left to learn from in a "
-            f"fold, and the minimum is {MIN_LINKS_IN_TRAINING}. Use more folds, or folds=0."
+            f"learning what tells links from other pairs takes at least {least}."
         )

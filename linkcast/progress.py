@@ -1,31 +1,53 @@
-"""How far a job has come."""
+"""How far a job has come. Work marks its steps, and need not know who is listening."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from threading import Lock
 from typing import TypeAlias
 
 ProgressCallback: TypeAlias = Callable[[float, str], None]
 
 
-class Progress:
-    """A share of the whole job, which reports as its parts are done."""
+@dataclass
+class _Step:
+    callback: ProgressCallback | None
+    lock: Lock
+    within: tuple[_Step, ...] = ()
+    stage: str = ""
+    size: float = 1
+    """As a share of the whole job, like `done`."""
+    done: float = 0
 
-    def __init__(self, callback: ProgressCallback | None = None) -> None:
-        self._callback = callback
-        self._lock = Lock()
-        self._done = [0.0]
-        self._share = 1.0
 
-    def part(self, share: float) -> Progress:
-        part = copy(self)
-        part._share *= share
-        return part
+_current: ContextVar[_Step | None] = ContextVar("step", default=None)
 
-    def advance(self, share: float, stage: str) -> None:
-        with self._lock:
-            self._done[0] = min(1.0, self._done[0] + self._share * share)
-            if self._callback:
-                self._callback(self._done[0], stage)
+
+@contextmanager
+def reporting_to(callback: ProgressCallback | None) -> Iterator[None]:
+    token = _current.set(_Step(callback, Lock()))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def step(share: float, stage: str = "") -> Iterator[None]:
+    """A share of the enclosing step. When it ends, it reports whatever its own steps have not."""
+    if (outer := _current.get()) is None or outer.callback is None:
+        yield
+        return
+    own = _Step(outer.callback, outer.lock, (*outer.within, outer), stage or outer.stage, outer.size * share)
+    token = _current.set(own)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+    with own.lock:
+        for each in own.within:
+            each.done += max(0, own.size - own.done)
+        outer.callback(min(1.0, own.within[0].done), own.stage)

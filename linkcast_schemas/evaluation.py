@@ -54,13 +54,14 @@ class ReliabilityBin:
 
 @dataclass(frozen=True)
 class ModelScore:
-    """Means over the folds, with the standard deviation between them and a 95% t interval."""
+    """Means over the folds, with the standard deviation between them and a 95% interval."""
 
     label: str
     roc_auc: float
     roc_auc_sd: float | None
     roc_auc_interval: tuple[float, float] | None
     roc_auc_chance: float
+    """What the same test scores when links carry no signal."""
     pr_auc: float
     pr_auc_sd: float | None
     pr_auc_interval: tuple[float, float] | None
@@ -92,6 +93,8 @@ class Evaluation:
     warnings: tuple[Notice, ...]
     newcomer_links: int | None = None
     """Links that could not be tested, since a node of theirs had no other link, or no earlier one."""
+    tested_links: int | None = None
+    """Each counted once, however many folds hid it. None in jobs of version 0.1."""
 
 
 @dataclass(frozen=True)

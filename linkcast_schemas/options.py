@@ -66,6 +66,21 @@ class ReadingOptions(BaseModel):
         "`pooled`: ignore time. With layers `next`, otherwise `pooled`.",
     )
 
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any], other_fields: Iterable[str] = ()) -> Self:
+        """Options from what a user typed. `other_fields` are names to suggest besides our own."""
+        for name in fields:
+            if name not in cls.model_fields:
+                raise InputError(_unknown(name, [*cls.model_fields, *other_fields]))
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            faults = (
+                f"{fault['loc'][0]}={fault['input']!r:.80}: {fault['msg'].removeprefix('Value error, ')}."
+                for fault in error.errors()
+            )
+            raise InputError(" ".join(faults)) from None
+
 
 class Options(ReadingOptions):
     method: Method = Field("stack", description="`stack`, or `paper` for the published procedure.")
@@ -101,21 +116,6 @@ class Options(ReadingOptions):
         if folds == 1:
             raise ValueError("one fold would hide every link; use 2 or more, or 0 to skip the report")
         return folds
-
-    @classmethod
-    def parse(cls, fields: Mapping[str, Any], other_fields: Iterable[str] = ()) -> Self:
-        """Options from what a user typed. `other_fields` are names to suggest besides our own."""
-        for name in fields:
-            if name not in cls.model_fields:
-                raise InputError(_unknown(name, [*cls.model_fields, *other_fields]))
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            faults = (
-                f"{fault['loc'][0]}={fault['input']!r:.80}: {fault['msg'].removeprefix('Value error, ')}."
-                for fault in error.errors()
-            )
-            raise InputError(" ".join(faults)) from None
 
 
 def _unknown(name: str, known: list[str]) -> str:

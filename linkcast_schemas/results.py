@@ -1,13 +1,15 @@
 """A ranking, its verdict and the explanation of a pair."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, model_validator
 
 from linkcast_schemas.readback import Notice
 
 TOP_LINKS = 100
+
+Meaning: TypeAlias = Literal["missing_link", "link", "vote"]
 
 
 class RankedLink(BaseModel):
@@ -40,6 +42,11 @@ class Finding:
 class ResultSummary(BaseModel):
     candidates: int = Field(description="Pairs that could be missing links.")
     ranked: int = Field(description="Pairs kept in the ranking.")
+    meaning: Meaning | None = Field(
+        None,
+        description="What a score is: a chance that rests on `missing_fraction` (`missing_link`), "
+        "a chance that does not (`link`), or no chance at all (`vote`).",
+    )
     roc_auc: float | None = Field(description="Null without cross-validation.")
     roc_auc_chance: float | None = Field(description="What the same test scores when links carry no signal.")
     pr_auc: float | None = Field(description="Null without cross-validation.")

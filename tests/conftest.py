@@ -14,3 +14,18 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the public networks are not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """Every model that gets trained, ablated ones too."""
+    from linkcast.model import LinkPredictor
+
+    trained, learn = [], LinkPredictor._learn
+
+    def watched(model, *arguments):
+        trained.append(learn(model, *arguments))
+        return model
+
+    monkeypatch.setattr(LinkPredictor, "_learn", watched)
+    return trained

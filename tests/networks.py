@@ -5,20 +5,35 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
-from linkcast.network import Layer, Network
+from linkcast.analysis import analyse
+from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors import PREDICTORS
 from linkcast.predictors.history import History
-from linkcast.predictors.table import Table
+from linkcast.predictors.table import PredictorTable
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
+from linkcast.reading import Reading
+from linkcast_schemas.options import Options
 
 
-def network(size, links, kind="directed", **fields):
+def run(net, **options):
+    """A whole job. With layers, `predict` belongs to the network too."""
+    net = replace(net, completing=options.get("predict") == "last")
+    return analyse(Reading(net, None), Options(**options))
+
+
+def network(size, links, kind="directed", traits=(), **fields):
     links = Pairs.of(*zip(*links, strict=True)) if len(links) else Pairs.of()
     links = links.lower_first() if kind == "undirected" else links
-    return Network(kind, tuple(f"n{k:04}" for k in range(size)), links.distinct(), **fields)
+    return Network(
+        kind,
+        tuple(f"n{k:04}" for k in range(size)),
+        Records.of(links.distinct()),
+        node_traits=traits,
+        **fields,
+    )
 
 
 def allowed_pairs(net):
@@ -69,7 +84,7 @@ def relabelled(net, new_number):
     arrays = {NumericTrait: "values", CategoricalTrait: "members", TaxonomyTrait: "taxa"}
     traits = [replace(t, **{arrays[type(t)]: getattr(t, arrays[type(t)])[old]}) for t in net.traits]
     links = links.lower_first() if net.kind == "undirected" else links
-    return replace(net, links=links.distinct(), traits=tuple(traits))
+    return replace(net.with_links(links), node_traits=tuple(traits))
 
 
 def as_graph(net):
@@ -79,24 +94,18 @@ def as_graph(net):
     return graph
 
 
-class Large(Network):
-    """Takes the sparse path at any size."""
-
-    is_large = True
-
-
 def as_large(net):
-    return Large(**vars(net))
+    return replace(net, sparse=True)
+
+
+def without(net, links):
+    return net.hiding(net.records_of(links))
 
 
 def in_layers(layers, **fields):
     """A series whose layers are the links of these networks."""
-    return replace(
-        layers[0],
-        links=Pairs.join(*(layer.links for layer in layers)).distinct(),
-        layers=tuple(Layer(str(number), layer.links) for number, layer in enumerate(layers, 1)),
-        **fields,
-    )
+    labels = tuple(str(number + 1) for number in range(len(layers)))
+    return replace(layers[0], records=Records.of(*(each.links for each in layers)), labels=labels, **fields)
 
 
 def fitting_predictors(net):
@@ -109,7 +118,7 @@ def predictor_table(net, *names):
     chosen, traits = [p for p in fitting_predictors(net) if not names or p.name in names], TraitSpace(net)
     layers = [layer.links for layer in net.layers] or [net.links, Pairs.of(), net.links]
     views = {"network": View(net, traits), "history": History(net, traits, layers)}
-    return Table.join([Table.of(views[p.reads], [p]) for p in chosen])
+    return PredictorTable.join([PredictorTable.of(views[p.reads], [p]) for p in chosen])
 
 
 def predictor_values(net, pairs, *names):

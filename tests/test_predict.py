@@ -10,20 +10,13 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import linkcast
-from linkcast.analysis import analyse
 from linkcast.network.candidates import Candidates
 from linkcast.network.traits import NumericTrait
-from linkcast.reading import Reading
-from linkcast.stacking import shortlist
+from linkcast.predictors import shortlist
 from linkcast.synthetic.example import example_web
-from linkcast_schemas.options import Options
-from tests.networks import as_large, grouped_network, network, random_network
+from tests.networks import as_large, grouped_network, network, random_network, run, without
 
 LINKS, SPECIES = example_web()
-
-
-def run(net, **options):
-    return analyse(Reading(net, None), Options(**options))
 
 
 def pairs_of(links):
@@ -105,7 +98,7 @@ def test_absences_are_left_out_of_ranking_and_metrics():
 def test_hidden_links_are_found(kind, method, large):
     net = as_large(grouped_network(40, kind)) if large else grouped_network(40, kind)
     hidden = net.links[::6]
-    top = run(net.hiding(hidden), method=method, folds=0).links[: 3 * len(hidden)]
+    top = run(without(net, hidden), method=method, folds=0).links[: 3 * len(hidden)]
     wanted = {(net.names[i], net.names[j]) for i, j in zip(hidden.source, hidden.target, strict=True)}
     assert len(wanted & set(pairs_of(top))) > 0.7 * len(hidden)
 
@@ -150,9 +143,8 @@ def test_importances_find_the_trait_that_makes_the_links(method):
     net, depth = random_network(90, 0.3), rng.random(90)
     near = np.abs(depth[net.links.source] - depth[net.links.target]) < 0.08
     net = replace(
-        net,
-        links=net.links[near],
-        traits=(NumericTrait("depth", depth), NumericTrait("noise", rng.random(90))),
+        net.with_links(net.links[near]),
+        node_traits=(NumericTrait("depth", depth), NumericTrait("noise", rng.random(90))),
     )
     importances = run(net, method=method, folds=2, ablation=False).importances
     assert sum(item.importance for item in importances.items) == pytest.approx(1)

@@ -6,15 +6,12 @@ import numpy as np
 import pytest
 
 import linkcast
-from linkcast.analysis import analyse, question_of
-from linkcast.evaluation.folds import cross_validation
 from linkcast.network.pairs import Pairs
 from linkcast.network.traits import CategoricalTrait, NumericTrait
-from linkcast.reading import Reading
+from linkcast.references import is_copy, mismatches, on_shared_traits, same_nodes
 from linkcast.synthetic.example import example_web
-from linkcast.transfer.matching import mismatches, on_shared_traits
-from linkcast_schemas.options import Options
-from tests.networks import grouped_network, in_layers, network, random_network
+from tests.networks import grouped_network, in_layers, network, random_network, relabelled, without
+from tests.networks import run as run_alone
 
 
 def renamed(net, prefix):
@@ -26,7 +23,7 @@ def webs(kind="directed"):
 
 
 def run(net, references, **options):
-    return analyse(Reading(replace(net, references=references), None), Options(**options))
+    return run_alone(replace(net, references=references), **options)
 
 
 def found(result, net, links):
@@ -37,7 +34,7 @@ def found(result, net, links):
 @pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
 def test_a_species_list_gets_its_links_from_the_references(kind):
     web = grouped_network(24, kind)
-    result = run(web.hiding(web.links), webs(kind), folds=2)
+    result = run(without(web, web.links), webs(kind), folds=2)
     assert found(result, web, web.links) > 0.5
     assert result.links["score"].sum() == pytest.approx(len(web.links), rel=0.3)
     assert list(result.evaluation.models) == ["full"]
@@ -47,7 +44,7 @@ def test_a_species_list_gets_its_links_from_the_references(kind):
 def test_a_tiny_web_is_ranked_and_one_reference_gives_no_auc():
     web = grouped_network(8, seed=3)
     hidden = web.links[9:]
-    result = run(web.hiding(hidden), webs()[:1])
+    result = run(without(web, hidden), webs()[:1])
     assert found(result, web, hidden) >= 0.5
     assert (result.evaluation.models, result.evaluation.warnings[0].code) == ({}, "no_test")
 
@@ -59,13 +56,32 @@ def test_references_join_a_networks_own_predictors():
     assert list(result.evaluation.models) == ["full", "structure", "traits"]
 
 
-def test_a_reference_that_holds_the_network_does_not_give_the_test_away():
-    whole = random_network(20, 0.3, "undirected", traits=True)
-    net, shouted = whole.hiding(whole.links[::3]), replace(whole, names=tuple(map(str.upper, whole.names)))
-    for trial in cross_validation(question_of(replace(net, references=(shouted,)), Options())).trials:
-        (reference,) = trial.question.lessons.network.references
-        assert not trial.answer.within(reference.links).any()
-        assert whole.links[::3].within(reference.links).all()
+@pytest.mark.parametrize("disguise", [str.upper, lambda name: f"taxon {name[::-1]}"])
+def test_a_reference_that_holds_the_network_does_not_give_the_test_away(disguise, fits):
+    whole = random_network(30, 0.3, "undirected", traits=True)
+    run(without(whole, whole.links[::3]), (replace(whole, names=tuple(map(disguise, whole.names))),), folds=2)
+    _, *folds = (fit.features_.network for fit in fits if fit.references_ == "predictors")
+    assert len(folds) == 2
+    for visible in folds:
+        expected = Pairs.join(visible.links, whole.links[::3]).distinct()
+        assert visible.references[0].links.keys.tolist() == expected.keys.tolist()
+
+
+def test_a_held_out_reference_takes_its_links_out_of_those_that_overlap_it():
+    whole = random_network(50, 0.2, traits=True)
+    overlapping = tuple(without(whole, whole.links[k::3]) for k in range(3))
+    result = run(random_network(20, 0, seed=1, traits=True), overlapping, folds=3)
+    assert result.roc_auc < 0.55
+
+
+def test_a_copy_is_known_under_other_names_and_a_like_web_is_not_one():
+    web = grouped_network(24)
+    numbers = np.random.default_rng(0).permutation(24)
+    copy = renamed(relabelled(web, numbers), "taxon ")
+    assert same_nodes(web, copy).tolist() == numbers.tolist()
+    assert is_copy(web, copy)
+    assert is_copy(replace(web, node_traits=()), replace(copy, node_traits=()))
+    assert not any(is_copy(web, other) for other in webs())
 
 
 def test_a_copy_of_the_network_is_left_out():
@@ -109,7 +125,7 @@ def test_the_library_reads_references_from_tables():
         (grouped_network(24, "undirected"), {}, "Reference 1 is directed and this network is undirected"),
         (grouped_network(24), {"method": "paper"}, "Leave method=paper out"),
         (in_layers([grouped_network(24)] * 3), {}, "Add predict=pooled"),
-        (replace(random_network(24, 0.1, traits=True), links=Pairs.of()), {}, "In the first reference: size"),
+        (random_network(24, 0, traits=True), {}, "In the first reference: size"),
     ],
 )
 def test_refusals_name_the_cause(net, options, message):

@@ -6,6 +6,7 @@ import pytest
 from linkcast.network.candidates import Candidates
 from linkcast.synthetic.block_models import block_model
 from linkcast.synthetic.food_webs import synthetic_web
+from tests.networks import without
 
 
 def assert_calibrated(chances, is_link):
@@ -34,7 +35,7 @@ def test_the_food_webs_oracle(rho, assortative):
     for seed in range(40):
         web = synthetic_web(rho, assortative, seed)
         hidden = web.network.links[rng.random(len(web.network.links)) < 0.2]
-        observed = web.network.hiding(hidden)
+        observed = without(web.network, hidden)
         pairs = next(Candidates(observed).blocks(10**6))
         chances.append(web.oracle(observed, 0.2)[pairs.source, pairs.target])
         is_link.append(pairs.within(hidden))

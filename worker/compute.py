@@ -30,7 +30,8 @@ def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
         slot.send(Progress(fraction=fraction, stage=stage))
 
     try:
-        network = replace(load_network(task.network), references=tuple(map(load_network, task.references)))
+        references = tuple(load_network(content, None) for content in task.references)
+        network = replace(load_network(task.network, task.options.predict), references=references)
         threads = threads_that_fit(network, task.options, task.cores, task.memory_mb)
         result = analyse(Reading(network, task.readback), task.options, report, threads)
         return PackedResult.of(result, properties_of(network) if task.in_batch else None)

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from linkcast.network.storage import load_network
 from linkcast_app.api.dependencies import (
     POLL_SECONDS,
     Cursor,
@@ -108,7 +107,7 @@ async def follow_job(
 def list_nodes(service: TheService, job_id: JobId, owner: Owner) -> NodeList:
     """Every name as it was read, and so as `node`, `source` and `target` must spell it."""
     job = jobs.find(service.database, job_id, owner)
-    return NodeList(items=sorted(set(load_network(jobs.stored_network(service.database, job.id)).names)))
+    return NodeList(items=sorted(set(jobs.network_of(service.database, job).names)))
 
 
 @webhook_router.get("/jobs/{job_id}/webhook", responses=documented(NotFound))

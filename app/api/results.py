@@ -8,7 +8,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from linkcast.fieldwork.plan import Plan
-from linkcast.network.storage import load_network
 from linkcast.reading.phrases import near_matches
 from linkcast.results.explanations import Explainer
 from linkcast.results.tables import as_csv, evaluation_table, importances_table
@@ -68,7 +67,7 @@ def get_links(
     page = ranking.page_touching(node, offset, limit)
     if not page.total:
         # A misspelt name must not read as a node with no missing links.
-        _require_node(node, load_network(jobs.stored_network(service.database, job.id)).names)
+        _require_node(node, jobs.network_of(service.database, job).names)
     return page
 
 
@@ -94,9 +93,7 @@ def explain_link(service: TheService, job: SucceededJob, source: str, target: st
     """Why a pair ranks where it does: what each family of predictors added, and evidence in words."""
     # As `Result.explain`, but it reads no further than the chunk that holds the pair.
     ranking = Ranking(service.database, job.id)
-    explainer = Explainer(
-        load_network(jobs.stored_network(service.database, job.id)), job.network, job.options
-    )
+    explainer = Explainer(jobs.network_of(service.database, job), job.network, job.options)
     link = ranking.find(*explainer.as_ranked(source, target))
     if link is None:
         raise explainer.not_ranked(source, target, ranking.length)

@@ -5,9 +5,8 @@ import re
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from linkcast.feasibility import require_learnable
+from linkcast.feasibility import memory_needed_mb, require_learnable
 from linkcast.fieldwork.update import updated
-from linkcast.memory import memory_needed_mb
 from linkcast.network import Network
 from linkcast.network.storage import dump_network, load_network
 from linkcast.reading import Inputs, ReadBack, Reading, read, read_groups
@@ -131,14 +130,14 @@ def _read(
         raise Lacking(Wanted("references", lacking, remedy))
 
     if before:
-        reading = Reading(load_network(before.network), before.readback)
+        reading = Reading(load_network(before.network, before.options.predict), before.readback)
         reading, options = updated(reading, before.options, inputs, options)
     else:
         if inputs.edges is None and not inputs.layers and not options.kind:
             # A list of species cannot show its kind.
             options = options.model_copy(update={"kind": earlier[references[0]].readback.kind})
         reading = read(inputs, options)
-    networks = tuple(load_network(earlier[job_id].network) for job_id in references)
+    networks = tuple(load_network(earlier[job_id].network, None) for job_id in references)
     return replace(reading, network=replace(reading.network, references=networks)), options, references
 
 

@@ -6,6 +6,8 @@ from typing import get_args
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
+from linkcast.network import Network
+from linkcast.network.storage import load_network
 from linkcast_app.store.database import Database, Now
 from linkcast_app.store.tables import BatchRow, JobRow, NetworkRow, ReferenceRow
 from linkcast_schemas.jobs import UNFINISHED, Job, JobPage, Status
@@ -23,6 +25,10 @@ def find(database: Database, job_id: str, owner: str) -> Job:
     if row is None:
         raise JobNotFound(job_id)
     return Job.model_validate(row)
+
+
+def network_of(database: Database, job: Job) -> Network:
+    return load_network(stored_network(database, job.id), job.options.predict)
 
 
 def stored_network(database: Database, job_id: str) -> bytes:

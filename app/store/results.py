@@ -84,7 +84,7 @@ class StoredResult:
         assert job.finished_at
         return Result(
             network=job.network,
-            observed=load_network(self.network),
+            observed=load_network(self.network, job.options.predict),
             options=job.options,
             links=pl.concat(map(pl.read_parquet, self.ranking)),
             contributions=Contributions(parts[0].scale, pl.concat(part.table for part in parts)),

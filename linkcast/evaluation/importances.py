@@ -1,22 +1,79 @@
 """Which predictors made the ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from linkcast.evaluation.metrics import mean_of_known
-from linkcast.evaluation.permutation import Losses
-from linkcast.stacking.fitting import Fit
+import numpy as np
+
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.metrics import RankingMetrics, mean_of_known
+from linkcast.model import LinkPredictor
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast_schemas.evaluation import FamilyImportance, Importances, LagImportance, PredictorImportance
 
-MEASURES = {
-    "stack": "A weighted mean of two shares: of the boosted trees' gain, and of the logistic regression's "
-    "standardised coefficients.",
-    "paper": "Gini importance in the random forest.",
-}
+SAMPLE = 500
 
 
-def importances(fitted: Fit, losses: Sequence[Losses]) -> Importances:
-    learner = fitted.learners["full"]
-    columns = fitted.columns("full")
+@dataclass(frozen=True)
+class Losses:
+    predictors: Mapping[str, float]
+    families: Mapping[str, float]
+    lags: Mapping[str, float]
+
+
+def permutation_losses(
+    model: LinkPredictor,
+    candidates: Candidates | Pairs,
+    output: Floats,
+    is_link: Flags,
+    rng: np.random.Generator,
+) -> Losses:
+    """The PR-AUC lost on held-out pairs when a predictor, a family or a lag is shuffled.
+
+    It is measured on a weighted sample: links, the non-links that rank highest, and other non-links.
+    """
+    links, others = np.flatnonzero(is_link), np.flatnonzero(~is_link)
+    if not len(links) or not len(others):
+        return Losses({}, {}, {})
+    others = others[np.argsort(-output[others])]
+    close = max(SAMPLE, 2 * len(links))
+    strata = [stratum for stratum in (links, others[:close], others[close:]) if len(stratum)]
+    drawn = [rng.choice(stratum, min(SAMPLE, len(stratum)), replace=False) for stratum in strata]
+    weights = np.concatenate([np.full(len(d), len(s) / len(d)) for s, d in zip(strata, drawn, strict=True)])
+    sample, cut = np.concatenate(drawn), len(drawn[0])
+
+    learner, table = model.learner_, model.features_.table()
+    values = table.values(candidates[sample])
+    # Shuffling over all candidates gives each sampled pair the values of a random one.
+    donors = table.values(candidates[rng.integers(len(candidates), size=len(sample))])
+    intact = output[sample]
+
+    def pr_auc(scores: Floats) -> float:
+        return RankingMetrics(scores[:cut], scores[cut:], weights[cut:] / weights[0]).pr_auc()
+
+    def loss(columns: Indices) -> float:
+        before, own = learner.output_involving(values, columns), values[columns]
+        values[columns] = donors[columns]
+        change = learner.output_involving(values, columns) - before
+        values[columns] = own
+        return unshuffled - pr_auc(intact + change)
+
+    def losses(groups: list[str | None]) -> dict[str, float]:
+        return {
+            group: loss(np.flatnonzero(np.array(groups) == group)) for group in dict.fromkeys(groups) if group
+        }
+
+    unshuffled, columns = pr_auc(intact), table.columns
+    return Losses(
+        predictors=losses([column.title for column in columns]),
+        families=losses([column.predictor.family for column in columns]),
+        lags=losses([column.lag for column in columns]),
+    )
+
+
+def importances(model: LinkPredictor, losses: Sequence[Losses]) -> Importances:
+    learner, columns = model.learner_, model.examples_.columns
     weighed = list(zip(columns, learner.importance.tolist(), strict=True))
     items = [
         PredictorImportance(
@@ -46,7 +103,7 @@ def importances(fitted: Fit, losses: Sequence[Losses]) -> Importances:
         for lag in dict.fromkeys(column.lag for column in columns if column.lag)
     ]
     return Importances(
-        measure=MEASURES[learner.method],
+        measure=learner.measure,
         items=tuple(sorted(items, key=lambda item: -item.importance)),
         families=tuple(sorted(families, key=lambda family: -family.importance)),
         lags=tuple(lags),

@@ -48,7 +48,7 @@ def require_forwards(
     """Refuses a directed file that plainly runs against the network, unless its columns were named."""
     if given.source_column or given.target_column or given.rows:
         return
-    rows = links.rows.filter("observed")
+    rows = links.rows.filter(links.observed)
     pairs = nodes.pairs(rows["source"], rows["target"])
     pairs = pairs[(pairs.source != UNKNOWN) & (pairs.target != UNKNOWN)].distinct()
     known = network.links

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Flags, Indices
-from linkcast.network import Layer, Network
+from linkcast.arrays import Flags
+from linkcast.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
+from linkcast.network.traits import of_nodes
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
@@ -53,21 +53,9 @@ def grown(network: Network, nodes: Nodes) -> tuple[Network, Flags]:
         network,
         names=tuple(nodes.names),
         first_target=nodes.first_target,
-        links=moved(network.links),
-        traits=tuple(_spread(trait, former) for trait in network.traits),
+        records=replace(network.records, pairs=moved(network.records.pairs)),
+        node_traits=tuple(of_nodes(trait, former) for trait in network.node_traits),
         absences=moved(network.absences),
         requested=None if network.requested is None else moved(network.requested),
-        layers=tuple(Layer(layer.label, moved(layer.links)) for layer in network.layers),
     )
     return larger, former == UNKNOWN
-
-
-def _spread(trait: Trait, former: Indices) -> Trait:
-    known = former != UNKNOWN
-    match trait:
-        case NumericTrait():
-            return replace(trait, values=np.where(known, trait.values[former], np.nan))
-        case CategoricalTrait():
-            return replace(trait, members=trait.members[former] & known[:, None])
-        case TaxonomyTrait():
-            return replace(trait, taxa=np.where(known[:, None], trait.taxa[former], -1))

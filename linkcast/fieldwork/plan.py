@@ -7,7 +7,6 @@ from typing import Literal, get_args
 import numpy as np
 import polars as pl
 
-from linkcast.contributions import Meaning
 from linkcast.feasibility import MIN_LINKS
 from linkcast.network import Kind, Network
 from linkcast.reading.phrases import counted, listed
@@ -15,6 +14,7 @@ from linkcast_schemas.errors import InputError
 from linkcast_schemas.fieldwork import SamplingPlan, Unit
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice, ReadBack
+from linkcast_schemas.results import Meaning
 
 LIKELY_LINKS = 10
 AS_THE_REFERENCES = "Links expected if this network is like its references, and is sampled as they were."

@@ -1,17 +1,17 @@
 """What was observed since a job, lined up with the job's network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcast.arrays import Flags, Indices
+from linkcast.arrays import Flags
 from linkcast.fieldwork.absences import read_later_absences
 from linkcast.fieldwork.direction import require_forwards, with_sides_right
 from linkcast.fieldwork.growth import among_known, grown, nodes_of
-from linkcast.fieldwork.later_traits import node_tables, with_later_traits
+from linkcast.fieldwork.later_traits import later_row_traits, node_tables, with_later_traits
 from linkcast.fieldwork.sheets import read_sheet, without_left_out
-from linkcast.fieldwork.times import place_in_layers, predicted_layer
-from linkcast.network import Network
+from linkcast.fieldwork.times import place_in_layers
+from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.files.sources import open_table
@@ -31,12 +31,10 @@ class Season:
     nodes: Nodes
     newcomer: Flags
     sheet: NamedPairs
-    rows: Pairs
-    """Those that record a link, with their repeats and self-loops."""
-    layer_of: Indices
+    records: Records
     labels: list[str]
     predicted: int
-    """The layer that the job's ranking is about. Without layers, this and all of `layer_of` are 0."""
+    """The layer that the job's ranking is about. Without layers it is 0."""
     turned: int
     """Rows whose two ends were exchanged."""
     absences: Pairs
@@ -44,7 +42,12 @@ class Season:
     notices: list[Notice]
 
     def links_in(self, layer: int) -> Pairs:
-        return self.rows[(self.layer_of == layer) & (self.rows.source != self.rows.target)].distinct()
+        return self.records.pairs[self.records.is_link & (self.records.layer == layer)].distinct()
+
+    @property
+    def rows(self) -> Pairs:
+        """Those that record a link, with their repeats and self-loops."""
+        return self.records.pairs[self.records.amount > 0]
 
 
 def read_season(network: Network, earlier: ReadingOptions, inputs: Inputs, given: ReadingOptions) -> Season:
@@ -72,26 +75,27 @@ def read_season(network: Network, earlier: ReadingOptions, inputs: Inputs, given
     require_within(sheet.label, max(map(len, nodes.names)), LONGEST_NAME, "characters in a name")
     network, newcomer = grown(network, nodes)
     ends = nodes.pairs(links.rows["source"], links.rows["target"])
-    network = with_later_traits(network, links, ends, tables, nodes, options, earlier, notices)
-    rows = ends[links.rows["observed"].to_numpy()]
+    network = with_later_traits(network, tables, nodes, options, earlier, notices)
+    on_rows = later_row_traits(network, links, ends, nodes, options, notices)
+    records = Records(ends, np.zeros(len(ends), np.int64), links.rows["amount"].to_numpy(), on_rows)
     if network.kind == "undirected":
-        rows, turned = rows.lower_first(), int((rows.source > rows.target).sum())
+        turned = int((records.is_link & (ends.source > ends.target)).sum())
 
-    predicted = predicted_layer(network, earlier)
+    predicted = len(network.layers) - (bool(network.layers) and earlier.predict == "last")
     labels: list[str] = []
-    layer_of: Indices = np.zeros(len(rows), np.int64)
     if network.layers:
-        files = layer_labels(inputs.layers or ())
+        files, rows = layer_labels(inputs.layers or ()), ends[records.amount > 0]
+        rows = rows.lower_first() if network.kind == "undirected" else rows
         labels, layer_of = place_in_layers(links, rows, files, network, predicted, options, notices)
+        records = replace(records, layer=layer_of)
+    records = records.in_order(network.kind == "undirected")
     absences = Pairs.of()
     if inputs.absences is not None:
         table = open_table(inputs.absences, "absences", options)
         columns = options if inputs.edges is not None or given.source_column else earlier
-        found = rows[layer_of == predicted]
+        found = records.pairs[records.is_link & (records.layer == predicted)]
         absences = read_later_absences(table, sheet, found, nodes, network, columns, notices)
-    return Season(
-        network, nodes, newcomer, sheet, rows, layer_of, labels, predicted, turned, absences, notices
-    )
+    return Season(network, nodes, newcomer, sheet, records, labels, predicted, turned, absences, notices)
 
 
 def _require_same_question(network: Network, inputs: Inputs, given: ReadingOptions) -> None:

@@ -16,10 +16,10 @@ def sort_links(season: Season) -> tuple[Pairs, LinkTally]:
     """The links that were candidates, and the count of every kind."""
     network, rows = season.network, season.rows
     loops = int((rows.source == rows.target).sum())
-    distinct = sum(len(season.links_in(layer)) for layer in np.unique(season.layer_of))
+    distinct = sum(len(season.links_in(layer)) for layer in np.unique(season.records.layer))
     links = season.links_in(season.predicted)
     familiar = _familiar(links, season)
-    unlinked = familiar.without(_known_links(season))
+    unlinked = familiar.without(season.network.known_links)
     new = unlinked.without(network.absences)
     return new, LinkTally(
         rows=len(season.sheet.rows),
@@ -43,7 +43,7 @@ def sort_absences(season: Season) -> tuple[Pairs, AbsenceTally]:
     named = _familiar(rows[(rows.source != UNKNOWN) & (rows.target != UNKNOWN)], season)
     proper = named[named.source != named.target]
     distinct = proper.distinct()
-    unlinked = distinct.without(_known_links(season))
+    unlinked = distinct.without(season.network.known_links)
     new = unlinked.without(season.network.absences)
     return new, AbsenceTally(
         rows=len(rows),
@@ -69,10 +69,3 @@ def note_newcomers(season: Season, consequence: str) -> list[Notice]:
 
 def _familiar(pairs: Pairs, season: Season) -> Pairs:
     return pairs[~season.newcomer[pairs.source] & ~season.newcomer[pairs.target]]
-
-
-def _known_links(season: Season) -> Pairs:
-    layers = season.network.layers
-    if not layers:
-        return season.network.links
-    return layers[season.predicted].links if season.predicted < len(layers) else Pairs.of()

@@ -20,11 +20,6 @@ NEARLY_ALL = 0.9
 FEW_LINKS = 5
 
 
-def predicted_layer(network: Network, options: ReadingOptions) -> int:
-    """The place of the layer that a job's ranking is about. Without layers it is 0."""
-    return len(network.layers) - bool(network.layers and options.predict == "last")
-
-
 def place_in_layers(
     links: NamedPairs,
     pairs: Pairs,
@@ -34,18 +29,18 @@ def place_in_layers(
     options: ReadingOptions,
     notices: list[Notice],
 ) -> tuple[list[str], Indices]:
-    """The label of every layer, old and new, and the layer of each pair. `files` label layer files."""
+    """The label of every layer, old and new, and the layer of each row. `pairs` are the rows' links."""
     labels = [layer.label for layer in network.layers]
     if files:
-        layer_of = len(labels) + links.rows.filter("observed")["layer"].to_numpy()
+        layer_of = len(labels) + links.rows["layer"].to_numpy()
         for label in files:
             labels.append(_unused(labels) if label in labels or label.isdecimal() else label)
     elif "time" in links.rows.columns:
         layer_of = _by_time(links, labels, options, notices)
     else:
-        layer_of = np.full(len(pairs), predicted)
+        layer_of = np.full(len(links.rows), predicted)
         labels += [_unused(labels)] if predicted == len(labels) and len(pairs) else []
-    if not files and len(pairs) and layer_of.min() >= predicted:
+    if not files and len(pairs) and layer_of[links.observed.to_numpy()].min() >= predicted:
         _refuse_history(links, pairs, network)
     require_within("layers", len(labels), MOST_LAYERS, "layers")
     if added := labels[len(network.layers) :]:

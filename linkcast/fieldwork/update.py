@@ -5,19 +5,19 @@ from itertools import compress
 
 import numpy as np
 
-from linkcast.fieldwork.later_traits import has_value
 from linkcast.fieldwork.season import Season, read_season
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
-from linkcast.network import Layer, Network
+from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
+from linkcast.network.traits import CategoricalTrait, has_value
 from linkcast.reading import Inputs, Reading
 from linkcast.reading.describe import describe
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.pair_lists import read_requested
-from linkcast.reading.phrases import counted, listed
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.roles import ROLES
-from linkcast.reading.time.layers import Layering, note_thin_layers
+from linkcast.reading.time.layers import note_thin_layers
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
 
@@ -25,8 +25,8 @@ from linkcast_schemas.readback import Notice
 def updated(before: Reading, earlier: Options, later: Inputs, given: Options) -> tuple[Reading, Options]:
     """The next job's network and options. An option that `given` does not set stays as it was."""
     options = earlier.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
-    season = read_season(before.network, earlier, later, given)
     notices = [notice for notice in before.readback.warnings if notice.code == "direction_assumed"]
+    season = read_season(_without_pooled_categories(before, notices), earlier, later, given)
     notices += [*_doubts(season), *season.notices]
     if len(season.absences) and _forecasts_past(season, options):
         message = (
@@ -35,7 +35,7 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
         )
         notices.append(Notice("absences_of_one_layer", message))
         season = replace(season, absences=Pairs.of())
-    network = _with_season(season, pooled=options.predict == "pooled")
+    network = _with_season(season, options)
     sheet = season.sheet
     if later.pairs is not None:
         table = open_table(later.pairs, "pairs", given)
@@ -43,16 +43,19 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
             network, requested=read_requested(table, sheet, season.nodes, network, options, notices)
         )
     else:
-        network = _still_requested(network, options, notices)
+        network = _still_requested(network, notices)
 
     if len(network.layers) > len(before.network.layers):
-        sizes = [len(layer.links) for layer in network.layers]
-        note_thin_layers(Layering(season.labels, np.repeat(range(len(sizes)), sizes), ""), options, notices)
+        note_thin_layers(network, False, notices)
 
     # The later file's headings change nothing about what the links mean.
     source, target = ("resource", "consumer") if before.readback.feeding else ("source", "target")
     worded = replace(sheet, source_role=ROLES[source], target_role=ROLES[target], absent=not network.links)
-    readback = describe(network, worded, network.links, None, notices)
+    # What this season's rows had set aside is told with the changes.
+    links = [layer.links for layer in network.layers] or [network.links]
+    readback = describe(
+        replace(network, records=Records.of(*links), node_traits=network.traits), worded, None, notices
+    )
     tally = sort_links(season)[1]
     return Reading(
         network,
@@ -71,28 +74,43 @@ def _forecasts_past(season: Season, options: Options) -> bool:
     return options.predict in (None, "next") and len(season.labels) > len(season.network.layers) > 0
 
 
-def _with_season(season: Season, pooled: bool) -> Network:
-    network, rows, absent = season.network, season.rows, season.absences
-    links = Pairs.join(network.links, rows[rows.source != rows.target]).distinct()
+def _with_season(season: Season, options: Options) -> Network:
+    network, absent = season.network, season.absences
+    labels = () if options.predict == "pooled" else tuple(season.labels)
+    # Rows of zero alone make no new layer.
+    later = season.records[season.records.layer < max(1, len(season.labels))]
+    records = network.records.followed_by(later)
+    records = records if labels else replace(records, layer=np.zeros_like(records.layer))
+    records = records.in_order(undirected=False).rescaled(network.size)
+    network = replace(network, records=records, labels=labels, completing=options.predict == "last")
     absent = absent[
         (absent.source != UNKNOWN) & (absent.target != UNKNOWN) & (absent.source != absent.target)
     ]
-    before = [layer.links for layer in network.layers]
-    layers = tuple(
-        Layer(label, Pairs.join(*before[place : place + 1], season.links_in(place)).distinct())
-        for place, label in enumerate([] if pooled else season.labels)
-    )
-    absences = Pairs.join(network.absences, absent).distinct().without(links)
-    return replace(network, links=links, absences=absences, layers=layers)
+    return replace(network, absences=Pairs.join(network.absences, absent).distinct().without(network.links))
 
 
-def _still_requested(network: Network, options: Options, notices: list[Notice]) -> Network:
+def _without_pooled_categories(before: Reading, notices: list[Notice]) -> Network:
+    """Version 1 stored the categories of all of a node's rows together, which give hidden links away."""
+    network = before.network
+    said = " ".join(each.message for each in before.readback.warnings if each.code == "trait_values_differ")
+    pooled = [
+        trait
+        for trait in (() if network.records.traits else network.node_traits)
+        if isinstance(trait, CategoricalTrait) and quoted(trait.name) in said
+    ]
+    if pooled:
+        message = (
+            f"Left out {listed(trait.name for trait in pooled)}: the earlier job pooled that over its rows, "
+            "which would flatter the test. To use it, send all the rows as a new job."
+        )
+        notices.append(Notice("trait_left_out", message))
+    return replace(network, node_traits=tuple(trait for trait in network.node_traits if trait not in pooled))
+
+
+def _still_requested(network: Network, notices: list[Notice]) -> Network:
     if network.requested is None:
         return network
-    settled = network.links
-    if network.layers:
-        settled = network.layers[-1].links if options.predict == "last" else Pairs.of()
-    left = network.requested.without(settled).without(network.absences)
+    left = network.requested.without(network.known_links).without(network.absences)
     message = (
         f"As in the earlier job, only its pairs are ranked, of which {len(left):,} are still open."
         if len(left)

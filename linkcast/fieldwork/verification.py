@@ -4,16 +4,16 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.contributions import Meaning
-from linkcast.evaluation.metrics import Separation
 from linkcast.fieldwork.season import read_season
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
+from linkcast.metrics import RankingMetrics
 from linkcast.network import Network
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.phrases import counted
 from linkcast_schemas.fieldwork import AbsenceTally, CheckedPairs, ConfirmedLink, LinkTally, Verification
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
+from linkcast_schemas.results import Meaning
 
 DEPTHS = (10, 20, 50, 100)
 MOST_LISTED = 100
@@ -44,7 +44,7 @@ def verify(
         judged, judged_links = len(asked), int(links.within(asked).sum())
     last = judged_links - int(found.sum())
     hits = np.append(score[found], np.full(last, -np.inf))
-    split = Separation(hits, score[~found], last=judged - len(ranked) - last)
+    split = RankingMetrics(hits, score[~found], last=judged - len(ranked) - last)
     comparable = 0 < judged_links < judged
 
     return Verification(
@@ -60,7 +60,7 @@ def verify(
             links=int(found.sum()),
             absences=int(refuted.sum()),
             expected_links=float(score[found | refuted].sum()) if calibrated else None,
-            roc_auc=Separation(score[found], score[refuted]).roc_auc() if found.any() else None,
+            roc_auc=RankingMetrics(score[found], score[refuted]).roc_auc() if found.any() else None,
         )
         if refuted.any()
         else None,

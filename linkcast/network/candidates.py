@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linkcast.arrays import Flags, Indices
-from linkcast.network import Network
+from linkcast.network.network import Network
 from linkcast.network.pairs import Pairs
 
 
@@ -15,11 +15,11 @@ class Candidates:
     """Every pair that the kind of network allows, less some, in order of source and then target."""
 
     def __init__(self, network: Network, taken: Pairs | None = None, nodes: Flags | None = None) -> None:
-        """`taken` is left out besides the absences, and is the links by default. `nodes` keeps only some."""
+        """`taken` is left out besides the absences, by default the known links. `nodes` keeps only some."""
         self._network = network
         self._kept = np.ones(network.size, bool) if nodes is None else nodes
         self._nodes = np.flatnonzero(self._kept)
-        self._taken = Pairs.join(network.links if taken is None else taken, network.absences).distinct()
+        self._taken = Pairs.join(network.known_links if taken is None else taken, network.absences).distinct()
 
         first_target = int(self._kept[: network.first_target].sum())
         sources = np.arange(first_target if network.kind == "bipartite" else len(self._nodes))

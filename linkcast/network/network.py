@@ -3,48 +3,89 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 
+import numpy as np
+
 from linkcast.arrays import Flags
+from linkcast.memo import Memo
 from linkcast.network.pairs import Pairs
-from linkcast.network.traits import Trait, of_nodes
+from linkcast.network.records import Records
+from linkcast.network.traits import Trait, of_nodes, overlaid
 from linkcast_schemas.options import Kind
 
 MAX_DENSE_NODES = 2_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Layer:
-    """The links of one time step."""
+    """The links of one time step. Layers with the same links are equal, and so share what is cached."""
 
-    label: str
-    links: Pairs
+    label: str = field(compare=False)
+    links: Pairs = field(compare=False)
+    content: bytes = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "content", self.links.keys.tobytes())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """Nodes are numbered in the order of their names, so the order of a file's rows changes nothing.
+    """Nodes and records. `links`, `layers` and `traits` are derived, so they know of no hidden record.
 
-    In a bipartite network the source side comes first, and each side is in name order. Every
-    `Pairs` here is sorted and distinct, holds no self-loop and, when undirected, has the lower
-    number first.
+    Nodes are numbered in the order of their names, with a bipartite network's source side first. Pairs
+    other than the records' are sorted, distinct and no self-loops. Without direction the lower end is first.
     """
 
     kind: Kind
     names: tuple[str, ...]
-    links: Pairs
-    """Over all layers. In a food web the source is the resource and the target the consumer."""
+    records: Records
+    """In a food web the source is the resource and the target the consumer."""
     first_target: int = 0
     """When bipartite, the number of nodes on the source side; otherwise 0."""
-    traits: tuple[Trait, ...] = ()
+    node_traits: tuple[Trait, ...] = ()
+    """Those that came in a table of nodes."""
+    labels: tuple[str, ...] = ()
+    """Of the layers, oldest first."""
+    completing: bool = False
+    """The links to find are those missing from the last layer, and not those of the next."""
     absences: Pairs = field(default_factory=Pairs.of)
     """Pairs known not to be links."""
     requested: Pairs | None = None
-    """The only pairs to rank, if the user named any. None is a link or an absence."""
-    layers: tuple[Layer, ...] = ()
-    """Oldest first."""
+    """The only pairs to rank, if the user named any. None is a known link or an absence."""
     references: tuple[Network, ...] = ()
     """Other networks to learn from."""
+    sparse: bool = False
+    """Treat it as large whatever its size, as a part of a large network is."""
+    memo: Memo = field(default_factory=Memo, init=False)
+
+    def __repr__(self) -> str:
+        layers = f" in {len(self.labels)} layers" if self.labels else ""
+        return f"<{self.kind} network of {self.size:,} nodes and {len(self.links):,} links{layers}>"
+
+    @cached_property
+    def links(self) -> Pairs:
+        """Over all layers."""
+        return self.records.pairs[self.records.is_link].distinct()
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        pairs, layer = self.records.pairs[self.records.is_link], self.records.layer[self.records.is_link]
+        order = np.argsort(layer, kind="stable")
+        parts = np.split(order, np.searchsorted(layer[order], np.arange(1, len(self.labels))))
+        return tuple(
+            Layer(label, pairs[part].distinct()) for label, part in zip(self.labels, parts, strict=False)
+        )
+
+    @cached_property
+    def traits(self) -> tuple[Trait, ...]:
+        if not self.records.traits:
+            return self.node_traits
+        traits = {trait.name: trait for trait in self.records.pooled_traits(self.size)}
+        for trait in self.node_traits:
+            traits[trait.name] = overlaid(traits.get(trait.name, trait), trait)
+        return tuple(traits[name] for name in sorted(traits))
 
     @property
     def size(self) -> int:
@@ -53,7 +94,26 @@ class Network:
     @property
     def is_large(self) -> bool:
         """Too large for a matrix of all pairs, or for scoring every one."""
-        return self.size > MAX_DENSE_NODES
+        return self.sparse or self.size > MAX_DENSE_NODES
+
+    @property
+    def is_forecast(self) -> bool:
+        return bool(self.labels) and not self.completing
+
+    @property
+    def latest_links(self) -> Pairs:
+        """Those of the last layer; without layers, all."""
+        return self.layers[-1].links if self.labels else self.links
+
+    @property
+    def known_links(self) -> Pairs:
+        """Those that need no predicting. Any pair may be linked in a layer yet to come."""
+        return Pairs.of() if self.is_forecast else self.latest_links
+
+    @property
+    def linked(self) -> Flags:
+        """Which nodes have a link."""
+        return self.links.degrees(self.size) > 0
 
     @property
     def sources(self) -> range:
@@ -73,21 +133,35 @@ class Network:
 
     @property
     def candidate_count(self) -> int:
-        """How many pairs could be missing links."""
-        return self.pair_count - len(self.links) - len(self.absences)
+        """How many pairs could be links to find."""
+        return self.pair_count - len(self.known_links) - len(self.absences)
 
-    def hiding(self, links: Pairs) -> Network:
-        """The network as it would look had these links not been observed."""
-        return replace(self, links=self.links.without(links))
+    def records_of(self, links: Pairs) -> Flags:
+        """Which records are of these pairs, in the last layer if there are layers."""
+        return self.records.pairs.within(links) & (self.records.layer >= len(self.labels) - 1)
+
+    def hiding(self, hidden: Flags) -> Network:
+        """The network as it would look had these records not been made."""
+        return replace(self, records=self.records[~hidden])
+
+    def until(self, layers: int) -> Network:
+        """The network as it was after this many layers."""
+        return replace(self.hiding(self.records.layer >= layers), labels=self.labels[:layers])
+
+    def with_links(self, links: Pairs) -> Network:
+        """The same nodes and traits, with these links and no layers."""
+        return replace(self, records=Records.of(links), node_traits=self.traits, labels=())
 
     def restricted_to(self, kept: Flags) -> Network:
-        """The network of these nodes alone, numbered afresh."""
-        return Network(
-            kind=self.kind,
+        """The network that the records among these nodes would have given by themselves."""
+        records = self.records[kept[self.records.pairs.source] & kept[self.records.pairs.target]]
+        return replace(
+            self,
             names=tuple(compress(self.names, kept)),
-            links=self.links.among(kept),
+            records=replace(records, pairs=records.pairs.among(kept)).rescaled(int(kept.sum())),
             first_target=int(kept[: self.first_target].sum()),
-            traits=tuple(of_nodes(trait, kept) for trait in self.traits),
+            node_traits=tuple(of_nodes(trait, np.flatnonzero(kept)) for trait in self.node_traits),
             absences=self.absences.among(kept),
-            layers=tuple(Layer(layer.label, layer.links.among(kept)) for layer in self.layers),
+            requested=None,
+            sparse=self.is_large,
         )

@@ -50,6 +50,14 @@ class Pairs:
         keys = keys[np.diff(keys, prepend=-1) != 0]
         return Pairs(keys >> 32, keys & 0xFFFFFFFF)
 
+    def degrees(self, size: int) -> Indices:
+        """At either end."""
+        return np.bincount(np.append(self.source, self.target), minlength=size)
+
+    def mutual_share(self) -> float:
+        """Of these pairs, those whose reverse is one of them too."""
+        return float(self.reversed().within(self).sum() / max(1, len(self)))
+
     def within(self, others: Pairs) -> Flags:
         """Which of these pairs are among `others`."""
         if not len(others):

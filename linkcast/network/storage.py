@@ -1,45 +1,77 @@
-"""The stored form of a network."""
+"""The stored form of a network: JSON and arrays. Unlike a pickle, opening one runs no code."""
 
+import io
+import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linkcast.archive import pack, unpack
-from linkcast.network import Layer, Network
+from linkcast.network.network import Network
 from linkcast.network.pairs import Pairs
+from linkcast.network.records import RecordedTrait, Records
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 
-VERSION = 1
+VERSION = 2
 
 
 def dump_network(network: Network) -> bytes:
-    pairs = {"links": network.links, "absences": network.absences, "requested": network.requested}
-    pairs |= {f"layer{k}": layer.links for k, layer in enumerate(network.layers)}
-    traits = [_dump_trait(trait) for trait in network.traits]
-    header = {
+    records = network.records
+    pairs = {"records": records.pairs, "absences": network.absences, "requested": network.requested}
+    arrays: dict[str, NDArray[Any]] = {"layer": records.layer.astype(np.int16), "amount": records.amount}
+    arrays |= {name: np.array([p.source, p.target], np.int32) for name, p in pairs.items() if p is not None}
+    header: dict[str, Any] = {
+        "version": VERSION,
         "kind": network.kind,
         "names": network.names,
         "first_target": network.first_target,
-        "layers": [layer.label for layer in network.layers],
-        "traits": [description for description, _ in traits],
+        "layers": network.labels,
+        "traits": [],
+        "recorded_traits": [],
     }
-    arrays = {name: np.array([p.source, p.target], np.int32) for name, p in pairs.items() if p is not None}
-    return pack(VERSION, header, arrays | {f"trait{k}": values for k, (_, values) in enumerate(traits)})
+    for k, trait in enumerate(network.node_traits):
+        description, arrays[f"trait{k}"] = _dump_trait(trait)
+        header["traits"].append(description)
+    for k, recorded in enumerate(records.traits):
+        description, arrays[f"cells{k}"] = _dump_trait(recorded.cells)
+        arrays[f"ends{k}"] = recorded.ends.astype(np.int32)
+        header["recorded_traits"].append(description | {"may_take_log": recorded.may_take_log})
+    content, text = io.BytesIO(), np.frombuffer(json.dumps(header).encode(), np.uint8)
+    np.savez_compressed(content, allow_pickle=False, header=text, **arrays)
+    return content.getvalue()
 
 
-def load_network(content: bytes) -> Network:
-    header, arrays = unpack(content, VERSION)
+def load_network(content: bytes, predict: str | None) -> Network:
+    """`predict` is the job's option."""
+    arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
+    header = json.loads(arrays["header"].tobytes())
+    if header["version"] > VERSION:
+        raise ValueError(f"This was stored by a newer linkcast, in format {header['version']}.")
     return Network(
         kind=header["kind"],
         names=tuple(header["names"]),
-        links=Pairs.of(*arrays["links"]),
+        records=_load_records(header, arrays),
         first_target=header["first_target"],
-        traits=tuple(_load_trait(trait, arrays[f"trait{k}"]) for k, trait in enumerate(header["traits"])),
+        node_traits=tuple(
+            _load_trait(trait, arrays[f"trait{k}"]) for k, trait in enumerate(header["traits"])
+        ),
+        labels=tuple(header["layers"]),
+        completing=predict == "last",
         absences=Pairs.of(*arrays["absences"]),
         requested=Pairs.of(*arrays["requested"]) if "requested" in arrays else None,
-        layers=tuple(Layer(name, Pairs.of(*arrays[f"layer{k}"])) for k, name in enumerate(header["layers"])),
     )
+
+
+def _load_records(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Records:
+    if header["version"] == 1:
+        names = [f"layer{k}" for k in range(len(header["layers"]))] or ["links"]
+        return Records.of(*(Pairs.of(*arrays[name]) for name in names))
+    traits = tuple(
+        RecordedTrait(_load_trait(trait, arrays[f"cells{k}"]), arrays[f"ends{k}"], trait["may_take_log"])
+        for k, trait in enumerate(header["recorded_traits"])
+    )
+    return Records(Pairs.of(*arrays["records"]), arrays["layer"].astype(np.int64), arrays["amount"], traits)
 
 
 def _dump_trait(trait: Trait) -> tuple[dict[str, Any], NDArray[Any]]:

@@ -3,7 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+import numpy as np
+
 from linkcast.arrays import Flags, Floats, Indices
+
+LOG_SCALE_SPAN = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +39,61 @@ class TaxonomyTrait:
 Trait: TypeAlias = NumericTrait | CategoricalTrait | TaxonomyTrait
 
 
-def of_nodes(trait: Trait, nodes: Flags | Indices) -> Trait:
+def spans_orders(values: Floats) -> bool:
+    known = values[~np.isnan(values)]
+    return bool(len(known) and 0 < known.min() <= known.max() / LOG_SCALE_SPAN)
+
+
+def has_value(trait: Trait) -> Flags:
     match trait:
         case NumericTrait():
-            return replace(trait, values=trait.values[nodes])
+            return ~np.isnan(trait.values)
         case CategoricalTrait():
-            return replace(trait, members=trait.members[nodes])
+            return np.asarray(trait.members.any(axis=1))
         case TaxonomyTrait():
-            return replace(trait, taxa=trait.taxa[nodes])
+            return np.asarray((trait.taxa >= 0).any(axis=1))
+
+
+def of_nodes(trait: Trait, nodes: Indices) -> Trait:
+    """The values of these nodes, in this order. The node -1 has none."""
+    known = nodes >= 0
+    match trait:
+        case NumericTrait():
+            return replace(trait, values=np.where(known, trait.values[nodes], np.nan))
+        case CategoricalTrait():
+            return replace(trait, members=trait.members[nodes] & known[:, None])
+        case TaxonomyTrait():
+            return replace(trait, taxa=np.where(known[:, None], trait.taxa[nodes], -1))
+
+
+def stacked(one: Trait, other: Trait) -> Trait:
+    """The rows of one and then those of the other, which must both be numeric or both categorical."""
+    if isinstance(one, NumericTrait) and isinstance(other, NumericTrait):
+        values = np.append(one.values, other.values)
+        return NumericTrait(one.name, values, (one.log_scale or other.log_scale) and not (values <= 0).any())
+    assert isinstance(one, CategoricalTrait)
+    assert isinstance(other, CategoricalTrait)
+    spelling = {_plain(name): name for name in (*other.categories, *one.categories)}
+    categories = tuple(sorted(spelling.values()))
+    members = [in_categories(trait, categories).members for trait in (one, other)]
+    return CategoricalTrait(one.name, categories, np.vstack(members))
+
+
+def overlaid(under: Trait, over: Trait) -> Trait:
+    """The values of `over`, with its gaps filled from `under`. Taxa are numbered apart, and cannot be."""
+    given = has_value(over)
+    if isinstance(over, TaxonomyTrait) or given[has_value(under)].all():
+        return over
+    return of_nodes(stacked(under, over), np.arange(len(given)) + len(given) * given)
+
+
+def in_categories(trait: CategoricalTrait, categories: tuple[str, ...]) -> CategoricalTrait:
+    """With these categories in place of its own, matched by word."""
+    own, wanted = (
+        np.array([_plain(name) for name in names], object) for names in (trait.categories, categories)
+    )
+    return CategoricalTrait(trait.name, categories, trait.members @ (own[:, None] == wanted))
+
+
+def _plain(category: str) -> str:
+    return category.casefold().rstrip(".")

@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 from linkcast.network import Network
+from linkcast.network.traits import has_value
 from linkcast.predictors import (
     centrality,
     history,
@@ -36,13 +37,12 @@ MODULES = (
 PREDICTORS: tuple[Predictor, ...] = tuple(p for module in MODULES for p in module.family.predictors)
 
 
-def select(method: Method, network: Network, model: Model) -> list[Predictor]:
-    """The predictors of one model."""
+def select(method: Method, network: Network) -> list[Predictor]:
     return [
         p
         for p in PREDICTORS
         if method in (p.temporal if network.layers else p.methods)
         and network.kind in p.kinds
         and ("large" if network.is_large else "small") in p.sizes
-        and p.uses in USES[model]
+        and (p.uses == "links" or any(has_value(trait).any() for trait in network.traits))
     ]

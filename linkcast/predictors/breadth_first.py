@@ -6,7 +6,7 @@ import numpy as np
 
 from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
-from linkcast.predictors.memo import once
+from linkcast.memo import once
 from linkcast.predictors.view import View
 
 

@@ -31,13 +31,13 @@ HE = "He et al. 2024"
 
 Level: TypeAlias = Literal["pair", "side", "node"]
 Uses: TypeAlias = Literal["links", "traits", "both"]
-Reads: TypeAlias = Literal["network", "history", "window", "references"]
+Reads: TypeAlias = Literal["network", "history", "window"]
 
 Variants: TypeAlias = PairValues | Mapping[str, PairValues]
 """One predictor, or several under the names of their settings or traits."""
 NodeVariants: TypeAlias = Floats | Mapping[str, Floats]
 
-OfPairs = TypeVar("OfPairs", bound=Callable[[Any], Variants])
+OfPairs = TypeVar("OfPairs", bound=Callable[..., Variants])
 OfSide = TypeVar("OfSide", bound=Callable[[Any, Side], Variants])
 OfNodes = TypeVar("OfNodes", bound=Callable[[View], NodeVariants])
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
+from linkcast.memo import once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.predictors.algebra import PairValues, dot, entries, ratio, rowwise
 from linkcast.predictors.declaration import ANY_SIZE, DIRECTED, STACK, Family
-from linkcast.predictors.memo import once
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
@@ -26,7 +25,7 @@ class History(View):
     """The layers before a target layer. Its links are the pairs that were ever linked in them."""
 
     def __init__(self, network: Network, traits: TraitSpace, layers: Sequence[Pairs]) -> None:
-        super().__init__(replace(network, links=Pairs.join(*layers).distinct(), layers=()), traits)
+        super().__init__(network.with_links(Pairs.join(*layers)), traits)
         self.layers = layers[::-1]
         """Latest first."""
         self.places = [np.searchsorted(self.network.links.keys, layer.keys) for layer in self.layers]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkcast.arrays import Floats
-from linkcast.predictors.memo import once
+from linkcast.memo import once
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 

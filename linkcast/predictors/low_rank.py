@@ -5,9 +5,9 @@ from math import ceil, sqrt
 import numpy as np
 
 from linkcast.arrays import Floats
+from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, dot, entries, ratio, rowwise
 from linkcast.predictors.declaration import LARGE, ONE_MODE, PAPER, STACK, VAN_KLEUNEN, Family
-from linkcast.predictors.memo import once
 from linkcast.predictors.view import View
 
 family = Family("low rank", source=VAN_KLEUNEN, methods=PAPER, temporal=PAPER)

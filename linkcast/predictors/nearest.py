@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from linkcast.arrays import Floats
+from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, product, shares
 from linkcast.predictors.declaration import BOTH, STACK, VAN_KLEUNEN, Family
-from linkcast.predictors.memo import once
 from linkcast.predictors.trait_distance import binary_vectors, full_vectors
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View

@@ -3,6 +3,7 @@
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
+from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, entries, inverse, product, ratio
 from linkcast.predictors.declaration import (
     ANY_SIZE,
@@ -15,7 +16,6 @@ from linkcast.predictors.declaration import (
     VAN_KLEUNEN,
     Family,
 )
-from linkcast.predictors.memo import once
 from linkcast.predictors.view import View
 
 family = Family(

@@ -3,10 +3,10 @@
 import numpy as np
 
 from linkcast.arrays import Floats
+from linkcast.memo import once
 from linkcast.predictors.algebra import Matrix, PairValues, entries, inverse, product, ratio
 from linkcast.predictors.declaration import ANY_SIZE, BOTH, LARGE, PAPER, SMALL, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.distances import distances
-from linkcast.predictors.memo import once
 from linkcast.predictors.view import Side, View
 from linkcast.predictors.walks import DAMPING, nearby_visits
 

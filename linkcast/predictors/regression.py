@@ -3,10 +3,10 @@
 import numpy as np
 
 from linkcast.arrays import Floats
+from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, entries, ratio
 from linkcast.predictors.declaration import STACK, Family
 from linkcast.predictors.kernels import Smoother
-from linkcast.predictors.memo import once
 from linkcast.predictors.view import View
 
 family = Family("regression", source="linkcast", methods=STACK, score_like=True)

@@ -32,29 +32,29 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PredictorTable:
     columns: tuple[Column, ...]
     sources: tuple[Source, ...]
     first_target: int
 
     @classmethod
-    def of(cls, view: View, predictors: Iterable[Predictor]) -> "Table":
+    def of(cls, view: View, predictors: Iterable[Predictor]) -> "PredictorTable":
         prepared = [each for predictor in predictors for each in _prepare(view, predictor)]
         columns = tuple(column for columns, _ in prepared for column in columns)
         return cls(columns, tuple(source for _, source in prepared), view.network.first_target)
 
     @classmethod
-    def of_values(cls, predictor: Predictor, values: PairValues, first_target: int) -> "Table":
+    def of_values(cls, predictor: Predictor, values: PairValues, first_target: int) -> "PredictorTable":
         return cls((_column(predictor, ""),), (_alone(values),), first_target)
 
     @classmethod
-    def join(cls, tables: Sequence["Table"]) -> "Table":
+    def join(cls, tables: Sequence["PredictorTable"]) -> "PredictorTable":
         columns = tuple(column for table in tables for column in table.columns)
         return cls(
             columns, tuple(source for table in tables for source in table.sources), tables[0].first_target
         )
 
-    def at_lag(self, lag: str) -> "Table":
+    def at_lag(self, lag: str) -> "PredictorTable":
         """Names the lag of the columns that do not have their own."""
         return replace(self, columns=tuple(replace(column, lag=column.lag or lag) for column in self.columns))
 
@@ -67,6 +67,17 @@ class Table:
             for row, values in zip(table, computed, strict=True):
                 row[:] = values
         return table.clip(-LARGEST_VALUE, LARGEST_VALUE, out=table)
+
+
+def aligned(values: Floats, own: Sequence[Column], wanted: Sequence[Column]) -> Floats:
+    """The rows of the wanted columns. One that is lacking, as for a category that no node has, is 0."""
+    row_of = {column.name: row for row, column in enumerate(own)}
+    rows = np.array([row_of.get(column.name, -1) for column in wanted])
+    if np.array_equal(rows, np.arange(len(own))):
+        return values
+    chosen: Floats = values[rows]
+    chosen[rows < 0] = 0
+    return chosen
 
 
 def _prepare(view: View, predictor: Predictor) -> Iterator[tuple[list[Column], Source]]:

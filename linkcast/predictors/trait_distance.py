@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from linkcast.arrays import Floats
+from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, dot, ratio, rowwise
 from linkcast.predictors.declaration import ANY_SIZE, BOTH, PAPER, STACK, VAN_KLEUNEN, Family
-from linkcast.predictors.memo import once
 from linkcast.predictors.trait_space import TraitSpace, unit_range
 from linkcast.predictors.view import View
 

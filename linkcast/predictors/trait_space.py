@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator
 
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
+from linkcast.memo import Memo, Value, once
 from linkcast.network import Network
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors.algebra import ratio
-from linkcast.predictors.memo import once
 
 MAX_CATEGORIES = 200
 """Per trait or rank. Nodes in rarer categories count as unlike every other."""
@@ -24,7 +23,7 @@ CATEGORICAL_WEIGHT = 3
 
 class TraitSpace:
     def __init__(self, network: Network) -> None:
-        self.memo: dict[Any, Any] = {}
+        self.memo = Memo()
         self.size = network.size
         self.given: dict[str, Floats] = {}
         """Numeric traits as the user gave them; NaN is missing."""
@@ -45,6 +44,13 @@ class TraitSpace:
 
     def __bool__(self) -> bool:
         return bool(self.numeric or self.groupings)
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """For whatever follows from these nodes and traits, and from what is in `key`."""
+        if key not in self.memo:
+            self.memo[key] = compute()
+        value: Value = self.memo[key]
+        return value
 
     @once
     def standardised(self) -> dict[str, Floats]:
@@ -130,7 +136,8 @@ def unit_range(values: Floats) -> Floats:
 
 
 def commonest(members: Flags, most: int) -> list[int]:
-    return sorted(np.argsort(-members.sum(axis=0), kind="stable")[:most].tolist())
+    counts = members.sum(axis=0)
+    return sorted(np.argsort(-counts, kind="stable")[: min(most, int(np.count_nonzero(counts)))].tolist())
 
 
 def _is_yes_or_no(trait: NumericTrait) -> bool:

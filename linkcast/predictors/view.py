@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from linkcast.arrays import Floats
+from linkcast.memo import Memo, once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.predictors.algebra import Matrix, inverse
-from linkcast.predictors.memo import once
 from linkcast.predictors.trait_space import TraitSpace
 
 
@@ -19,7 +17,7 @@ class Side:
     """The sources or the targets. A predictor written for one side serves both."""
 
     def __init__(self, nodes: range, links: Matrix) -> None:
-        self.memo: dict[Any, Any] = {}
+        self.memo = Memo()
         self.nodes = slice(nodes.start, nodes.stop)
         self.links = links
         """This side's nodes in rows, and their partners in columns."""
@@ -42,7 +40,7 @@ class View:
 
     def __init__(self, network: Network, traits: TraitSpace, weights: Floats | None = None) -> None:
         """`weights` gives each link a strength from 0 to 1."""
-        self.memo: dict[Any, Any] = {}
+        self.memo = Memo()
         self.network = network
         self.kind = network.kind
         self.size = network.size

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
+from linkcast.memo import once
 from linkcast.predictors.algebra import Matrix, inverse
-from linkcast.predictors.memo import once
 from linkcast.predictors.sparse import Rows, rows_of
 from linkcast.predictors.view import View
 

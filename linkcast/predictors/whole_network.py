@@ -55,8 +55,7 @@ def diameter(view: View) -> PairValues:
 
 
 def _degrees(view: View) -> Floats:
-    links = view.network.links
-    return np.bincount(np.append(links.source, links.target), minlength=view.size).astype(float)
+    return view.network.links.degrees(view.size).astype(float)
 
 
 def _everywhere(value: float) -> PairValues:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from linkcast.network import Layer, Network
+from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
+from linkcast.network.records import RecordedTrait
 from linkcast.network.traits import Trait
 from linkcast.reading.describe import describe
 from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
@@ -23,8 +24,8 @@ from linkcast.reading.phrases import quoted
 from linkcast.reading.table import Table
 from linkcast.reading.time.columns import asks_for_time
 from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers
-from linkcast.reading.traits.columns import read_traits
-from linkcast.reading.traits.on_links import columns_from_links
+from linkcast.reading.traits.columns import chosen_columns, read_traits
+from linkcast.reading.traits.on_rows import recorded_traits
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice, ReadBack
@@ -63,31 +64,33 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
     note_lists(nodes.names, notices)
 
     ends = nodes.pairs(links.rows["source"], links.rows["target"])
-    rows = (ends.lower_first() if kind == "undirected" else ends)[links.rows["observed"].to_numpy()]
-    if not len(distinct := _distinct(rows)) and not links.absent:
+    records = Records(ends, np.zeros(len(ends), np.int64), links.rows["amount"].to_numpy())
+    if not records.is_link.any() and not links.absent:
         raise links.table.fault(
             "it has no links: every row is a zero, is ignored, or joins a node to itself."
         )
     if not all(len(group.names) for group in nodes.groups):
         fix = " A bipartite network needs a column 'side' that says source or target." * (kind == "bipartite")
         raise InputError(f"traits: it lists no nodes{' on one side' if len(nodes.names) else ''}.{fix}")
-    traits = _traits(links, ends, tables, nodes, options, notices)
-    network = Network(kind, tuple(nodes.names), distinct, nodes.first_target, traits)
-
-    if layering := _layering(parts, options, notices):
-        note_thin_layers(layering, options, notices)
-        network = replace(
-            network, layers=tuple(map(Layer, layering.labels, map(_distinct, layering.split(rows))))
-        )
+    of_nodes, on_rows = _traits(links, ends, tables, nodes, options, notices)
+    layering = _layering(parts, options, notices)
+    records = replace(records, traits=on_rows, layer=layering.layer_of if layering else records.layer)
+    network = Network(
+        kind,
+        tuple(nodes.names),
+        records.in_order(kind == "undirected").rescaled(len(nodes.names)),
+        nodes.first_target,
+        of_nodes,
+        labels=tuple(layering.labels) if layering else (),
+        completing=options.predict == "last",
+    )
+    if layering:
+        note_thin_layers(network, layering.cut_short, notices)
     if (table := parts.absences) is not None:
         network = replace(network, absences=read_absences(table, links, nodes, network, options, notices))
     if (table := parts.pairs) is not None:
         network = replace(network, requested=read_requested(table, links, nodes, network, options, notices))
-    return Reading(network, describe(network, links, rows, layering, notices))
-
-
-def _distinct(rows: Pairs) -> Pairs:
-    return rows[rows.source != rows.target].distinct()
+    return Reading(network, describe(network, links, layering, notices))
 
 
 def _require_within_limits(label: str, names: pl.Series) -> None:
@@ -106,25 +109,32 @@ def _traits(
     nodes: Nodes,
     options: ReadingOptions,
     notices: list[Notice],
-) -> tuple[Trait, ...]:
+) -> tuple[tuple[Trait, ...], tuple[RecordedTrait, ...]]:
     # Without edges, it is no news that a node is not in them.
     in_edges = np.full(len(nodes.names), links.absent)
     in_edges[ends.source] = in_edges[ends.target] = True
     for group, names in zip((nodes.groups[0], nodes.groups[-1]), links.listed, strict=True):
         if len(names):
             in_edges[group.numbers(names)] = True
-    columns = columns_from_links(links, ends, len(in_edges), options, notices)
+    on_rows = [name for name, _, _ in links.traits()]
+    columns: list[pl.Series] = []
     # The user's own table comes last, and its columns replace those of the same name.
     for table in tables:
-        own = columns_by_node(table, nodes, in_edges, notices)
-        columns = [column for column in columns if column.name not in (table.table.header or ())] + own
-    return read_traits(columns, nodes.names, options, notices)
+        header = table.table.header or ()
+        on_rows = [name for name in on_rows if name not in header]
+        columns = [column for column in columns if column.name not in header]
+        columns += columns_by_node(table, nodes, in_edges, notices)
+    chosen = chosen_columns([*on_rows, *(column.name for column in columns)], options)
+    return (
+        read_traits([column for column in columns if column.name in chosen], nodes.names, options, notices),
+        recorded_traits(links, ends, nodes.names, chosen.intersection(on_rows), options, notices),
+    )
 
 
 def _layering(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Layering | None:
     links = parts.links
     if parts.layer_labels and options.predict != "pooled":
-        layer_of = links.rows.filter("observed")["layer"].to_numpy()
+        layer_of = links.rows["layer"].to_numpy()
         return Layering(list(parts.layer_labels), layer_of, "in the order in which they were given")
     if "time" in links.rows.columns:
         return layer_rows(links.rows, links.time_heading, options, notices)

@@ -3,9 +3,9 @@
 from collections import Counter
 
 import numpy as np
+import polars as pl
 
 from linkcast.network import Network
-from linkcast.network.pairs import Pairs
 from linkcast.network.traits import NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.phrases import counted, listed
@@ -17,17 +17,13 @@ MOST_OF_A_CODE = 12
 
 
 def describe(
-    network: Network, links: NamedPairs, rows: Pairs, layering: Layering | None, notices: list[Notice]
+    network: Network, links: NamedPairs, layering: Layering | None, notices: list[Notice]
 ) -> ReadBack:
-    """`rows` are the links as listed, with their self-loops and repeats."""
-    self_loops = len(rows[rows.source == rows.target].distinct())
-    distinct = (
-        sum(len(part.distinct()) for part in layering.split(rows))
-        if layering
-        else len(network.links) + self_loops
-    )
+    seen = network.records[network.records.amount > 0]
+    self_loops = len(seen.pairs[~seen.is_link].distinct())
+    repeats = len(seen) - pl.DataFrame([seen.layer, seen.pairs.keys]).n_unique()
     # A symmetric matrix has to say everything twice.
-    duplicates = 0 if links.from_matrix and network.kind == "undirected" else len(rows) - distinct
+    duplicates = 0 if links.from_matrix and network.kind == "undirected" else repeats
     stated = links.has_roles or network.kind == "undirected"
     sentences = [_counts(network, links)]
     if not links.absent:
@@ -43,10 +39,9 @@ def describe(
     if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
         message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
         warnings.append(Notice("gap_as_name", message))
-    if network.kind == "directed" and not links.absent and _all_mutual(network.links):
+    if network.kind == "directed" and network.links.mutual_share() == 1:
         message = (
-            "Every link is listed in both directions, so a hidden link is given away by its reverse and the "
-            "AUCs will be too high. Set kind to undirected."
+            "Every link is listed in both directions. If links have no direction, set kind to undirected."
         )
         warnings.append(Notice("all_links_mutual", message))
     return ReadBack(
@@ -62,12 +57,6 @@ def describe(
         warnings=_without_repeats([*warnings, *notices]),
         feeding=links.feeding,
     )
-
-
-def _all_mutual(links: Pairs) -> bool:
-    """Degrees are far quicker to compare than pairs."""
-    balanced = np.array_equal(np.bincount(links.source), np.bincount(links.target))
-    return balanced and bool(links.reversed().within(links).all())
 
 
 def _counts(network: Network, links: NamedPairs) -> str:
@@ -142,5 +131,5 @@ def _summarise(trait: Trait) -> TraitSummary:
         return TraitSummary(trait.name, "taxonomy", int((trait.taxa < 0).all(axis=1).sum()))
     held = trait.members.sum(axis=1)
     return TraitSummary(
-        trait.name, "multi-valued" if held.max() > 1 else "categorical", int((held == 0).sum())
+        trait.name, "multi-valued" if (held > 1).any() else "categorical", int((held == 0).sum())
     )

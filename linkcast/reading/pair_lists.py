@@ -47,11 +47,7 @@ def read_requested(
     notices: list[Notice],
 ) -> Pairs:
     table, pairs = _numbered(table, links, nodes, network, options, notices)
-    # Any pair may be linked in a layer yet to come.
-    known = network.links
-    if network.layers:
-        known = network.layers[-1].links if options.predict == "last" else Pairs.of()
-    settled = [("known link", pairs.within(known)), ("absence", pairs.within(network.absences))]
+    settled = [("known link", pairs.within(network.known_links)), ("absence", pairs.within(network.absences))]
     kept, dropped = _distinct_without(pairs, settled)
     if not len(kept):
         raise table.fault(f"no pair is left to rank: it holds {f'only {dropped}' if dropped else 'no rows'}.")

@@ -9,13 +9,14 @@ from importlib.metadata import PackageNotFoundError, version
 
 import polars as pl
 
-from linkcast.contributions import Contributions, Meaning
+from linkcast.contributions import Contributions
 from linkcast.network.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast_schemas.evaluation import Evaluation, Importances, ModelScore
 from linkcast_schemas.files import Upload
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import ReadBack
+from linkcast_schemas.results import Meaning
 
 TOP = 20
 MOST_PREDICTED = 50_000
@@ -91,22 +92,14 @@ class ResultData:
         return self.contributions.scale.meaning
 
     @property
-    def is_forecast(self) -> bool:
-        return bool(self.observed.layers) and self.options.predict != "last"
-
-    @property
     def is_species_list(self) -> bool:
         return self.meaning == "link" and not self.observed.layers
-
-    @property
-    def latest_links(self) -> Pairs:
-        return self.observed.layers[-1].links if self.observed.layers else self.observed.links
 
     @property
     def predicted_count(self) -> int:
         """How many pairs to draw as links: as many as the scores expect. Votes expect nothing."""
         if self.meaning == "vote":
-            count = len(self.latest_links) / (1 if self.is_forecast else 4)
+            count = len(self.observed.latest_links) / (1 if self.observed.is_forecast else 4)
         else:
             count = float(self.links["score"].sum())
         return min(max(round(count), 1), MOST_PREDICTED, self.links.height)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from linkcast.contributions import Contributions, Meaning
+from linkcast.contributions import Contributions
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading.phrases import near_matches, quoted
@@ -11,7 +11,7 @@ from linkcast.results.evidence import evidence, wording_of
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import ReadBack
-from linkcast_schemas.results import Contribution, Explanation
+from linkcast_schemas.results import Contribution, Explanation, Meaning
 
 SCALES: dict[Meaning, str] = {
     "missing_link": "logit is the learner's log odds of an observed link against an unlinked pair. "
@@ -53,11 +53,7 @@ class Explainer:
     def not_ranked(self, source: str, target: str, ranked: int) -> InputError:
         network, (one, other) = self.network, self._numbers(source, target)
         pair = Pairs.of([one], [other])
-        if not network.layers:
-            observed = network.links
-        else:
-            observed = network.layers[-1].links if self.options.predict == "last" else Pairs.of()
-        if pair.within(observed)[0]:
+        if pair.within(network.known_links)[0]:
             cause = "it is an observed link"
         elif pair.within(network.absences)[0]:
             cause = "it is a known absence"

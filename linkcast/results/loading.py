@@ -12,7 +12,7 @@ from zlib import error as BadCompression
 import numpy as np
 import polars as pl
 
-from linkcast.contributions import Contributions, Meaning, Scale, load_contributions
+from linkcast.contributions import Contributions, Scale, load_contributions
 from linkcast.network.storage import load_network
 from linkcast.results.data import ResultData
 from linkcast.results.provenance import PROVENANCE, Provenance
@@ -21,6 +21,7 @@ from linkcast_schemas.errors import InputError
 from linkcast_schemas.evaluation import Importances
 from linkcast_schemas.files import Upload
 from linkcast_schemas.options import Options
+from linkcast_schemas.results import Meaning
 
 DAMAGE = (zipfile.BadZipFile, BadCompression, LookupError, TypeError, ValueError, pl.exceptions.PolarsError)
 
@@ -53,12 +54,12 @@ class _Bundle:
     def result(self) -> ResultData:
         recorded = PROVENANCE.validate_json(self._read("provenance.json"))
         held = sorted(name for name in self._listed if name.startswith("data/reference-"))
-        network, *references = (load_network(self._read(name)) for name in ("data/network.npz", *held))
         options, links = Options.parse(recorded.options), pl.read_parquet(self._read("data/ranking.parquet"))
+        network = load_network(self._read("data/network.npz"), options.predict)
         whole = "data/contributions.parquet" in self._listed
         return ResultData(
             network=READBACK.validate_json(self._read("data/readback.json")),
-            observed=replace(network, references=tuple(references)),
+            observed=replace(network, references=tuple(load_network(self._read(n), None) for n in held)),
             options=options,
             links=links,
             contributions=load_contributions(self._read("data/contributions.parquet"))

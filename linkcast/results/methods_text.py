@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from linkcast.methods import method_of
 from linkcast.reading.phrases import counted
 from linkcast.results.data import ResultData
 from linkcast.results.text import figure, in_series, percent
-from linkcast.temporal.windows import flow
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ def _aim(result: ResultData) -> str:
     network, layers = result.observed, result.observed.layers
     aim = "the missing links of"
     if layers:
-        aim = f"{'the next layer' if result.is_forecast else 'the links missing from the last layer'} of"
+        aim = f"{'the next layer' if network.is_forecast else 'the links missing from the last layer'} of"
     size = f"{counted(network.size, 'node')} and {counted(len(network.links), 'observed link')}"
+    form = "implementation" if method_of(result.options).is_published else "variant"
     source = f"sequential stacking ({HE.short})" if layers else f"the method of {VAN_KLEUNEN.short}"
     return (
         f"We predicted {aim} {'an' if network.kind == 'undirected' else 'a'} {network.kind} network of {size}"
         f"{f' in {len(layers)} time layers' if layers else ''} with linkcast {result.versions['linkcast']} "
-        f"(seed {result.options.seed}), using its "
-        f"{'implementation' if result.meaning == 'vote' else 'variant'} of {source}, which stacks "
+        f"(seed {result.options.seed}), using its {form} of {source}, which stacks "
         f"many predictors in one learner ({GHASEMIAN.short})."
     )
 
@@ -74,8 +74,8 @@ def _predictors(result: ResultData) -> str:
     options, importances = result.options, result.importances
     families = in_series(sorted(family.family for family in importances.families))
     sentence = f"Each pair was described by {counted(len(importances.items), 'predictor')} ({families})"
-    if result.observed.layers and result.meaning == "vote":
-        sentence += f", with features stacked over {counted(flow(result.observed, options), 'earlier layer')}"
+    if result.observed.layers and (lags := method_of(options).lags(result.observed)):
+        sentence += f", with features stacked over {counted(lags, 'earlier layer')}"
     if options.ensemble:
         sentence += f", among them the output of {in_series([MEMBERS[name] for name in options.ensemble])}"
     traits = [trait.name for trait in result.network.traits]
@@ -84,14 +84,12 @@ def _predictors(result: ResultData) -> str:
 
 
 def _training(result: ResultData) -> str:
-    learner = "A blend of a logistic regression and gradient-boosted trees"
-    if result.meaning == "vote":
-        learner = "A random forest, with its depth and size chosen by cross-validation,"
-    elif result.is_species_list:
+    learner = method_of(result.options).learner_words
+    if result.is_species_list:
         learner = "A model of gradient-boosted trees, on traits alone,"
     count = len(result.origin.references or result.observed.references)
     references = counted(count, "reference network")
-    if result.is_forecast:
+    if result.observed.is_forecast:
         return f"{learner} was trained to predict observed layers from those before them."
     if count and "references" not in result.contributions.scale.families:
         return f"{learner} was trained on {references}, and not on this one."
@@ -113,7 +111,7 @@ def _ranking(result: ResultData) -> str:
     meaning = {
         "vote": "the forest's vote, and not a probability",
         "link": "the estimated probability of a link",
-        "missing_link": "the estimated probability of a real link, calibrated on the training examples, "
+        "missing_link": "the estimated probability of a real link, calibrated on hidden links, "
         "on the assumption that "
         f"{percent(result.options.missing_fraction)} of real links were unobserved",
     }

@@ -46,6 +46,7 @@ class Result(ResultData):
         return ResultSummary(
             candidates=self.candidates,
             ranked=self.links.height,
+            meaning=self.meaning,
             roc_auc=self.roc_auc,
             roc_auc_chance=self.roc_auc_chance,
             pr_auc=self.pr_auc,

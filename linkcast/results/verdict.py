@@ -1,8 +1,8 @@
 """What a reader must know first, in plain words."""
 
 import numpy as np
-from scipy.special import stdtrit
 
+from linkcast.metrics import margin_of_error
 from linkcast.results.data import TOP, ResultData
 from linkcast.results.text import figure, percent
 from linkcast_schemas.evaluation import ModelScore
@@ -21,7 +21,7 @@ def verdict(result: ResultData) -> list[Finding]:
 def expectation(result: ResultData, doubted: bool) -> Finding:
     scores, layers = result.links["score"].head(TOP), result.observed.layers
     top = f"the top {len(scores)}" if result.links.height > TOP else f"the {len(scores)} ranked"
-    question = f"How many of {top} {'will be linked next' if result.is_forecast else 'are real'}?"
+    question = f"How many of {top} {'will be linked next' if result.observed.is_forecast else 'are real'}?"
     tested, overpromised = _held_out(result)
     if result.meaning == "vote":
         detail = (
@@ -49,7 +49,7 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
 
 def _shortfall(result: ResultData) -> str:
     """Scores level off, so where few unlinked pairs look like links they cannot hold the assumed share."""
-    observed, share = len(result.latest_links), result.options.missing_fraction
+    observed, share = len(result.observed.latest_links), result.options.missing_fraction
     implied, total = observed * share / (1 - share), float(result.links["score"].sum())
     if result.links.height < result.candidates or implied < 2 or total >= FAR_FEWER * implied:
         return ""
@@ -67,7 +67,7 @@ def _held_out(result: ResultData) -> tuple[str, bool]:
         return "There is no test to compare with.", False
     count = max(counts)
     found, hidden = count * full.precision_at[str(count)], np.mean([fold.hidden_links for fold in full.folds])
-    if result.is_forecast:
+    if result.observed.is_forecast:
         sentence = f"In the backtest on the last layer, {found:.3g} of the top {count} were linked"
     else:
         where = " of a reference" if _warned(result, "tested_on_references") else ""
@@ -90,8 +90,11 @@ def trust(result: ResultData) -> Finding:
         ]
         detail = " ".join(causes) or "The job was run with folds=0. Run it again without that to find out."
         return Finding(question, "It was not tested", detail, "caution")
-    tested = sum(fold.hidden_links for fold in full.folds if fold.repeat == 1)
-    redrawn = result.options.missingness != "uniform" and not _warned(result, "tested_on_references")
+    # linkcast 0.1 kept only the count of each fold, and uneven hiding may put a link in several.
+    distinct = result.evaluation.tested_links
+    tested = distinct or sum(fold.hidden_links for fold in full.folds if fold.repeat == 1)
+    uneven = result.options.missingness != "uniform" and not _warned(result, "tested_on_references")
+    redrawn = uneven and not distinct
     detail = (
         f"On {tested:,} held-out links{' (counted once for each fold that hid them)' * redrawn}, "
         f"ROC-AUC was {figure(full.roc_auc)} (chance is {full.roc_auc_chance:.3g}) and PR-AUC "
@@ -151,12 +154,7 @@ def traits_gain(result: ResultData) -> Finding:
 def paired_gain(one: ModelScore, other: ModelScore) -> tuple[float, float | None]:
     """The mean difference in PR-AUC on the same folds, and the margin of its 95% interval."""
     gains = [first.pr_auc - second.pr_auc for first, second in zip(one.folds, other.folds, strict=True)]
-    folds = len({fold.fold for fold in one.folds})
-    if folds < 2:
-        return float(np.mean(gains)), None
-    # Folds train on mostly the same links, so they differ less than independent tests would.
-    variance = np.var(gains, ddof=1) * (1 / folds + 1 / (folds - 1))
-    return float(np.mean(gains)), float(stdtrit(folds - 1, 0.975) * np.sqrt(variance))
+    return float(np.mean(gains)), margin_of_error(gains, len({fold.fold for fold in one.folds}))
 
 
 def _warned(result: ResultData, code: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
-from linkcast.network import Layer, Network
+from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
 
 LEAST_DEGREE, MOST_DEGREE = 3, 30
@@ -49,8 +49,8 @@ def block_model(
     network = Network(
         kind="undirected",
         names=tuple(f"n{node:06}" for node in range(nodes)),
-        links=Pairs.of(*np.nonzero(np.any(drawn, axis=0))),
-        layers=tuple(Layer(str(t), Pairs.of(*np.nonzero(links))) for t, links in enumerate(drawn)),
+        records=Records.of(*(Pairs.of(*np.nonzero(links)) for links in drawn)),
+        labels=tuple(map(str, range(layers))),
     )
     return SyntheticSeries(network, chance)
 

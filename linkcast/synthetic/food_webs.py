@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcast.arrays import Flags, Floats
-from linkcast.network import Network
+from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
 from linkcast.network.traits import NumericTrait
 
@@ -57,7 +57,9 @@ def synthetic_web(rho: float, assortative: bool, seed: int) -> SyntheticWeb:
     names = tuple(f"n{node:02}" for node in range(NODES))
     columns = tuple(NumericTrait(f"trait{k + 1}", values) for k, values in enumerate(traits.T))
     return SyntheticWeb(
-        Network("directed", names, Pairs.of(*np.nonzero(linked)), traits=columns), neither, absent
+        Network("directed", names, Records.of(Pairs.of(*np.nonzero(linked))), node_traits=columns),
+        neither,
+        absent,
     )
 
 

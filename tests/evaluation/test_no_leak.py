@@ -1,63 +1,149 @@
-"""Nothing about the hidden links may reach predictors, tuning or training."""
+"""From files, through `linkcast.predict`: what a test hides reaches no predictor and no trained model."""
 
-from dataclasses import replace
+from hashlib import sha256
+from itertools import pairwise
 
 import numpy as np
+import polars as pl
 import pytest
 
-from linkcast.evaluation.folds import cross_validation
-from linkcast.evaluation.trial import run_trial
+import linkcast
 from linkcast.network.candidates import Candidates
-from linkcast.network.pairs import Pairs
-from linkcast.predictors.trait_space import TraitSpace
-from linkcast.progress import Progress
-from linkcast.stacking.static import MissingLinks
-from linkcast.stacking.stored import dump_learner
-from linkcast.workers import Workers
-from linkcast_schemas.options import Options
-from tests.networks import grouped_network, random_network
+from tests.networks import allowed_pairs, grouped_network, random_network
+
+SIZE = 24
 
 
-def trained_in(trial):
-    """The outcome, with every example and learner that went into it."""
-    seen = []
+def name(node):
+    return f"n{node:02}"
 
-    class Watched(MissingLinks):
-        def learn(self, examples, rng, workers):
-            learner = super().learn(examples, rng, workers)
-            seen.append((examples.values.tobytes(), examples.is_link.tobytes(), dump_learner(learner)))
-            return learner
 
-    trial = replace(
-        trial, question=Watched(trial.question.network, trial.question.options, trial.question.traits)
+def survey(pairs, rng, **constant):
+    """Up to three rows for each pair, with a count and each kind of trait."""
+    ends = np.repeat(np.array(pairs), rng.integers(1, 4, len(pairs)), axis=0)
+    columns = {"source": list(map(name, ends[:, 0])), "target": list(map(name, ends[:, 1]))}
+    columns["count"] = rng.integers(1, 9, len(ends))
+    for end in ("source", "target"):
+        columns[f"{end}_plot"] = [f"plot{k}" for k in rng.integers(6, size=len(ends))]
+        columns[f"{end}_mass"] = (10 ** rng.uniform(0, rng.choice([1, 9]), len(ends))).round(2)
+        columns[f"{end}_family"] = [f"Family{'abcd'[k]}idae" for k in rng.integers(4, size=len(ends))]
+    return pl.DataFrame(columns).with_columns(**{key: pl.lit(value) for key, value in constant.items()})
+
+
+def listed(net):
+    return list(zip(net.links.source.tolist(), net.links.target.tolist(), strict=True))
+
+
+def known_to(model):
+    """The links that it was given, by the numbers in their names."""
+    network = model.features_.network
+    numbers = np.array([int(each[1:]) for each in network.names])
+    return tuple(
+        tuple(zip(numbers[part.links.source].tolist(), numbers[part.links.target].tolist(), strict=True))
+        for part in network.layers or [network]
     )
-    return run_trial(trial, ["full", "structure", "traits"], Workers(), Progress()), seen
+
+
+def fingerprint(model):
+    values = model.features_.table().values(next(Candidates(model.features_.network).blocks(10**6)))
+    examples = model.examples_
+    arrays = (values, examples.values, examples.is_link, examples.offset, model.scores(values))
+    return sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+
+@pytest.fixture
+def trained_on(fits, tmp_path):
+    """The fingerprints of a job's models by what they were given, the ranking's own first."""
+
+    def run(rows, **options):
+        fits.clear()
+        rows.write_csv(tmp_path / "survey.csv")
+        result = linkcast.predict(tmp_path / "survey.csv", threads=1, **options)
+        assert len(result.network.traits) == 3
+        found = {}
+        for model in fits:
+            found.setdefault(known_to(model), []).append(fingerprint(model))
+        return found
+
+    return run
+
+
+def moved(net, hidden):
+    """Other pairs for the hidden links. Each keeps its place in the order of links, and so its fold."""
+    links, pairs = set(listed(net)), allowed_pairs(net)
+    following = dict(pairwise(pairs))
+    return [following[pair] if following.get(pair, pair) not in links else pair for pair in hidden]
+
+
+def without_rows_of(rows, pairs):
+    names = pl.DataFrame([(name(i), name(j)) for i, j in pairs], ["source", "target"], orient="row")
+    return rows.join(names, on=["source", "target"], how="anti")
 
 
 @pytest.mark.parametrize(
     ("method", "kind"),
     [("stack", "directed"), ("stack", "undirected"), ("stack", "bipartite"), ("paper", "directed")],
 )
-def test_changing_which_hidden_pairs_are_links_changes_nothing_trained_or_tuned(method, kind):
-    real, options = grouped_network(24, kind), Options(method=method)
-    trial = cross_validation(MissingLinks(real, options, TraitSpace(real))).trials[0]
-    trial = replace(trial, answer=real.links.without(trial.question.network.links), nodes=None)
-    decoys = Candidates(real).sample(len(trial.answer), np.random.default_rng(0))
-    other = replace(real, links=Pairs.join(real.links.without(trial.answer), decoys).distinct())
-    question = MissingLinks(other, options, TraitSpace(other)).hiding(decoys)
+def test_rewriting_every_column_of_the_hidden_rows_changes_nothing_trained(method, kind, trained_on):
+    net, rng, options = grouped_network(SIZE, kind, groups=3), np.random.default_rng(0), {"folds": 3}
+    rows = survey(listed(net), rng)
+    before = trained_on(rows, method=method, kind=kind, **options)
+    whole, visible = list(before)[:2]
+    hidden = sorted(set(listed(net)) - set(visible[0]))
+    assert len(set(moved(net, hidden)) - set(hidden)) > len(hidden) / 4
 
-    outcome, trained = trained_in(trial)
-    other_outcome, other_trained = trained_in(replace(trial, question=question, answer=decoys))
-    assert len(trained) == 3
-    assert trained == other_trained
-    assert len({o.baselines["best_single_predictor"].score.predictor for o in (outcome, other_outcome)}) == 1
-    assert outcome.models["full"].score.roc_auc > other_outcome.models["full"].score.roc_auc + 0.15
+    rewritten = pl.concat([without_rows_of(rows, hidden), survey(moved(net, hidden), rng)])
+    after = trained_on(rewritten, method=method, kind=kind, **options)
+    assert len(before[visible]) == 3
+    assert after[visible] == before[visible]
+    assert next(iter(after.values())) != before[whole]
 
 
-def test_each_link_is_hidden_once_in_every_repeat():
-    net = random_network(24, 0.5)
-    trials = cross_validation(MissingLinks(net, Options(folds=3, repeats=2), TraitSpace(net))).trials
-    for repeat in (trials[:3], trials[3:]):
-        assert sorted(Pairs.join(*(trial.answer for trial in repeat)).keys) == net.links.keys.tolist()
-    assert trials[0].answer.keys.tolist() != trials[3].answer.keys.tolist()
-    assert not any(trial.answer.within(trial.question.network.links).any() for trial in trials)
+SETTINGS = [{}, {"method": "paper", "flow": 2}, {"ensemble": ("time_series", "e_lstm_d")}]
+PAST = [
+    survey(listed(random_network(SIZE, 0.15, seed=k)), np.random.default_rng(k), year=2020 + k)
+    for k in range(4)
+]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_rewriting_every_column_of_the_future_changes_nothing_in_the_backtest(settings, trained_on):
+    def ending_with(size):
+        last = survey(listed(random_network(size, 0.2, seed=size)), np.random.default_rng(size), year=2024)
+        rows = pl.concat([*PAST, last])
+        return trained_on(rows, kind="directed", time_column="year", ablation=False, **settings)
+
+    # The second future also brings nodes that the past has not seen.
+    (whole, backtest), (other_whole, other_backtest) = (ending_with(n).values() for n in (SIZE, SIZE + 5))
+    assert backtest == other_backtest
+    assert whole != other_whole
+
+
+def test_rewriting_the_hidden_rows_of_the_last_layer_changes_nothing_trained(trained_on):
+    net, rng = random_network(SIZE, 0.2, seed=9), np.random.default_rng(0)
+    options = {"kind": "directed", "time_column": "year", "predict": "last", "folds": 2, "ablation": False}
+    last = survey(listed(net), rng, year=2024)
+    before = trained_on(pl.concat([*PAST, last]), **options)
+    whole, visible = list(before)[:2]
+    hidden = sorted(set(listed(net)) - set(visible[-1]))
+    rewritten = [*PAST, without_rows_of(last, hidden), survey(moved(net, hidden), rng, year=2024)]
+    after = trained_on(pl.concat(rewritten), **options)
+    assert after[visible] == before[visible]
+    assert next(iter(after.values())) != before[whole]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_the_examples_of_a_layer_know_nothing_of_later_layers(settings, fits, tmp_path):
+    def examples(seed):
+        last = survey(listed(random_network(SIZE, 0.2, seed=seed)), np.random.default_rng(seed), year=2024)
+        # The scale of a trait is the job's own choice, from every row that it may see.
+        rows = pl.concat([*PAST, last]).drop("source_mass", "target_mass")
+        rows.write_csv(tmp_path / "survey.csv")
+        linkcast.predict(tmp_path / "survey.csv", kind="directed", time_column="year", folds=0, **settings)
+        return fits[-1].examples_
+
+    one, other = examples(10), examples(11)
+    earlier = np.arange(len(one)) < len(one) - SIZE * (SIZE - 1)
+    assert earlier.any()
+    np.testing.assert_array_equal(one.values[:, earlier], other.values[:, earlier])
+    assert not np.array_equal(one.values[:, ~earlier], other.values[:, ~earlier])

@@ -1,16 +1,13 @@
 import numpy as np
 import pytest
 
-from linkcast.analysis import analyse
-from linkcast.evaluation.reliability import calibration_error, curve, tally
-from linkcast.reading import Reading
-from linkcast_schemas.options import Options
-from tests.networks import grouped_network
+from linkcast.metrics import calibration_error, reliability_curve, reliability_tally
+from tests.networks import grouped_network, run
 
 
 def test_bins_and_their_error():
     chances = np.array([0.001, 0.22, 0.28, 0.25, 0.25, 0.95])
-    bins = curve(tally(chances, np.array([1, 0, 1, 1, 0, 1]) > 0))
+    bins = reliability_curve(reliability_tally(chances, np.array([1, 0, 1, 1, 0, 1]) > 0))
     assert [(b.score, b.found, b.pairs) for b in bins] == [(0.001, 1, 1), (0.25, 0.5, 4), (0.95, 1, 1)]
     assert calibration_error(bins) == pytest.approx((4 * 0.25 + 0.05) / 5)
 
@@ -18,8 +15,7 @@ def test_bins_and_their_error():
 @pytest.mark.parametrize("folds", [2, 5])
 def test_scores_promise_the_hidden_links_whatever_the_missing_fraction(folds):
     net = grouped_network(50)
-    options = Options(folds=folds, missing_fraction=0.01, ablation=False)
-    full = analyse(Reading(net, None), options).evaluation.models["full"]
+    full = run(net, folds=folds, missing_fraction=0.01, ablation=False).full
     tested = sum(fold.hidden_links for fold in full.folds)
     assert sum(b.found * b.pairs for b in full.reliability) == pytest.approx(tested)
     assert sum(b.score * b.pairs for b in full.reliability) == pytest.approx(tested, rel=0.2)

@@ -3,9 +3,9 @@
 import polars as pl
 
 from linkcast import Options
-from linkcast.analysis import question_of
 from linkcast.fieldwork.update import updated
 from linkcast.fieldwork.verification import verify
+from linkcast.network.candidates import Candidates
 from linkcast.reading import File, Inputs, read
 
 CHAIN = [(f"s{i}", f"s{j}") for i in range(8) for j in (i + 1, i + 2) if j < 8]
@@ -28,7 +28,7 @@ class Job:
         self.options = Options(**options)
         self.reading = read(Inputs(edges or sheet(*CHAIN), traits, absences, pairs), self.options)
         network = self.network = self.reading.network
-        candidates = next(question_of(network, self.options).candidates().blocks(10_000))
+        candidates = next(Candidates(network).blocks(10_000))
         self.candidates = len(candidates)
         ranked = sorted(named(network, candidates if pairs is None else network.requested))
         table = pl.DataFrame(ranked[: self.options.top], ["source", "target"], orient="row")

@@ -207,6 +207,13 @@ def test_traits_on_the_links_give_medians_and_every_category(reading, said):
     assert "target_column=con.taxonomy and target_column=con.lifestage" in said(result, "life_stages_pooled")
 
 
+def test_traits_on_the_links_go_with_their_rows(reading):
+    network = reading(ON_LINKS).network
+    stage, mass = network.hiding(network.records.pairs.source == network.names.index("alga")).traits
+    np.testing.assert_array_equal(mass.values, [NAN, NAN, 5.5, 100])
+    assert (stage.categories, stage.members.tolist()) == (("adult",), [[0], [0], [0], [1]])
+
+
 def test_a_trait_table_replaces_a_trait_on_the_links(reading):
     mass = reading(ON_LINKS, traits="node,mass\nalga,7\n").network.traits[1]
     np.testing.assert_array_equal(mass.values, [7, NAN, NAN, NAN])

@@ -7,7 +7,7 @@ from linkcast.analysis import analyse
 from linkcast.reading import File, Inputs, read
 from linkcast.results.result import uploads_of
 from linkcast_schemas.options import Options
-from tests.networks import as_large, grouped_network, network
+from tests.networks import as_large, grouped_network, network, without
 from tests.service.harness import csv_of
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -34,7 +34,7 @@ def traits(net):
 
 WEB, MUTUAL, SIDED = (grouped_network(20, kind) for kind in ("directed", "undirected", "bipartite"))
 TINY = network(10, [(i, j) for i in range(10) for j in (i + 1, i + 2) if j < 10])
-LAYERS = [edges(WEB.hiding(WEB.links[k::4]), called=f"$^$ <b>{k}.csv") for k in range(4)]
+LAYERS = [edges(without(WEB, WEB.links[k::4]), called=f"$^$ <b>{k}.csv") for k in range(4)]
 KNOWN = File("known.csv", csv_of(("resource", "consumer"), ("n09", "n06")))
 ASKED = File("asked.csv", csv_of(("resource", "consumer"), ("n08", "n06"), ("n09", "n07")))
 
@@ -61,6 +61,6 @@ def finished(kind):
     if kind == "large":
         net = as_large(net)
     if kind == "species list":
-        net = replace(net.hiding(net.links), references=(net,))
+        net = replace(without(net, net.links), references=(net,))
     result = analyse(replace(reading, network=net), options, threads=1)
     return replace(result, name=f"{MARKUP} {kind}", uploads=uploads_of(inputs))

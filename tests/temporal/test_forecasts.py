@@ -1,6 +1,5 @@
 """Temporal jobs, from layers to the ranking and its backtest."""
 
-from dataclasses import replace
 from math import comb
 
 import numpy as np
@@ -9,18 +8,11 @@ import pytest
 
 import linkcast
 from linkcast import feasibility
-from linkcast.analysis import analyse
-from linkcast.reading import Reading
-from linkcast.stacking import shortlist
+from linkcast.predictors import shortlist
 from linkcast.synthetic.block_models import block_model
-from linkcast_schemas.options import Options
-from tests.networks import as_large, grouped_network, in_layers, network, random_network
+from tests.networks import as_large, grouped_network, in_layers, network, random_network, run
 
 SERIES = block_model("links", p=0.7, mu=0.1, k=3, seed=0, nodes=60, layers=5).network
-
-
-def run(net, **options):
-    return analyse(Reading(net, None), Options(**options))
 
 
 def listed(pairs):
@@ -88,7 +80,7 @@ def test_importances_point_to_the_lag_that_repeats(method):
 @pytest.mark.parametrize(("method", "large"), [("stack", False), ("stack", True), ("paper", False)])
 def test_three_layers_are_enough_to_train_and_test(kind, predict, method, large):
     web, rng = grouped_network(30, kind), np.random.default_rng(0)
-    net = in_layers([replace(web, links=web.links[rng.random(len(web.links)) < 0.6]) for _ in range(3)])
+    net = in_layers([web.with_links(web.links[rng.random(len(web.links)) < 0.6]) for _ in range(3)])
     result = run(as_large(net) if large else net, predict=predict, method=method, folds=2, ablation=False)
     assert result.evaluation.models["full"].roc_auc > (0.8 if method == "stack" else 0.65)
     observed = named(net, net.layers[-1].links) & set(result.links["source", "target"].rows())
@@ -113,7 +105,7 @@ def test_two_layers_give_a_ranking_and_say_why_there_is_no_auc():
 @pytest.mark.parametrize("method", ["stack", "paper"])
 def test_an_empty_layer_and_newcomers_are_survived(method):
     steady = random_network(30, 0.15)
-    early = replace(steady, links=steady.links[(steady.links.source < 27) & (steady.links.target < 27)])
+    early = steady.with_links(steady.links[(steady.links.source < 27) & (steady.links.target < 27)])
     evaluation = run(
         in_layers([early, network(30, []), early, early, early, steady]), method=method
     ).evaluation
@@ -133,7 +125,7 @@ def test_an_empty_layer_and_newcomers_are_survived(method):
 )
 def test_refusals_name_the_cause(layers, options, message):
     with pytest.raises(linkcast.InputError, match=message):
-        run(replace(SERIES, layers=SERIES.layers[:layers]), **options)
+        run(SERIES.until(layers) if layers else SERIES.with_links(SERIES.links), **options)
 
 
 def test_the_neural_member_is_refused_with_the_install_command_when_absent(monkeypatch):

@@ -1,14 +1,9 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from linkcast.analysis import analyse
-from linkcast.reading import Reading
-from linkcast.temporal.members import tensorial
-from linkcast.temporal.members.time_series import next_values
-from linkcast_schemas.options import Options
-from tests.networks import grouped_network, in_layers
+from linkcast.ensemble import tensorial
+from linkcast.ensemble.time_series import next_values
+from tests.networks import grouped_network, in_layers, run
 
 MEMBERS = ("tensorial_sbm", "time_series", "e_lstm_d")
 
@@ -16,9 +11,8 @@ MEMBERS = ("tensorial_sbm", "time_series", "e_lstm_d")
 @pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
 def test_each_member_predicts_alone_and_joins_the_stack(kind):
     web, rng = grouped_network(24, kind), np.random.default_rng(0)
-    net = in_layers([replace(web, links=web.links[rng.random(len(web.links)) < 0.7]) for _ in range(3)])
-    options = Options(predict="last", ensemble=MEMBERS, folds=2, ablation=False)
-    result = analyse(Reading(net, None), options)
+    net = in_layers([web.with_links(web.links[rng.random(len(web.links)) < 0.7]) for _ in range(3)])
+    result = run(net, predict="last", ensemble=MEMBERS, folds=2, ablation=False)
     assert min(result.evaluation.baselines[member].roc_auc for member in MEMBERS) > 0.75
     assert set(MEMBERS) <= {item.predictor for item in result.importances.items}
 

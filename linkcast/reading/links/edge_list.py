@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from linkcast.reading.links.amounts import row_amounts, weight_columns
 from linkcast.reading.links.blocks import as_one_block
 from linkcast.reading.links.end_columns import FIX, EndColumns, find_end_columns
 from linkcast.reading.links.end_traits import end_traits, note_life_stages
 from linkcast.reading.links.filters import matching_rows, refuse_several_networks
 from linkcast.reading.links.headers import with_pair_header
 from linkcast.reading.links.named import NamedPairs
-from linkcast.reading.links.observed import observed_rows, weight_columns
 from linkcast.reading.links.verbs import find_verbs
 from linkcast.reading.margins import without_closing_notes, without_margins
 from linkcast.reading.numbers import as_names
@@ -67,10 +67,10 @@ def read_rows(table: Table, layout: Layout, options: ReadingOptions, notices: li
     refuse_several_networks(table, [place for place in layout.others if place not in filtered])
     times = find_times(table, layout.others, options, notices)
     others = [place for place in layout.others if place not in times.places]
-    observed = observed_rows(table, layout.weights, options.missing, notices)
+    amounts = row_amounts(table, layout.weights, options.missing, notices)
     traits, trait_places = end_traits(table, ends, others)
     note_life_stages(table, ends, pairs, others, notices)
-    rows = pairs.rows.with_columns(observed.alias("observed"), *times.columns, *traits)
+    rows = pairs.rows.with_columns(amounts.alias("amount"), *times.columns, *traits)
     pairs, verb_places = _by_verbs(replace(pairs, rows=rows, time_heading=times.heading), table, ends, others)
     # Gephi and Mangal say in a column whether each link has a direction.
     mutual = [place for place in others if all_match(table.columns[place], "(?i)undirected")]

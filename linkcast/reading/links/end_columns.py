@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from linkcast.reading.links.observed import heads_weights
+from linkcast.reading.links.amounts import heads_weights
 from linkcast.reading.links.verbs import holds_verbs
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names, as_numbers
 from linkcast.reading.phrases import listed, quoted

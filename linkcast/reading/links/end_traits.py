@@ -4,9 +4,9 @@ import re
 
 import polars as pl
 
+from linkcast.reading.links.amounts import heads_weights
 from linkcast.reading.links.end_columns import EndColumns
 from linkcast.reading.links.named import NamedPairs
-from linkcast.reading.links.observed import heads_weights
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.roles import ROLES, SIDES, Side, role_mentioned

@@ -56,7 +56,7 @@ def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) 
     ends = {"source": rows.gather(row), "target": columns.gather(column), "row": body.row_numbers.gather(row)}
     links = NamedPairs(
         table.label,
-        pl.DataFrame(ends).with_columns(observed=True),
+        pl.DataFrame(ends).with_columns(amount=values.gather(column * len(rows) + row)),
         listed=(rows.filter(~totals[0]), columns.filter(~totals[1])),
         from_matrix=True,
     )

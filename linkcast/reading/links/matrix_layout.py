@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.reading.links.observed import heads_weights
+from linkcast.reading.links.amounts import heads_weights
 from linkcast.reading.numbers import as_numbers, without_missing
 from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table, words

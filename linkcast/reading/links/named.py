@@ -22,7 +22,7 @@ def _no_names() -> tuple[pl.Series, pl.Series]:
 class NamedPairs:
     label: str
     rows: pl.DataFrame
-    """`source`, `target`, `row` (its number) and `observed` (false where it records no link).
+    """`source`, `target`, `row` (its number) and `amount` (0 where it records no link).
 
     There may also be `time`, `date`, `layer`, and for each trait `source:NAME` and `target:NAME`.
     """
@@ -45,7 +45,7 @@ class NamedPairs:
 
     @classmethod
     def none(cls) -> NamedPairs:
-        schema = {"source": pl.String, "target": pl.String, "row": pl.Int64, "observed": pl.Boolean}
+        schema = {"source": pl.String, "target": pl.String, "row": pl.Int64, "amount": pl.Float64}
         rows = pl.DataFrame(schema=schema)
         return cls("traits", rows, ROLES["source"], ROLES["target"], kind="directed", absent=True)
 
@@ -67,6 +67,10 @@ class NamedPairs:
     def names(self) -> pl.Series:
         """Distinct."""
         return pl.concat([self.sources, self.targets, *([self.nodes.names] if self.nodes else [])]).unique()
+
+    @property
+    def observed(self) -> pl.Series:
+        return self.rows["amount"] > 0
 
     @property
     def has_roles(self) -> bool:

@@ -97,7 +97,7 @@ def _from_graph(graph: Graph, options: ReadingOptions, notices: list[Notice]) ->
 
 
 def _earliest(lists: list[NodeTable]) -> NodeTable | None:
-    """Each node's first value of each attribute, since a later one may tell of later links."""
+    """Each node as the first layer that lists it has it, since a later one may tell of later links."""
     if not lists:
         return None
     frames = [
@@ -107,7 +107,7 @@ def _earliest(lists: list[NodeTable]) -> NodeTable | None:
         )
         for nodes in lists
     ]
-    merged = pl.concat(frames, how="diagonal").group_by("name", "side").agg(pl.all().drop_nulls().first())
+    merged = pl.concat(frames, how="diagonal").group_by("name", "side").agg(pl.all().first())
     attributes = {column.name[1:]: column for column in merged.drop("name", "side")}
     sources = None if merged["side"].has_nulls() else (merged["side"] == "source").to_list()
     return node_list("layers", merged["name"], attributes, sources)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats, Indices
-from linkcast.network.pairs import Pairs
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.network import Network
 from linkcast.reading.numbers import as_numbers
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.table import all_match, words
@@ -28,7 +28,7 @@ SPREADSHEET_1970 = 25_569
 class Layering:
     labels: list[str]
     layer_of: Indices
-    """For each row that is a link."""
+    """For each row."""
     how: str
     cut_short: bool = False
     """The last period's events stop well before those of the others do."""
@@ -37,20 +37,15 @@ class Layering:
     def sentence(self) -> str:
         return f"{counted(len(self.labels), 'layer')}, {self.how}."
 
-    def split(self, rows: Pairs) -> list[Pairs]:
-        order = np.argsort(self.layer_of, kind="stable")
-        cuts = np.searchsorted(self.layer_of[order], np.arange(1, len(self.labels)))
-        return [rows[part] for part in np.split(order, cuts)]
-
 
 def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notices: list[Notice]) -> Layering:
-    """`rows` has `time` and `observed`. A time at which nothing was observed is still a layer."""
+    """`rows` has `time` and `amount`. A time at which nothing was observed is still a layer."""
     if options.period and options.layer_count:
         raise InputError("Give either period or layer_count.")
     # Sorting a million times is slow, and periods do not need it.
     times = rows["time"].unique(maintain_order=True) if options.period else rows["time"].unique().sort()
     numbers = pl.int_range(len(times), eager=True)
-    of_row = rows["time"].filter(rows["observed"]).replace_strict(times, numbers).to_numpy()
+    of_row = rows["time"].replace_strict(times, numbers).to_numpy()
     if options.period:
         return _by_period(_dates(times, heading, options), of_row, options.period, heading)
     values, dated = _positions(times, rows, heading, options, notices)
@@ -71,21 +66,22 @@ def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notice
     how = f"of about equal numbers of rows, from the {len(steps):,} values of {heading}"
     if not options.layer_count:
         how += " (period or layer_count changes that)"
-    return _equal(step_of[of_row], len(steps), count, label, how)
+    return _equal(step_of[of_row], (rows["amount"] > 0).to_numpy(), len(steps), count, label, how)
 
 
-def note_thin_layers(layering: Layering, options: ReadingOptions, notices: list[Notice]) -> None:
-    *earlier, last = np.bincount(layering.layer_of, minlength=len(layering.labels))
+def note_thin_layers(network: Network, cut_short: bool, notices: list[Notice]) -> None:
+    records, labels = network.records, network.labels
+    *earlier, last = np.bincount(records.layer[records.amount > 0], minlength=len(labels))
     usual = np.median([count for count in earlier if count] or [0])
-    if options.predict != "last" and (layering.cut_short or last < usual / 2):
-        sign = "stops early" if layering.cut_short else f"has {last:,} rows against a usual {usual:,.0f}"
+    if network.is_forecast and (cut_short or last < usual / 2):
+        sign = "stops early" if cut_short else f"has {last:,} rows against a usual {usual:,.0f}"
         message = (
-            f"The last layer ({layering.labels[-1]}) looks incomplete: it {sign}. A forecast leans on it "
+            f"The last layer ({labels[-1]}) looks incomplete: it {sign}. A forecast leans on it "
             "most. Remove its rows, or add predict=last to complete it."
         )
         notices.append(Notice("last_layer_incomplete", message))
     if empty := [*earlier, last].count(0):
-        message = f"No link falls in {empty:,} of the {len(layering.labels):,} layers. They are kept, empty."
+        message = f"No link falls in {empty:,} of the {len(labels):,} layers. They are kept, empty."
         notices.append(Notice("empty_layers", message))
 
 
@@ -144,9 +140,11 @@ def _by_period(seconds: Floats, of_row: Indices, period: Period, heading: str) -
     )
 
 
-def _equal(step_of: Indices, steps: int, count: int, label: Callable[[int], str], how: str) -> Layering:
+def _equal(
+    step_of: Indices, observed: Flags, steps: int, count: int, label: Callable[[int], str], how: str
+) -> Layering:
     """Cuts fall between times, never within one, and each shares out evenly the rows that are left."""
-    before = np.concatenate([[0], np.cumsum(np.bincount(step_of, minlength=steps))])
+    before = np.concatenate([[0], np.cumsum(np.bincount(step_of[observed], minlength=steps))])
     cuts = [0]
     for left in range(count, 1, -1):
         aim = before[cuts[-1]] + (before[-1] - before[cuts[-1]]) / left

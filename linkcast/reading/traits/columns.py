@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait, spans_orders
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.numbers import (
     as_numbers,
@@ -27,7 +27,6 @@ from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
-LOG_SCALE_SPAN = 100
 MOST_CATEGORIES = 500
 FREE_TEXT_WORDS = 6
 LEAKS = "it is computed from the links, and would give the answer away"
@@ -39,12 +38,16 @@ class LeftOut:
 
 
 def read_traits(
-    columns: Sequence[pl.Series], nodes: pl.Series, options: ReadingOptions, notices: list[Notice]
+    columns: Sequence[pl.Series],
+    nodes: pl.Series,
+    options: ReadingOptions,
+    notices: list[Notice],
+    written: pl.Series | None = None,
 ) -> tuple[Trait, ...]:
-    """Each column is named by its heading and has one cell per node."""
+    """Each column is named by its heading and has one cell per node. `written` are the cells of the file,
+    where they are not these, which show its decimal mark."""
     asked = bool(options.trait_columns)
-    columns = sorted(_asked_for(columns, options) if asked else columns, key=lambda column: column.name)
-    columns = [without_missing(column, options.missing) for column in columns]
+    columns = [without_missing(column, options.missing) for column in sorted(columns, key=lambda c: c.name)]
     names = Counter(column.name for column in columns)
     if twice := [name for name, count in names.items() if name and count > 1]:
         raise InputError(f"traits: there are two traits called {quoted(twice[0])}. Rename or remove one.")
@@ -53,7 +56,7 @@ def read_traits(
         traits.append(read_taxonomy("taxonomic ranks" if "taxonomy" in names else "taxonomy", ranks))
     taken = {cells.name for cells in ranks.values()}
     left_out = defaultdict(list)
-    mark = decimal_mark(pl.concat(columns)) if columns else None
+    mark = decimal_mark(pl.concat(columns) if written is None else written) if columns else None
     for column in (column for column in columns if column.name not in taken):
         trait = _read_column(column.name, column, mark, asked)
         if not asked and isinstance(trait, CategoricalTrait) and _lists_partners(trait, nodes):
@@ -79,15 +82,15 @@ def read_traits(
     return tuple(sorted(traits, key=lambda trait: trait.name))
 
 
-def _asked_for(columns: Sequence[pl.Series], options: ReadingOptions) -> list[pl.Series]:
-    names = [column.name for column in columns]
-    places: set[int] = set()
+def chosen_columns(names: Sequence[str], options: ReadingOptions) -> set[str]:
+    """Those that `trait_columns` names, or all."""
+    chosen = set() if options.trait_columns else set(names)
     for name in () if options.trait_columns == ("none",) else options.trait_columns:
         if not (found := places_named(name, names)):
             known = f"the traits are {listed(names, 30)}" if names else "there are no traits"
             raise InputError(f"trait_columns names {quoted(name)}, but {known}.{near_matches([name], names)}")
-        places.update(found)
-    return [columns[place] for place in places]
+        chosen.update(names[place] for place in found)
+    return chosen
 
 
 def _read_column(name: str, cells: pl.Series, mark: str | None, asked: bool) -> Trait | LeftOut:
@@ -142,30 +145,39 @@ def _numeric(name: str, cells: pl.Series, numbers: pl.Series, mark: str | None) 
             f"the {sign} in {quoted(doubtful)} could mark thousands or decimals; write it without one"
         )
     values = numbers.to_numpy()
-    least, greatest = float(np.nanmin(values)), float(np.nanmax(values))
-    spans_orders = least > 0 and greatest >= LOG_SCALE_SPAN * least
-    return NumericTrait(name, values.copy(), log_scale=spans_orders and not headings.is_logarithm(name))
+    return NumericTrait(
+        name, values.copy(), log_scale=spans_orders(values) and not headings.is_logarithm(name)
+    )
 
 
 def _categories(name: str, cells: pl.Series, asked: bool) -> CategoricalTrait | LeftOut:
-    parts = (
-        pl.DataFrame({"part": cells.str.extract_all(r"[^/;|,]+")})
-        .with_row_index("node")
-        .explode("part")
-        .with_columns(pl.col("part").str.strip_chars())
-        .filter(pl.col("part") != "")
-        .with_columns(key=pl.col("part").str.to_lowercase().str.strip_chars_end("."))
-    )
+    parts = _parts(cells)
     if parts.is_empty():
         return LeftOut("it is empty")
     if not asked and np.median(parts["part"].str.count_matches(r"\S+").to_numpy()) >= FREE_TEXT_WORDS:
         return LeftOut("it is free text")
     if not asked and cells.count() > 5 and parts["key"].is_duplicated().sum() < 0.2 * len(parts):
         return LeftOut("nearly every node has its own value, as with an identifier or free text")
+    if (count := parts["key"].n_unique()) > MOST_CATEGORIES:
+        return LeftOut(f"it has {count:,} categories, and at most {MOST_CATEGORIES} can be used")
+    return as_categories(name, cells)
+
+
+def as_categories(name: str, cells: pl.Series) -> CategoricalTrait:
+    parts = _parts(cells)
     found = commonest_spellings(parts["part"], parts["key"])
-    if len(found) > MOST_CATEGORIES:
-        return LeftOut(f"it has {len(found):,} categories, and at most {MOST_CATEGORIES} can be used")
     members = np.zeros((len(cells), len(found)), bool)
     category = parts["key"].cast(pl.Enum(found["key"])).to_physical()
-    members[parts["node"].to_numpy(), category.to_numpy()] = True
+    members[parts["cell"].to_numpy(), category.to_numpy()] = True
     return CategoricalTrait(name, tuple(found["name"]), members)
+
+
+def _parts(cells: pl.Series) -> pl.DataFrame:
+    return (
+        pl.DataFrame({"part": cells.str.extract_all(r"[^/;|,]+")})
+        .with_row_index("cell")
+        .explode("part")
+        .with_columns(pl.col("part").str.strip_chars())
+        .filter(pl.col("part") != "")
+        .with_columns(key=pl.col("part").str.to_lowercase().str.strip_chars_end("."))
+    )

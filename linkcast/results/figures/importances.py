@@ -66,7 +66,7 @@ def lags(result: ResultData) -> Drawing | None:
     if not (items := result.importances.lags):
         return None
     caption = "“lag 1” is the layer before the one predicted."
-    if not result.is_forecast:
+    if not result.observed.is_forecast:
         caption += " “lag 0” is the observed part of the last layer."
     if any(item.lag.startswith("decay") for item in items):
         caption += " “decay” is a sum of layers in which each counts that many times as much as the next."

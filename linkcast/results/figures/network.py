@@ -106,7 +106,7 @@ def _kinds_of_cell(result: ResultData, predicted: Pairs, specks: bool) -> list[t
         observed, new = (MIST, VERMILION) if specks else (SLATE, ORANGE)
         return [("Observed", observed, network.links), ("Predicted", new, predicted), absences]
     before = predicted.within(network.links)
-    unless = ", not predicted" if result.is_forecast else ""
+    unless = ", not predicted" if result.observed.is_forecast else ""
     return [
         ("Only in earlier layers, not predicted", PALE, network.links),
         (f"In the last layer{unless}", SLATE, network.layers[-1].links),

@@ -71,10 +71,10 @@ function heading(job) {
 }
 
 function meaningOfScores(job) {
-  if (job.options.method === "paper")
+  if (job.result.meaning === "vote")
     return "A score is the random forest’s vote. It orders the pairs, and is not a probability.";
   if (isForecast(job)) return "A score estimates the chance that the pair is linked in the next layer.";
-  if (!job.network.links)
+  if (job.result.meaning === "link")
     return "A score estimates the chance that the link is real, judging by the networks learned from.";
   return `A score estimates the chance that the link is real, if ${percent(job.options.missing_fraction)} of all real links went unobserved.`;
 }

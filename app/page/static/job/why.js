@@ -23,7 +23,7 @@ export async function reason(job, { source, target }, signal) {
       h("span.number", signed(value)),
     );
   const unit =
-    job.options.method === "paper"
+    job.result.meaning === "vote"
       ? "In votes of the forest"
       : "In the model’s log-odds, before scaling to a score";
   return h(

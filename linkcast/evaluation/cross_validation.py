@@ -1,0 +1,253 @@
+"""The report's test: which records are hidden, and what the same test scores on links without signal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from sklearn.base import clone
+
+from linkcast.arrays import Flags, Indices
+from linkcast.evaluation.importances import Losses
+from linkcast.evaluation.scoring import Outcome, run_test
+from linkcast.evaluation.summary import summarise
+from linkcast.feasibility import MIN_LINKS, require_trainable
+from linkcast.holdouts import BothWays, Holdout, Split, holdout_for
+from linkcast.methods import method_of
+from linkcast.model import AS_IN_A_JOB, LinkPredictor
+from linkcast.network import Network, Records
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
+from linkcast.parallel import parallel_map, threads
+from linkcast.progress import step
+from linkcast.references import is_copy, mismatches, on_shared_traits, same_links, same_nodes, without_copies
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.evaluation import Evaluation
+from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
+
+MOSTLY_MUTUAL = 0.8
+NO_AUC = "There is no AUC to say how good it is."
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    evaluation: Evaluation
+    losses: Sequence[Losses] = ()
+
+    @property
+    def roc_auc(self) -> float | None:
+        return self._figure("roc_auc")
+
+    @property
+    def roc_auc_chance(self) -> float | None:
+        return self._figure("roc_auc_chance")
+
+    @property
+    def pr_auc(self) -> float | None:
+        return self._figure("pr_auc")
+
+    @property
+    def pr_auc_chance(self) -> float | None:
+        return self._figure("pr_auc_chance")
+
+    def _figure(self, name: str) -> float | None:
+        return getattr(self.evaluation.models.get("full"), name, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    network: Network
+    hidden: Flags
+    repeat: int
+    fold: int
+    same_nodes: Sequence[Indices]
+    """For each of the network's references."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    outcome: Outcome
+    links: Pairs
+
+
+def cross_validate(
+    model: LinkPredictor,
+    network: Network,
+    holdout: Holdout | str | None = None,
+    *,
+    folds: int = 5,
+    repeats: int = 1,
+    ablation: bool = False,
+) -> Scores:
+    """Hide each fold of the records, fit a clone of the model on the rest, and rank every candidate.
+
+    `holdout` is the model's own by default. `ablation` also tests structure alone and traits alone.
+    """
+    Options.parse({"folds": folds, "repeats": repeats} | {name: getattr(model, name) for name in AS_IN_A_JOB})
+    require_trainable(network, method_of(model))
+    holdout = holdout_for(network, holdout or model.holdout)
+    network, notices = without_copies(network)
+    notices += mismatches(network)
+    if not folds:
+        return Scores(Evaluation(f"Not evaluated, because folds={folds}.", {}, {}, tuple(notices)))
+    # A fold has fewer links than the network, and must still use references in the same way.
+    model = clone(model).set_params(references=model.use_of_references(network))
+    on_references = model.references != "predictors"
+    if (
+        network.kind == "directed"
+        and not on_references
+        and network.known_links.mutual_share() > MOSTLY_MUTUAL
+    ):
+        holdout = BothWays(holdout)
+    rng = np.random.default_rng(model.random_state)
+    draw = partial(_reference_folds if on_references else _own_folds, holdout=holdout, folds=folds, rng=rng)
+    test = partial(_test, model=model, ablation=ablation, both_ways=isinstance(holdout, BothWays))
+
+    with threads(model.n_jobs):
+        with step(1 if holdout.even else 0.5):
+            drawn = draw(network, repeats=repeats)
+            tested = list(filter(None, parallel_map(test, drawn)))
+        if not tested:
+            return Scores(Evaluation("Not evaluated.", {}, {}, (_why_not(model, network), *notices)))
+        with step(0 if holdout.even else 0.5, "measuring chance"):
+            by_chance = (
+                [] if holdout.even else parallel_map(test, draw(_without_signal(network, rng), repeats=1))
+            )
+
+    outcomes = [each.outcome for each in tested]
+    if on_references:
+        links, untested = sum(len(each.links) for each in tested), None
+        protocol, notice = _reference_protocol(len(tested), folds, model.references == "traits")
+        notices.insert(0, notice)
+    else:
+        links = len(Pairs.join(*(each.links for each in tested)).distinct())
+        hidden = network.records.pairs[np.any([fold.hidden for fold in drawn], axis=0)]
+        untested = int(network.latest_links.within(hidden).sum()) - links
+        protocol = _protocol(network, folds, repeats, links, untested)
+    evaluation = summarise(
+        outcomes,
+        [each.outcome for each in by_chance if each],
+        f"{protocol} {holdout.description}".strip(),
+        links,
+    )
+    return Scores(
+        replace(evaluation, warnings=(*notices, *evaluation.warnings), newcomer_links=untested),
+        [outcome.losses for outcome in outcomes],
+    )
+
+
+def _own_folds(
+    network: Network, holdout: Holdout, folds: int, repeats: int, rng: np.random.Generator
+) -> list[Fold]:
+    same = [same_nodes(network, reference) for reference in network.references]
+    return [
+        Fold(network, hidden, repeat, fold, same)
+        for repeat in range(1, 2 if network.is_forecast else repeats + 1)
+        for fold, hidden in enumerate(holdout.hide(network, folds, rng), 1)
+    ]
+
+
+def _reference_folds(
+    network: Network, holdout: Holdout, folds: int, repeats: int, rng: np.random.Generator
+) -> list[Fold]:
+    """One reference at a time stands in for the network, with the others as its references."""
+    references = on_shared_traits(network).references
+    drawn: list[Fold] = []
+    for number in rng.permutation(len(references)):
+        held = references[number]
+        others = tuple(other for other in references if other is not held and not is_copy(held, other))
+        if others and len(drawn) < folds:
+            first = _own_folds(replace(held, references=others), holdout, folds, 1, rng)[0]
+            drawn.append(replace(first, fold=len(drawn) + 1))
+    return drawn
+
+
+def _test(fold: Fold, model: LinkPredictor, ablation: bool, both_ways: bool) -> Tested | None:
+    """None if the fold leaves too little to learn from, or to find."""
+    network, by_traits = fold.network, model.references == "traits"
+    if by_traits:
+        bare = network.with_links(Pairs.of())
+        split = Split(bare, network.links, Candidates(bare))
+    else:
+        split = Split.of(network, fold.hidden)
+    # A reference may have been compiled from this very network, and would then give the test away.
+    references = (
+        reference.hiding(reference.records_of(same))
+        if (same := same_links(split.links, numbers, reference))
+        else reference
+        for reference, numbers in zip(network.references, fold.same_nodes, strict=True)
+    )
+    split = replace(
+        split,
+        visible=replace(split.visible, references=tuple(r for r in references if len(r.links) >= MIN_LINKS)),
+    )
+    # A node that has lost all its links gives them away: it would not be listed if it had none.
+    kept = split.visible.linked | by_traits
+    links, split = split.links.between(kept), split.restricted_to(kept)
+    if both_ways:
+        split = replace(split, candidates=split.candidates.without(split.visible.known_links.reversed()))
+    try:
+        return (
+            Tested(run_test(model, split, ablation, fold.repeat, fold.fold), links)
+            if split.has_both_classes
+            else None
+        )
+    except InputError:
+        return None
+
+
+def _without_signal(network: Network, rng: np.random.Generator) -> Network:
+    """The same nodes and traits with as many links, placed at random. So too for its references, if it is
+    they that are tested."""
+    possible = Candidates(network, Pairs.of(), network.linked)
+    layers = [possible.sample(len(each.links), rng) for each in network.layers or [network]]
+    references = network.references
+    if len(network.links) < MIN_LINKS:
+        references = tuple(_without_signal(reference, rng) for reference in references)
+    return replace(network, records=Records.of(*layers), node_traits=network.traits, references=references)
+
+
+def _protocol(network: Network, folds: int, repeats: int, tested: int, untested: int) -> str:
+    if network.is_forecast:
+        return (
+            f"Backtest on the last layer, {network.labels[-1]}. The whole method was run on the earlier "
+            "layers alone, and ranked every pair of the nodes known by then."
+        )
+    where = f" on the last layer, {network.labels[-1]}" if network.layers else ""
+    repeated = f", repeated {repeats} times" if repeats > 1 else ""
+    left_out = f" That left {untested} of the {tested + untested} hidden links untested." if untested else ""
+    return (
+        f"{folds}-fold cross-validation{where}{repeated}. Each fold of the links was hidden, the whole "
+        f"method was run on the rest{' and on the earlier layers' * bool(network.layers)}, and every "
+        f"candidate pair of nodes that still had a link was ranked.{left_out} "
+        "Unobserved pairs count as non-links."
+    )
+
+
+def _reference_protocol(count: int, folds: int, by_traits: bool) -> tuple[str, Notice]:
+    share = "all its links" if by_traits else f"one in {folds} of its links"
+    message = (
+        "This network has too few links to test on, so the AUCs were measured on the references. They are "
+        "too high if the references are more like each other than like this one, as webs of one study are."
+    )
+    return (
+        f"Tested on {count} of the references, and not on this network. Each in turn had {share} "
+        "hidden, the whole method was run with the other references, and every candidate pair was ranked."
+    ), Notice("tested_on_references", message)
+
+
+def _why_not(model: LinkPredictor, network: Network) -> Notice:
+    if model.references != "predictors":
+        cause = "testing it on references takes two different ones"
+        return Notice(
+            "no_test", f"The network has too few links to test the ranking on, and {cause}. {NO_AUC}"
+        )
+    if not network.layers:
+        cause = "hiding links leaves their nodes without any, or leaves no other pair to tell them from"
+        return Notice("no_test", f"The ranking could not be tested: {cause}. {NO_AUC}")
+    needed = 2 + network.is_forecast + bool(model.ensemble)
+    cause = f"that takes {needed} layers, and there are {len(network.layers)}"
+    if len(network.layers) >= needed:
+        cause = "the layers have too few links, or too few non-links, among nodes known from earlier layers"
+    return Notice("no_backtest", f"The ranking could not be tested on the last layer: {cause}. {NO_AUC}")

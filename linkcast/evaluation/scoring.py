@@ -1,0 +1,185 @@
+"""One test: runs the whole method on what is visible, and scores it against the hidden links."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from sklearn.base import clone
+
+from linkcast.arrays import Flags, Floats
+from linkcast.evaluation.importances import Losses, permutation_losses
+from linkcast.examples import Examples
+from linkcast.features import Features, Window
+from linkcast.holdouts import Split
+from linkcast.metrics import RankingMetrics, reliability_tally
+from linkcast.model import LinkPredictor
+from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
+from linkcast.parallel import parallel_map
+from linkcast.progress import step
+from linkcast.ranking import BLOCK
+from linkcast_schemas.evaluation import FoldScore, SubsetScore
+
+TOP_COUNTS = (10, 20, 50, 100)
+BALANCED_SAMPLE = 10_000
+LABELS = {
+    "full": "Full model",
+    "structure": "Structure only",
+    "traits": "Traits only",
+    "same_as_last_layer": "Same as last layer",
+    "ever_seen": "Ever seen",
+    "degree_product": "Degree product",
+    "best_single_predictor": "Best single predictor",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    label: str
+    score: FoldScore
+    roc_curve: Floats
+    pr_curve: Floats
+    tally: Floats | None = None
+    promised_at: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    models: Mapping[str, Measured]
+    baselines: Mapping[str, Measured]
+    losses: Losses
+    shortlisted: float | None
+    """In a large network, the share of the hidden links that got a score."""
+
+
+def run_test(model: LinkPredictor, split: Split, ablation: bool, repeat: int = 1, fold: int = 1) -> Outcome:
+    """`split.links` are read only once every model is trained."""
+    with step(0.6 if ablation else 0.85):
+        full: LinkPredictor = clone(model).fit(split.visible)
+    with step(0.25 * ablation, "training"):
+        names = full.ablations if ablation else ()
+        models = {"full": full, **dict(zip(names, parallel_map(full.ablated, names), strict=True))}
+    features, table = full.features_, full.features_.table()
+    rules = {} if full.references_ == "traits" else _simple_rules(features)
+    alone = {c.title: row for row, c in enumerate(table.columns) if c.predictor.reads == "window"}
+    alone["best_single_predictor"] = single = _best_single_predictor(full.examples_)
+    scored: Candidates | Pairs = split.candidates
+    if isinstance(likely := features.scored(), Pairs):
+        scored = likely[split.candidates.contains(likely)] or split.candidates[np.arange(1)]
+
+    def score(block: Pairs) -> Floats:
+        values = table.values(block)
+        outputs = (each.output(values) for each in models.values())
+        return np.array([*outputs, *(rule(block) for rule in rules.values()), *values[list(alone.values())]])
+
+    with step(0.12, "scoring pairs"):
+        scores = dict(
+            zip([*models, *rules, *alone], np.hstack(parallel_map(score, scored.blocks(BLOCK))), strict=True)
+        )
+    scorer = Scorer(split, scored, repeat, fold)
+    labels = {name: table.columns[row].label for name, row in alone.items()} | LABELS
+    measured = {name: scorer.measure(labels[name], row) for name, row in scores.items()}
+    for name, each in models.items() if full.meaning_ != "vote" else ():
+        # Scores are judged against the hidden links, so they must assume that share to be missing.
+        measured[name] = scorer.with_reliability(
+            measured[name], each.chances(scores[name], min(split.share, 0.99))
+        )
+    best = measured["best_single_predictor"]
+    measured["best_single_predictor"] = replace(
+        best, score=replace(best.score, predictor=table.columns[single].name)
+    )
+    with step(0.03, "measuring importances"):
+        losses = permutation_losses(
+            full, scored, scores["full"], scorer.is_link, np.random.default_rng((repeat, fold))
+        )
+    return Outcome(
+        models={name: measured.pop(name) for name in models},
+        baselines=measured,
+        losses=losses,
+        shortlisted=float(scorer.is_link.sum() / len(split.links)) if split.visible.is_large else None,
+    )
+
+
+def _simple_rules(features: Features) -> dict[str, Callable[[Pairs], Floats]]:
+    network, rules = features.network, {}
+    links = network.links
+    if isinstance(features, Window):
+        links = features.history().network.links
+        for name, seen in (("same_as_last_layer", features.past[-1].links), ("ever_seen", links)):
+            # All other pairs tie for last place, with those off a large network's shortlist.
+            rules[name] = lambda pairs, seen=seen: np.where(pairs.within(seen), 1, -np.inf)
+    outward, inward = (
+        np.bincount(ends, minlength=network.size) * 1.0 for ends in (links.source, links.target)
+    )
+    if network.kind == "undirected":
+        outward = inward = outward + inward
+    return {**rules, "degree_product": lambda pairs: outward[pairs.source] * inward[pairs.target]}
+
+
+def _best_single_predictor(examples: Examples) -> int:
+    """Chosen on the training examples, so that the baseline has no more hindsight than the models."""
+    links, others = examples.values[:, examples.is_link], examples.values[:, ~examples.is_link]
+    offsets = examples.offset[~examples.is_link]
+    weights = np.exp(offsets) if np.ptp(offsets) > 0.5 else None
+    return int(
+        np.argmax([RankingMetrics(*column, weights).pr_auc() for column in zip(links, others, strict=True)])
+    )
+
+
+class Scorer:
+    def __init__(self, split: Split, scored: Candidates | Pairs, repeat: int, fold: int) -> None:
+        def among(pairs: Pairs) -> Flags:
+            return np.concatenate([block.within(pairs) for block in scored.blocks(8 * BLOCK)])
+
+        self._split, self._repeat, self._fold = split, repeat, fold
+        self.is_link = among(split.links)
+        self._seen = among(split.visible.links) if split.visible.layers else None
+        # Candidates off a large network's shortlist. No pair that was seen before is among them.
+        self._unscored_links = len(split.links) - int(self.is_link.sum())
+        self._unscored_others = len(split.candidates) - len(scored) - self._unscored_links
+
+    def measure(self, label: str, scores: Floats) -> Measured:
+        metrics, candidates = (
+            self._metrics(scores, self.is_link, with_unscored=True),
+            len(self._split.candidates),
+        )
+        score = FoldScore(
+            repeat=self._repeat,
+            fold=self._fold,
+            hidden_links=len(self._split.links),
+            candidates=candidates,
+            roc_auc=metrics.roc_auc(),
+            pr_auc=metrics.pr_auc(),
+            pr_auc_chance=metrics.chance(),
+            precision_at={str(n): metrics.precision_at(n) for n in TOP_COUNTS if n <= candidates},
+        )
+        if self._seen is not None:
+            rng = np.random.default_rng((self._repeat, self._fold))
+            score = replace(
+                score,
+                balanced_roc_auc=metrics.resampled(BALANCED_SAMPLE, rng).roc_auc(),
+                recurring_links=self._subset(scores, self._seen, with_unscored=False),
+                new_links=self._subset(scores, ~self._seen, with_unscored=True),
+            )
+        return Measured(label, score, metrics.roc_curve(), metrics.pr_curve())
+
+    def with_reliability(self, measured: Measured, chances: Floats) -> Measured:
+        most = min(TOP_COUNTS[-1], len(chances))
+        best = np.sort(np.partition(chances, -most)[-most:])[::-1]
+        promised = {
+            count: float(best[: int(count)].sum()) / int(count) for count in measured.score.precision_at
+        }
+        return replace(measured, tally=reliability_tally(chances, self.is_link), promised_at=promised)
+
+    def _metrics(self, scores: Floats, is_link: Flags, with_unscored: bool) -> RankingMetrics:
+        links, others = (self._unscored_links, self._unscored_others) if with_unscored else (0, 0)
+        return RankingMetrics(
+            np.append(scores[is_link], np.full(links, -np.inf)), scores[~is_link], last=others
+        )
+
+    def _subset(self, scores: Floats, which: Flags, with_unscored: bool) -> SubsetScore:
+        metrics = self._metrics(scores[which], self.is_link[which], with_unscored)
+        links, others = metrics.counts()
+        if not links or not others:
+            return SubsetScore(links, links + others, None, None, None)
+        return SubsetScore(links, links + others, metrics.roc_auc(), metrics.pr_auc(), metrics.chance())

@@ -1,0 +1,140 @@
+"""What a learner is trained on: hidden links and other pairs, with the predictors of what stayed visible."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.features import Features
+from linkcast.holdouts import Holdout, Split, Training
+from linkcast.network.pairs import Pairs
+from linkcast.parallel import parallel_map, side_by_side
+from linkcast.predictors.table import Column, PredictorTable, aligned
+from linkcast.progress import step
+from linkcast_schemas.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    columns: tuple[Column, ...]
+    values: Floats
+    """One row for each column, and one column for each example."""
+    is_link: Flags
+    offset: Floats
+    """What hiding and sampling added to each example's log odds of being a link."""
+    weight: Floats
+    keys: Indices
+    """The same for all examples of one pair."""
+
+    def __len__(self) -> int:
+        return len(self.is_link)
+
+    def __getitem__(self, which: Flags) -> Examples:
+        return Examples(
+            self.columns,
+            self.values[:, which],
+            self.is_link[which],
+            self.offset[which],
+            self.weight[which],
+            self.keys[which],
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence[Examples], columns: tuple[Column, ...]) -> Examples:
+        return cls(
+            columns,
+            np.hstack([aligned(part.values, part.columns, columns) for part in parts]),
+            *(
+                np.concatenate([getattr(p, name) for p in parts])
+                for name in ("is_link", "offset", "weight", "keys")
+            ),
+        )
+
+    def in_parts(self, parts: int, rng: np.random.Generator) -> Indices:
+        """A part for each example, with links spread evenly. A pair is a non-link in many masks, and all its
+        examples fall in one part."""
+        pairs, pair_of = np.unique(self.keys, return_inverse=True)
+        order = np.argsort(np.isin(pairs, self.keys[self.is_link]) + rng.random(len(pairs)))
+        part_of: Indices = (np.argsort(order) % parts)[pair_of]
+        return part_of
+
+    def reweighted(self) -> Examples:
+        """With weights in place of differing offsets, for a learner that cannot see why they differ."""
+        common = np.log(np.exp(self.offset[~self.is_link]).mean())
+        weight = self.weight * np.where(self.is_link, 1, np.exp(self.offset - common))
+        return replace(self, offset=np.full(len(self), common), weight=weight)
+
+    def shifted(self, log_odds: Floats | float) -> Examples:
+        return replace(self, offset=self.offset + log_odds)
+
+
+def training_examples(
+    features: Features, plan: Sequence[Training], holdout: Holdout, rng: np.random.Generator
+) -> Examples:
+    """With the columns of `features`, which are prepared meanwhile."""
+    masks = [
+        (training, hidden, rng.spawn(1)[0])
+        for training in plan
+        for hidden in islice(holdout.hide(training.network, training.parts, rng), training.masks)
+    ]
+
+    def from_mask(mask: tuple[Training, Flags, np.random.Generator]) -> Examples | None:
+        training, hidden, rng = mask
+        split = Split.of(training.network, hidden)
+        if training.network.layers or training.network.records.traits:
+            # Such a node is not known yet, or has lost its traits with its records.
+            split = split.between(split.visible.linked)
+        if not split.links:
+            return None
+        seen = features.on(split.visible)
+        examples = draw(split, seen.table(), seen.tiers(), training.counts, rng)
+        return replace(examples, weight=examples.weight * training.weight)
+
+    def prepare() -> PredictorTable:
+        features.scored()
+        return features.table()
+
+    parts, table = side_by_side(step(0.85)(lambda: parallel_map(from_mask, masks)), step(0.15)(prepare))
+    drawn = [part for part in parts if part]
+    if not any(0 < part.is_link.sum() < len(part) for part in drawn):
+        raise InputError("There is nothing to learn from: hiding links leaves their nodes without any.")
+    return Examples.join(drawn, table.columns)
+
+
+def draw(
+    split: Split,
+    table: PredictorTable,
+    tiers: Sequence[Pairs],
+    counts: tuple[int, int],
+    rng: np.random.Generator,
+) -> Examples:
+    """Up to `counts` links and non-links. Their offsets make the odds those of all links to all candidates.
+
+    A uniform draw holds almost no non-link that is hard to tell from a link. So each of `tiers` gives as many
+    as all remaining pairs do. They must be disjoint, and chosen without knowing the hidden links.
+    """
+    links, others = _some(split.links, counts[0], rng), split.candidates.without(split.links)
+    near = [tier[others.contains(tier)] for tier in tiers]
+    drawn = [_some(tier, counts[1] // (len(tiers) + 1), rng) for tier in near]
+    far = others.without(Pairs.join(Pairs.of(), *near))
+    far_drawn = far.sample(counts[1] - sum(map(len, drawn)), rng)
+
+    pairs = Pairs.join(links, *drawn, far_drawn)
+    rate = np.full(len(pairs), _rate(len(far_drawn), len(far)))
+    for tier, available, taken in zip(tiers, near, drawn, strict=True):
+        rate[pairs.within(tier)] = _rate(len(taken), len(available))
+    offset = np.log(split.share * _rate(len(links), len(split.links)) / rate)
+    is_link = np.arange(len(pairs)) < len(links)
+    return Examples(table.columns, table.values(pairs), is_link, offset, np.ones(len(pairs)), pairs.keys)
+
+
+def _some(pairs: Pairs, count: int, rng: np.random.Generator) -> Pairs:
+    return pairs if len(pairs) <= count else pairs[np.sort(rng.choice(len(pairs), count, replace=False))]
+
+
+def _rate(drawn: int, available: int) -> float:
+    return drawn / available if available else 1.0

@@ -1,0 +1,70 @@
+"""Turns a learner's log odds into a probability."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass
+from math import log
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from linkcast.arrays import Floats
+from linkcast.examples import Examples
+
+PRIOR_SPREAD = np.array([1, 1.5, 0.35])
+RESOLUTION = 20
+"""Examples whose log odds agree to one part in this many are counted together."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The odds of an observed link against an unlinked pair, as a curve of the learner's odds, x.
+
+    They are `ceiling` g / (1 + g), with g = `low` x + (`steep` x)³; the fields hold logarithms. There is a
+    ceiling because even the surest links have missing ones beside them, which are labelled as non-links.
+    The defaults suit a food web with a fifth of its links missing, and hold where examples are few.
+    """
+
+    low: float = log(1 / 4)
+    steep: float = log(2.5 / 4)
+    ceiling: float = log(4)
+
+    @classmethod
+    def fit(cls, outputs: Floats, examples: Examples) -> Calibration:
+        """Each output must come from a learner that did not see that example's pair."""
+        cells, cell_of = np.unique(
+            ((outputs + 1j * examples.offset) * RESOLUTION).round(), return_inverse=True
+        )
+        links, others = (
+            np.bincount(cell_of, examples.weight * side) for side in (examples.is_link, ~examples.is_link)
+        )
+        prior = np.array(astuple(cls()))
+
+        def loss(guess: Floats) -> float:
+            curve = cls(*guess)
+            logits = (
+                curve.ceiling + log_expit(curve._log_g(cells.real / RESOLUTION)) + cells.imag / RESOLUTION
+            )
+            surprise = -(links @ log_expit(logits) + others @ log_expit(-logits))
+            return float(surprise + (((guess - prior) / PRIOR_SPREAD) ** 2).sum() / 2)
+
+        # A gentle slope and a sharp step to a low ceiling can both be local optima.
+        fits = (
+            minimize(loss, prior + away, method="L-BFGS-B", tol=1e-6) for away in ((0, 0, 0), (0, 2, -1.5))
+        )
+        return cls(*min(fits, key=lambda fit: fit.fun).x.tolist())
+
+    def missing_link_chance(self, log_odds: Floats, missing_fraction: float) -> Floats:
+        """The chance that an unlinked pair is a real link, if this share of real links is unobserved.
+
+        The unlinked pairs hold the missing links, so it is the odds and not the sigmoid that are proportional
+        to that chance. Where that would pass 1, the curve levels off at 1 instead.
+        """
+        most = self.ceiling + log(missing_fraction / (1 - missing_fraction))
+        chance: Floats = np.exp(min(most, 0)) * expit(self._log_g(log_odds) + max(most, 0))
+        return chance
+
+    def _log_g(self, log_odds: Floats) -> Floats:
+        log_g: Floats = np.logaddexp(log_odds + self.low, 3 * (log_odds + self.steep))
+        return log_g

@@ -1,0 +1,57 @@
+"""Logistic regression with an offset for each example, and slopes drawn towards a prior."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from linkcast.arrays import Floats
+from linkcast.examples import Examples
+from linkcast.predictors.algebra import ratio
+
+MOST_STEPS = 50
+CONVERGED = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticModel:
+    slopes: Floats
+    intercept: float
+    effects: Floats
+    """The size of each slope per standard deviation of its column."""
+
+
+def fit_logistic(values: Floats, examples: Examples, prior: Floats, penalty: Floats) -> LogisticModel:
+    """`penalty` is on the squared distance from `prior`, per standard deviation."""
+    is_link, weight, offset = examples.is_link, examples.weight, examples.offset
+    mean, spread = values.mean(axis=1), values.std(axis=1)
+    spread[spread < 1e-6] = 0
+    design = np.vstack([ratio(values - mean[:, None], spread[:, None]), np.ones(len(is_link))])
+    penalty, prior = np.append(penalty, 1e-6), np.append(prior * spread, 0)
+
+    def loss(fitted: Floats) -> float:
+        logits = fitted @ design + offset
+        return float(
+            weight @ (np.logaddexp(0, logits) - logits * is_link) + penalty @ (fitted - prior) ** 2 / 2
+        )
+
+    fitted = prior.copy()
+    fitted[-1] = np.log(max(1, is_link.sum())) - logsumexp(prior @ design + offset)
+    current = loss(fitted)
+    for _ in range(MOST_STEPS):
+        chance = expit(fitted @ design + offset)
+        gradient = design @ (weight * (chance - is_link)) + penalty * (fitted - prior)
+        curved = design * np.sqrt(weight * chance * (1 - chance))
+        step = np.linalg.solve(curved @ curved.T + np.diag(penalty), gradient)
+        if gradient @ step < CONVERGED:
+            break
+        while (following := loss(fitted - step)) > current:
+            step /= 2
+        fitted, current = fitted - step, following
+    slopes = ratio(fitted[:-1], spread)
+    return LogisticModel(slopes, float(fitted[-1] - slopes @ mean), np.abs(fitted[:-1]))
+
+
+def fit_intercept(log_odds: Floats, examples: Examples) -> float:
+    nothing = np.zeros(0)
+    return fit_logistic(np.zeros((0, len(examples))), examples.shifted(log_odds), nothing, nothing).intercept

@@ -1,0 +1,177 @@
+"""The method, as an estimator: hide some records, learn to find their links again, and apply that to all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
+
+from linkcast.arrays import Floats
+from linkcast.examples import Examples, training_examples
+from linkcast.feasibility import MIN_LINKS, is_species_list, require_trainable
+from linkcast.features import Features, Window
+from linkcast.holdouts import Holdout, holdout_for
+from linkcast.learners import Learner
+from linkcast.learners.calibration import Calibration
+from linkcast.learners.classifier import Classifier
+from linkcast.methods import Method, method_of, on_references
+from linkcast.network import Network
+from linkcast.parallel import threads
+from linkcast.predictors import USES, Model
+from linkcast.predictors.references import ReferenceModel
+from linkcast.predictors.table import aligned
+from linkcast.predictors.trait_space import TraitSpace
+from linkcast.progress import step
+from linkcast.ranking import BLOCK, best_pairs, named_pairs, numbered_pairs
+from linkcast.references import on_shared_traits, terms_of, without_copies
+from linkcast_schemas.options import Member, Options
+from linkcast_schemas.options import Method as MethodName
+from linkcast_schemas.results import Meaning
+
+ReferenceUse: TypeAlias = Literal["auto", "predictors", "training", "traits"]
+AS_IN_A_JOB = {"method", "missing_fraction", "search", "flow", "ensemble"}
+
+
+@dataclass(eq=False, repr=False)
+class LinkPredictor(BaseEstimator):  # type: ignore[misc]
+    """Ranks the pairs of a network by how likely they are to be links.
+
+    `learner` is any scikit-learn classifier, and `holdout` a name or a `Holdout`. By default `method` and
+    the network choose them. `references` says how a network's references are used. The rest are as in a job.
+    """
+
+    learner: Any = None
+    _: KW_ONLY
+    method: MethodName = "stack"
+    holdout: Holdout | str | None = None
+    missing_fraction: float = 0.2
+    references: ReferenceUse = "auto"
+    search: int = 6
+    flow: int = 3
+    ensemble: tuple[Member, ...] = ()
+    n_jobs: int | None = None
+    random_state: int | None = 0
+
+    def fit(self, network: Network, y: None = None) -> Self:
+        method = method_of(Options.parse({name: getattr(self, name) for name in AS_IN_A_JOB}))
+        require_trainable(network, method)
+        holdout, rng = holdout_for(network, self.holdout), np.random.default_rng(self.random_state)
+        with threads(self.n_jobs):
+            self.references_ = self.use_of_references(network)
+            # Predictors, such as shared partners or a gap in body mass, see only the network they are given.
+            self.features_ = self._features(network, method, rng)
+            # Each holdout hides records. Its links are the positives, described by what stayed visible.
+            network = self.features_.network
+            own = self.references_ == "predictors"
+            plan = method.training(network) if own else on_references(network.references)
+            with step(0.6, "computing predictors"):
+                examples = training_examples(self.features_, plan, holdout, rng)
+            with step(0.4, "training"):
+                return self._learn(examples, rng)
+
+    def _learn(self, examples: Examples, rng: np.random.Generator) -> Self:
+        learner = method_of(self).learner(self.features_.network) if self.learner is None else self.learner
+        fitted = (learner if isinstance(learner, Learner) else Classifier(learner)).fit(examples, rng)
+        # Every link of a species list is missing, so its score is the chance that a survey would find it.
+        all_missing = self.features_.network.is_forecast or self.references_ == "traits"
+        self.meaning_: Meaning = "vote" if not fitted.unseen else "link" if all_missing else "missing_link"
+        if fitted.unseen and not all_missing:
+            # Log odds become chances by a curve that is fitted on pairs which the learner had not seen.
+            self.calibration_ = Calibration.fit(fitted.unseen(), examples)
+        self.examples_, self.learner_ = examples, replace(fitted, unseen=None)
+        return self
+
+    def rank(self, top: int | None = 1_000_000) -> pl.DataFrame:
+        """`rank`, `source`, `target` and `score` of the best candidates, now described by every record."""
+        check_is_fitted(self)
+        with threads(self.n_jobs):
+            pairs, outputs, _ = best_pairs(
+                self.features_, lambda values: (self.output(values), values[:0]), top
+            )
+        return named_pairs(self.features_.network, pairs, self.chances(outputs))
+
+    def predict_proba(self, pairs: Iterable[tuple[str, str]] | pl.DataFrame) -> Floats:
+        """For each source and target, 1 - score and score. A known link scores 1, and an absence 0."""
+        check_is_fitted(self)
+        network = self.features_.network
+        asked = numbered_pairs(network, pairs)
+        with threads(self.n_jobs):
+            blocks = (self.scores(self.features_.table().values(block)) for block in asked.blocks(BLOCK))
+            scores = np.concatenate([[], *blocks])
+        scores[asked.within(network.known_links)], scores[asked.within(network.absences)] = 1, 0
+        return np.column_stack([1 - scores, scores])
+
+    @classmethod
+    def from_options(cls, options: Options) -> Self:
+        shared = options.model_dump(include=AS_IN_A_JOB)
+        holdout = None if options.missingness == "uniform" else options.missingness
+        return cls(**shared, holdout=holdout, random_state=options.seed)
+
+    def ablated(self, model: Model) -> Self:
+        """Trained on the same examples with only the predictors of links, or only those of traits."""
+        columns = tuple(column for column in self.examples_.columns if column.predictor.uses in USES[model])
+        rng = np.random.default_rng(self.random_state)
+        return copy(self)._learn(Examples.join([self.examples_], columns), rng)
+
+    def output(self, values: Floats) -> Floats:
+        """The learner's, from the values of `features_.table()`."""
+        return self.learner_.output(aligned(values, self.features_.table().columns, self.examples_.columns))
+
+    def scores(self, values: Floats) -> Floats:
+        return self.chances(self.output(values))
+
+    def chances(self, outputs: Floats, missing_fraction: float | None = None) -> Floats:
+        if self.meaning_ == "missing_link":
+            return self.calibration_.missing_link_chance(outputs, missing_fraction or self.missing_fraction)
+        chances: Floats = expit(outputs) if self.meaning_ == "link" else outputs.clip(0, 1)
+        return chances
+
+    def use_of_references(self, network: Network) -> ReferenceUse:
+        """With too few links of its own, the network leaves the training to its references."""
+        if self.references != "auto" and network.references:
+            return self.references
+        if not network.references or len(network.links) >= MIN_LINKS:
+            return "predictors"
+        return "traits" if is_species_list(network) else "training"
+
+    def _features(self, network: Network, method: Method, rng: np.random.Generator) -> Features:
+        network = (
+            without_copies(network)[0] if self.references_ == "predictors" else on_shared_traits(network)
+        )
+        predictors, traits = method.predictors(network), TraitSpace(network)
+        if network.layers:
+            seed = int(rng.integers(2**32))
+            return Window(network, predictors, traits, method.lags(network), self.search, self.flow, seed)
+        if self.references_ == "traits":
+            predictors = [predictor for predictor in predictors if predictor.uses == "traits"]
+        elif self.references_ == "predictors" and network.references:
+            predictors += self._reference_model(network).predictors()
+        return Features(network, predictors, traits)
+
+    def _reference_model(self, network: Network) -> ReferenceModel:
+        """It is kept with the references, since the folds of a test all want the same one."""
+        shared, memo = on_shared_traits(network), network.references[0].memo
+        key = (network.references, terms_of(shared), self.holdout, self.random_state)
+        if key not in memo:
+            model = clone(self).set_params(learner=None, references="training", missing_fraction=0.2)
+            with step(0):
+                model.fit(replace(shared.references[0], references=shared.references))
+                fits = {"full": model} | {name: model.ablated(name) for name in model.ablations}
+            scores = {name: fit.scores for name, fit in fits.items()}
+            memo[key] = ReferenceModel(
+                frozenset(t.name for t in shared.traits), model.examples_.columns, scores
+            )
+        reference_model: ReferenceModel = memo[key]
+        return reference_model
+
+    @property
+    def ablations(self) -> tuple[Model, ...]:
+        uses = {column.predictor.uses for column in self.examples_.columns}
+        return ("structure", "traits") if {"links", "traits"} <= uses else ()

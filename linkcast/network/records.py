@@ -1,0 +1,143 @@
+"""The rows of a survey. Links, layers and the traits on those rows follow from the visible ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.network.pairs import Pairs
+from linkcast.network.traits import (
+    CategoricalTrait,
+    NumericTrait,
+    TaxonomyTrait,
+    Trait,
+    has_value,
+    spans_orders,
+    stacked,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedTrait:
+    """A trait that is written on each record, for one end or both."""
+
+    cells: Trait
+    """One row for each distinct value."""
+    ends: Indices
+    """Two by records: the row of `cells` for the source, and that for the target. -1 is none."""
+    may_take_log: bool = False
+    """It is a number, and not a logarithm already."""
+
+    def pooled(self, nodes: Indices, counted: Flags, size: int) -> Trait:
+        """Each node's median, or all its categories. `nodes` and `counted` are shaped like `ends`."""
+        counted = counted & (self.ends >= 0)
+        node, cell, cells = nodes[counted], self.ends[counted], self.cells
+        match cells:
+            case NumericTrait():
+                medians = pl.DataFrame({"node": node, "value": cells.values[cell]}).group_by("node").median()
+                values = np.full(size, np.nan)
+                values[medians["node"].to_numpy()] = medians["value"].to_numpy()
+                return replace(
+                    cells, values=np.where(values > 0, values, np.nan) if cells.log_scale else values
+                )
+            case CategoricalTrait():
+                holds = csr_array((np.ones(len(node), bool), (node, cell)), shape=(size, len(cells.members)))
+                members = holds @ cells.members
+                used = np.flatnonzero(members.any(axis=0))
+                return CategoricalTrait(
+                    cells.name, tuple(cells.categories[k] for k in used), members[:, used]
+                )
+            case TaxonomyTrait():
+                taxa = np.full((size, len(cells.ranks)), -1)
+                np.maximum.at(taxa, node, cells.taxa[cell])
+                return replace(cells, taxa=taxa)
+
+    def rescaled(self, nodes: Indices, counted: Flags, size: int) -> RecordedTrait:
+        if not isinstance(self.cells, NumericTrait):
+            return self
+        plain = replace(self, cells=replace(self.cells, log_scale=False)).pooled(nodes, counted, size)
+        assert isinstance(plain, NumericTrait)
+        return replace(
+            self, cells=replace(self.cells, log_scale=self.may_take_log and spans_orders(plain.values))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """A pair may be in several records, and a record may join a node to itself."""
+
+    pairs: Pairs
+    layer: Indices
+    """0 throughout without layers."""
+    amount: Floats
+    """As the file gave it, or else 1. With 0 the record says that the pair was not seen."""
+    traits: tuple[RecordedTrait, ...] = ()
+
+    @classmethod
+    def of(cls, *layers: Pairs) -> Records:
+        """One record for each link."""
+        layer = np.repeat(np.arange(len(layers)), [len(links) for links in layers])
+        return cls(Pairs.join(*layers), layer, np.ones(len(layer)))
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, which: Indices | Flags) -> Records:
+        traits = tuple(replace(trait, ends=trait.ends[:, which]) for trait in self.traits)
+        return Records(self.pairs[which], self.layer[which], self.amount[which], traits)
+
+    @property
+    def is_link(self) -> Flags:
+        is_link: Flags = (self.amount > 0) & (self.pairs.source != self.pairs.target)
+        return is_link
+
+    def in_order(self, undirected: bool) -> Records:
+        """The same whatever the order of a file's rows or, without direction, of its two columns."""
+        turned = (self.pairs.source > self.pairs.target) & undirected
+        traits = tuple(replace(t, ends=np.where(turned, t.ends[::-1], t.ends)) for t in self.traits)
+        pairs = self.pairs.lower_first() if undirected else self.pairs
+        keys = [self.layer, pairs.keys, self.amount, *(end for trait in traits for end in trait.ends)]
+        return replace(self, pairs=pairs, traits=traits)[np.lexsort(keys[::-1])]
+
+    def followed_by(self, later: Records) -> Records:
+        """A later record's traits replace those of the earlier records of its pair and layer."""
+        both = Records(
+            Pairs.join(self.pairs, later.pairs),
+            np.append(self.layer, later.layer),
+            np.append(self.amount, later.amount),
+        )
+        places = (
+            pl.DataFrame({"layer": both.layer, "pair": both.pairs.keys}).to_struct().rank("dense").to_numpy()
+        )
+        traits = {
+            t.cells.name: replace(t, ends=np.pad(t.ends, ((0, 0), (0, len(later))), constant_values=-1))
+            for t in self.traits
+        }
+        for trait in later.traits:
+            ends = np.pad(trait.ends, ((0, 0), (len(self), 0)), constant_values=-1)
+            if (before := traits.get(trait.cells.name)) is None:
+                traits[trait.cells.name] = replace(trait, ends=ends)
+                continue
+            replaced = [np.isin(places, places[end >= 0]) for end in ends]
+            ends = np.where(
+                ends >= 0, ends + len(has_value(before.cells)), np.where(replaced, -1, before.ends)
+            )
+            traits[trait.cells.name] = replace(before, cells=stacked(before.cells, trait.cells), ends=ends)
+        return replace(both, traits=tuple(traits.values()))
+
+    def pooled_traits(self, size: int) -> list[Trait]:
+        return [trait.pooled(*self._describing(size), size) for trait in self.traits]
+
+    def rescaled(self, size: int) -> Records:
+        """With each numeric trait on the scale that these records alone call for."""
+        return replace(self, traits=tuple(t.rescaled(*self._describing(size), size) for t in self.traits))
+
+    def _describing(self, size: int) -> tuple[Indices, Flags]:
+        # A value that two nodes share through a record of zero would mark that pair as no hidden link. So
+        # such a record describes only a node that has no other.
+        nodes, seen = np.array([self.pairs.source, self.pairs.target]), self.amount > 0
+        return nodes, seen | (np.bincount(nodes[:, seen].ravel(), minlength=size) == 0)[nodes]

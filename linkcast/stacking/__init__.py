@@ -1,1 +1,0 @@
-"""From predictors to a ranking: training examples, learners and scores."""

@@ -1,1 +1,0 @@
-"""Networks in time layers: forecast the next layer, or complete the last."""

@@ -1,0 +1,138 @@
+"""`LinkPredictor` as a user of scikit-learn expects it, and extended from outside the library."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+import linkcast
+from linkcast import Holdout, LinkPredictor, cross_validate
+from linkcast.synthetic.example import example_web
+from tests.networks import grouped_network, in_layers
+
+LINKS, SPECIES = example_web()
+WEB = linkcast.read(LINKS, SPECIES)
+GROUPED = grouped_network(30)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return LinkPredictor().fit(WEB)
+
+
+def test_predict_is_read_fit_rank_and_cross_validate(model):
+    result = linkcast.predict(LINKS, SPECIES, ablation=False)
+    assert model.rank().equals(result.links)
+    assert cross_validate(model, WEB).evaluation == result.evaluation
+
+
+def test_predict_proba_agrees_with_the_ranking_and_knows_the_links(model):
+    ranked = model.rank()[::40]
+    chances = model.predict_proba(ranked)
+    np.testing.assert_allclose(chances, np.column_stack([1 - ranked["score"], ranked["score"]]))
+    assert model.predict_proba(LINKS.rows()[:2]).tolist() == [[0, 1], [0, 1]]
+    assert model.predict_proba([]).shape == (0, 2)
+
+
+def test_parameters_are_kept_as_given_and_a_clone_is_unfitted():
+    learner = RandomForestClassifier(5)
+    model = LinkPredictor(learner, missing_fraction=0.3).set_params(learner__max_depth=2)
+    assert model.fit(GROUPED) is model
+    assert model.get_params()["learner"] is learner
+    assert not hasattr(learner, "estimators_")
+    copy = clone(model)
+    assert (copy.missing_fraction, copy.learner.max_depth) == (0.3, 2)
+    with pytest.raises(NotFittedError):
+        copy.rank()
+    assert copy.fit(GROUPED).rank().equals(model.rank())
+
+
+def test_fitting_again_forgets_the_first_network(model):
+    assert clone(model).fit(GROUPED).fit(WEB).rank().equals(model.rank())
+
+
+@pytest.mark.parametrize(
+    ("learner", "network"),
+    [
+        (None, WEB),
+        (RandomForestClassifier(5), WEB),
+        (None, in_layers([GROUPED] * 3)),
+        (None, replace(GROUPED, references=(grouped_network(24, seed=1),))),
+    ],
+    ids=["default", "classifier", "layers", "references"],
+)
+def test_a_fitted_model_can_be_pickled(learner, network):
+    model = LinkPredictor(learner).fit(network)
+    assert pickle.loads(pickle.dumps(model)).rank().equals(model.rank())
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        RandomForestClassifier(20, min_samples_leaf=5),
+        make_pipeline(StandardScaler(), LogisticRegression(max_iter=500)),
+        make_pipeline(StandardScaler(), LinearSVC()),
+        make_pipeline(StandardScaler(), KNeighborsClassifier(15)),
+    ],
+    ids=["forest", "logistic", "no probabilities", "no weights"],
+)
+def test_any_classifier_is_a_learner(learner):
+    assert cross_validate(LinkPredictor(learner), GROUPED, folds=2).roc_auc > 0.8
+
+
+class NearestMean(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.direction_ = (X[y].mean(axis=0) - X[~y].mean(axis=0)) / (X.var(axis=0) + 1e-9)
+        return self
+
+    def decision_function(self, X):
+        return X @ self.direction_
+
+
+class EveryNthLink(Holdout):
+    description = "The links were dealt out in turn."
+
+    def hide(self, network, parts, rng):
+        for part in range(parts):
+            yield network.records_of(network.links[part::parts])
+
+
+def test_a_new_learner_and_a_new_holdout_need_no_change_to_the_library(fits):
+    scores = cross_validate(LinkPredictor(NearestMean(), holdout=EveryNthLink(), n_jobs=1), GROUPED, folds=3)
+    assert scores.roc_auc > scores.roc_auc_chance + 0.25
+    assert EveryNthLink.description in scores.evaluation.protocol
+    first = fits[0]
+    assert isinstance(first.learner_.estimator, NearestMean)
+    visible = first.features_.network.links
+    assert visible.keys.tolist() == GROUPED.links.without(GROUPED.links[::3]).keys.tolist()
+    assert first.examples_.keys[first.examples_.is_link][:5].tolist() == visible[::10][:5].keys.tolist()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.predict_proba([("nobody", "else")]), "no source called 'nobody'"),
+        (lambda model: model.predict_proba([(LINKS[0, 0],) * 2]), "paired with itself"),
+        (lambda model: cross_validate(model, WEB, "time"), "takes links, rare, consumers"),
+        (lambda _: LinkPredictor(method="papers").fit(WEB), "'stack' or 'paper'"),
+        (lambda _: LinkPredictor(missing_fraction=1).fit(WEB), "missing_fraction=1"),
+        (lambda model: cross_validate(model, WEB, folds=1), "one fold would hide every link"),
+    ],
+)
+def test_refusals_name_the_cause(model, call, message):
+    with pytest.raises(linkcast.InputError, match=message):
+        call(model)
+
+
+def test_a_table_in_place_of_a_network_is_told_to_be_read():
+    with pytest.raises(TypeError, match=r"linkcast\.read"):
+        LinkPredictor().fit(LINKS)
