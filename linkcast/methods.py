@@ -9,13 +9,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar
 
 from linkcast.holdouts import Training
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
-from linkcast_schemas.options import Member
+from linkcast_schemas.options import Member, Options
 from linkcast_schemas.options import Method as MethodName
 
 if TYPE_CHECKING:
@@ -130,21 +130,8 @@ class Paper(Method):
 METHODS: dict[str, type[Stack | Paper]] = {"stack": Stack, "paper": Paper}
 
 
-class Settings(Protocol):
-    """A job's options, or a `LinkPredictor`."""
-
-    @property
-    def method(self) -> MethodName: ...
-    @property
-    def search(self) -> int: ...
-    @property
-    def flow(self) -> int: ...
-    @property
-    def ensemble(self) -> tuple[Member, ...]: ...
-
-
-def method_of(settings: Settings) -> Method:
-    return METHODS[settings.method](settings.search, settings.flow, settings.ensemble)
+def method_of(options: Options) -> Method:
+    return METHODS[options.method](options.search, options.flow, options.ensemble)
 
 
 def on_references(references: tuple[Network, ...]) -> list[Training]:

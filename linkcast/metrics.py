@@ -3,18 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
 from linkcast.arrays import Flags, Floats
-from linkcast_schemas.evaluation import ReliabilityBin
+from linkcast_schemas.evaluation import Evaluation, ModelScore, ReliabilityBin
 
 FALSE_POSITIVE_RATES = np.concatenate([[0, 0.0001, 0.0003, 0.001, 0.003], np.linspace(0.01, 1, 100).round(2)])
 RECALLS = np.linspace(0.01, 1, 100).round(2)
 RELIABILITY_EDGES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9)])
 NOTEWORTHY = 0.05
 """Nearly all pairs score less, and are so easy to get right that they would hide any error."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluated:
+    evaluation: Evaluation
+
+    @property
+    def full(self) -> ModelScore | None:
+        """The test of the model that made the ranking. Without one, it and the four AUCs are None."""
+        return self.evaluation.models.get("full")
+
+    @property
+    def roc_auc(self) -> float | None:
+        return self.full.roc_auc if self.full else None
+
+    @property
+    def roc_auc_chance(self) -> float | None:
+        """What the same test scores when links carry no signal."""
+        return self.full.roc_auc_chance if self.full else None
+
+    @property
+    def pr_auc(self) -> float | None:
+        return self.full.pr_auc if self.full else None
+
+    @property
+    def pr_auc_chance(self) -> float | None:
+        return self.full.pr_auc_chance if self.full else None
 
 
 class RankingMetrics:

@@ -60,7 +60,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     random_state: int | None = 0
 
     def fit(self, network: Network, y: None = None) -> Self:
-        method = method_of(Options.parse({name: getattr(self, name) for name in AS_IN_A_JOB}))
+        method = method_of(self.options)
         require_trainable(network, method)
         holdout, rng = holdout_for(network, self.holdout), np.random.default_rng(self.random_state)
         with threads(self.n_jobs):
@@ -77,7 +77,9 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
                 return self._learn(examples, rng)
 
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Self:
-        learner = method_of(self).learner(self.features_.network) if self.learner is None else self.learner
+        learner = (
+            method_of(self.options).learner(self.features_.network) if self.learner is None else self.learner
+        )
         fitted = (learner if isinstance(learner, Learner) else Classifier(learner)).fit(examples, rng)
         # Every link of a species list is missing, so its score is the chance that a survey would find it.
         all_missing = self.features_.network.is_forecast or self.references_ == "traits"
@@ -113,6 +115,11 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         shared = options.model_dump(include=AS_IN_A_JOB)
         holdout = None if options.missingness == "uniform" else options.missingness
         return cls(**shared, holdout=holdout, random_state=options.seed)
+
+    @property
+    def options(self) -> Options:
+        """The parameters that a job has too, checked as a job's are."""
+        return Options.parse({name: getattr(self, name) for name in AS_IN_A_JOB})
 
     def ablated(self, model: Model) -> Self:
         """Trained on the same examples with only the predictors of links, or only those of traits."""

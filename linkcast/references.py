@@ -116,13 +116,17 @@ def same_nodes(network: Network, reference: Network) -> Indices:
     named, best, second = (
         len(same_links(network.links, numbers, reference)) for numbers in (by_name, by_traits, runner_up)
     )
-    # Where traits decide the links, any like nodes share many. Only the same nodes share more than that.
-    same = best > named and best - second > BY_CHANCE * np.sqrt(best + second)
-    return np.asarray(by_traits if same else by_name)
+    twins = [
+        int((own_points[numbers >= 0, 2:] == their_points[numbers[numbers >= 0], 2:]).all(axis=1).sum())
+        for numbers in (by_traits, runner_up)
+    ]
+    # Any like nodes share many links, and some share all their traits. The same nodes share clearly more.
+    same = any(one - other > BY_CHANCE * np.sqrt(one + other) for one, other in ((best, second), twins))
+    return np.asarray(by_traits if same and best > named else by_name)
 
 
 def _points(network: Network, reference: Network) -> list[Floats]:
-    """The nodes of each by their shared traits. Degrees tell apart those whose traits are equal."""
+    """The nodes of each: two columns of degrees, which only break ties, and then their shared traits."""
     both = on_shared_traits(replace(network, references=(reference,)))
     ends = [(each.size, each.links) for each in (network, reference)]
     columns = [
@@ -164,10 +168,11 @@ def is_copy(network: Network, reference: Network) -> bool:
 
 def _shape(network: Network) -> str:
     """The same for a network under any names."""
-    graph = nx.DiGraph() if network.kind == "directed" else nx.Graph()
-    graph.add_edges_from(zip(network.links.source.tolist(), network.links.target.tolist(), strict=True))
-    nx.set_node_attributes(graph, dict(graph.degree), "degree")
-    return str(nx.weisfeiler_lehman_graph_hash(graph, node_attr="degree"))
+    # With direction, a node stands twice: once for its links out, and once for those in.
+    apart = network.size * (network.kind != "undirected")
+    graph = nx.Graph(zip(network.links.source.tolist(), (network.links.target + apart).tolist(), strict=True))
+    nx.set_node_attributes(graph, {node: (node < apart, links) for node, links in graph.degree}, "start")
+    return str(nx.weisfeiler_lehman_graph_hash(graph, node_attr="start"))
 
 
 def without_copies(network: Network) -> tuple[Network, list[Notice]]:

@@ -36,6 +36,10 @@ def network(size, links, kind="directed", traits=(), **fields):
     )
 
 
+def named_links(net):
+    return {(net.names[i], net.names[j]) for i, j in zip(net.links.source, net.links.target, strict=True)}
+
+
 def allowed_pairs(net):
     return [
         (i, j) for i in net.sources for j in net.targets if i != j and (i < j or net.kind != "undirected")

@@ -16,7 +16,7 @@ def listed(pairs):
 @given(st.integers(3, 12), st.floats(0, 1), st.sampled_from(["directed", "undirected", "bipartite"]))
 def test_candidates_are_the_pairs_that_are_neither_links_nor_absences(size, density, kind):
     known = random_network(size, density, kind)
-    net = replace(known, links=known.links[::2], absences=known.links[1::2])
+    net = replace(known.with_links(known.links[::2]), absences=known.links[1::2])
     expected = [pair for pair in allowed_pairs(net) if pair not in listed(known.links)]
     candidates = Candidates(net)
     assert listed(Pairs.join(Pairs.of(), *candidates.blocks(5))) == expected

@@ -81,7 +81,7 @@ def test_a_fitted_model_can_be_pickled(learner, network):
         RandomForestClassifier(20, min_samples_leaf=5),
         make_pipeline(StandardScaler(), LogisticRegression(max_iter=500)),
         make_pipeline(StandardScaler(), LinearSVC()),
-        make_pipeline(StandardScaler(), KNeighborsClassifier(15)),
+        make_pipeline(StandardScaler(), KNeighborsClassifier(100)),
     ],
     ids=["forest", "logistic", "no probabilities", "no weights"],
 )

@@ -6,11 +6,18 @@ import numpy as np
 import pytest
 
 import linkcast
-from linkcast.network.pairs import Pairs
 from linkcast.network.traits import CategoricalTrait, NumericTrait
 from linkcast.references import is_copy, mismatches, on_shared_traits, same_nodes
 from linkcast.synthetic.example import example_web
-from tests.networks import grouped_network, in_layers, network, random_network, relabelled, without
+from tests.networks import (
+    grouped_network,
+    in_layers,
+    named_links,
+    network,
+    random_network,
+    relabelled,
+    without,
+)
 from tests.networks import run as run_alone
 
 
@@ -59,12 +66,18 @@ def test_references_join_a_networks_own_predictors():
 @pytest.mark.parametrize("disguise", [str.upper, lambda name: f"taxon {name[::-1]}"])
 def test_a_reference_that_holds_the_network_does_not_give_the_test_away(disguise, fits):
     whole = random_network(30, 0.3, "undirected", traits=True)
-    run(without(whole, whole.links[::3]), (replace(whole, names=tuple(map(disguise, whole.names))),), folds=2)
+    run(
+        without(whole, whole.links[::3]),
+        (replace(whole, names=tuple(map(disguise, whole.names))),),
+        folds=2,
+        ablation=False,
+    )
     _, *folds = (fit.features_.network for fit in fits if fit.references_ == "predictors")
     assert len(folds) == 2
     for visible in folds:
-        expected = Pairs.join(visible.links, whole.links[::3]).distinct()
-        assert visible.references[0].links.keys.tolist() == expected.keys.tolist()
+        (reference,) = visible.references
+        left = named_links(replace(reference, names=whole.names))
+        assert left == named_links(visible) | named_links(whole.with_links(whole.links[::3]))
 
 
 def test_a_held_out_reference_takes_its_links_out_of_those_that_overlap_it():

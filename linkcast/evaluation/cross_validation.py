@@ -14,7 +14,8 @@ from linkcast.evaluation.summary import summarise
 from linkcast.feasibility import MIN_LINKS, require_trainable
 from linkcast.holdouts import BothWays, Holdout, Split, holdout_for
 from linkcast.methods import method_of
-from linkcast.model import AS_IN_A_JOB, LinkPredictor
+from linkcast.metrics import Evaluated
+from linkcast.model import LinkPredictor
 from linkcast.network import Network, Records
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
@@ -31,28 +32,8 @@ NO_AUC = "There is no AUC to say how good it is."
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
-    evaluation: Evaluation
+class Scores(Evaluated):
     losses: Sequence[Losses] = ()
-
-    @property
-    def roc_auc(self) -> float | None:
-        return self._figure("roc_auc")
-
-    @property
-    def roc_auc_chance(self) -> float | None:
-        return self._figure("roc_auc_chance")
-
-    @property
-    def pr_auc(self) -> float | None:
-        return self._figure("pr_auc")
-
-    @property
-    def pr_auc_chance(self) -> float | None:
-        return self._figure("pr_auc_chance")
-
-    def _figure(self, name: str) -> float | None:
-        return getattr(self.evaluation.models.get("full"), name, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +65,8 @@ def cross_validate(
 
     `holdout` is the model's own by default. `ablation` also tests structure alone and traits alone.
     """
-    Options.parse({"folds": folds, "repeats": repeats} | {name: getattr(model, name) for name in AS_IN_A_JOB})
-    require_trainable(network, method_of(model))
+    Options.parse({"folds": folds, "repeats": repeats})
+    require_trainable(network, method_of(model.options))
     holdout = holdout_for(network, holdout or model.holdout)
     network, notices = without_copies(network)
     notices += mismatches(network)

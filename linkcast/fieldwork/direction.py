@@ -7,7 +7,7 @@ import polars as pl
 
 from linkcast.network import Network
 from linkcast.reading import ReadingOptions
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, quoted
 from linkcast_schemas.readback import Notice

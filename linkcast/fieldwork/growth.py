@@ -9,7 +9,7 @@ from linkcast.arrays import Flags
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.network.traits import of_nodes
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
 

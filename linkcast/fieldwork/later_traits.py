@@ -12,11 +12,11 @@ from linkcast.network.records import RecordedTrait
 from linkcast.network.traits import TaxonomyTrait, Trait, has_value, overlaid
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.files.sources import open_table
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import LEAST_SHARE_MATCHED, NodeTable, read_node_table
+from linkcast.reading.nodes.kinds import with_sides
 from linkcast.reading.nodes.numbering import Nodes
 from linkcast.reading.nodes.rows import columns_by_node
-from linkcast.reading.nodes.sides import with_sides
-from linkcast.reading.nodes.table import LEAST_SHARE_MATCHED, NodeTable, read_node_table
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import quoted
 from linkcast.reading.table import places_named

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.fieldwork.absences import read_later_absences
-from linkcast.fieldwork.direction import require_forwards, with_sides_right
+from linkcast.fieldwork.direction import note_if_assumed, require_forwards, with_sides_right
 from linkcast.fieldwork.growth import among_known, grown, nodes_of
 from linkcast.fieldwork.later_traits import later_row_traits, node_tables, with_later_traits
 from linkcast.fieldwork.sheets import read_sheet, without_left_out
@@ -16,9 +16,12 @@ from linkcast.network.pairs import Pairs
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.links.edge_list import read_pairs
 from linkcast.reading.links.shapes import layer_labels, read_layer_files
-from linkcast.reading.nodes.numbering import Nodes, number_nodes
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.nodes.numbering import UNKNOWN, Nodes, number_nodes
+from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.table import Table, words
 from linkcast.reading.time.columns import asks_for_time
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.readback import Notice
@@ -108,3 +111,54 @@ def _require_same_question(network: Network, inputs: Inputs, given: ReadingOptio
             "The job's network has no layers, so later links cannot be given times. "
             "Send them as edges, without the fields about time."
         )
+
+
+def read_later_absences(
+    table: Table,
+    sheet: NamedPairs,
+    found: Pairs,
+    nodes: Nodes,
+    network: Network,
+    options: ReadingOptions,
+    notices: list[Notice],
+) -> Pairs:
+    """`sheet` is the same season's file of links, and `found` are its links."""
+    if (named := read_pairs(table, nodes.names, options, notices)) is None:
+        return Pairs.of()
+    if network.kind == "bipartite":
+        named, _ = with_sides_right(named, nodes, notices)
+    elif network.kind == "directed":
+        named = _same_way(named, sheet, notices)
+    source, target = named.rows["source"], named.rows["target"]
+    pairs = nodes.pairs(source, target)
+    strangers = pl.concat([source.filter(pairs.source == UNKNOWN), target.filter(pairs.target == UNKNOWN)])
+    if unknown := sorted(set(strangers)):
+        message = (
+            f"{table.label}: set aside the rows with {listed(unknown)}, which the network does not have."
+        )
+        notices.append(Notice("absences_unknown", message + near_matches(unknown, network.names)))
+    pairs = pairs.lower_first() if network.kind == "undirected" else pairs
+    if len(both := np.flatnonzero(pairs.within(found) & (pairs.source != pairs.target))):
+        index = int(both[0])
+        raise named.table.fault(
+            f"the pair {quoted(source[index])}, {quoted(target[index])} is also among the edges "
+            f"({counted(len(both), 'such row')} in all). Remove it from one or the other.",
+            index,
+        )
+    return pairs
+
+
+def _same_way(named: NamedPairs, sheet: NamedPairs, notices: list[Notice]) -> NamedPairs:
+    """Role headings hold. Without them, the headings of the edges show the way round."""
+    if named.has_roles:
+        return named
+    own, theirs = ([words(heading) for heading in each.headings or ()] for each in (named, sheet))
+    if own and own == theirs[::-1]:
+        return named.turned(pl.repeat(True, len(named.rows), eager=True))
+    if sheet.swapped and not (own and own == theirs):
+        raise named.table.fault(
+            "cannot tell whether its columns run the same way as those of the edges. "
+            "Head both tables resource and consumer, or source and target."
+        )
+    note_if_assumed(named, notices)
+    return named

@@ -13,9 +13,9 @@ from linkcast.reading.links.filters import without_ignored
 from linkcast.reading.links.headers import with_pair_header
 from linkcast.reading.links.matrix import read_matrix
 from linkcast.reading.links.matrix_layout import find_matrix
-from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.shapes import read_links
 from linkcast.reading.margins import MARGIN_ROWS, without_margins
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table, places_named
 from linkcast.reading.time.columns import heads_times

@@ -10,7 +10,7 @@ from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading import ReadingOptions
 from linkcast.reading.limits import require_within
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.time.layers import MOST_AS_THEY_STAND, layer_rows
 from linkcast_schemas.options import MOST_LAYERS

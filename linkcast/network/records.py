@@ -104,7 +104,10 @@ class Records:
         return replace(self, pairs=pairs, traits=traits)[np.lexsort(keys[::-1])]
 
     def followed_by(self, later: Records) -> Records:
-        """A later record's traits replace those of the earlier records of its pair and layer."""
+        """A later record's traits replace those of the earlier records of its pair and layer.
+
+        Later records that repeat every link and trait are the whole survey over again, and stand alone.
+        """
         both = Records(
             Pairs.join(self.pairs, later.pairs),
             np.append(self.layer, later.layer),
@@ -113,6 +116,10 @@ class Records:
         places = (
             pl.DataFrame({"layer": both.layer, "pair": both.pairs.keys}).to_struct().rank("dense").to_numpy()
         )
+        earlier, again = places[: len(self)][self.is_link], places[len(self) :][later.is_link]
+        names = [{trait.cells.name for trait in each.traits} for each in (self, later)]
+        if len(earlier) and np.isin(earlier, again).all() and names[0] <= names[1]:
+            return later
         traits = {
             t.cells.name: replace(t, ends=np.pad(t.ends, ((0, 0), (0, len(later))), constant_values=-1))
             for t in self.traits

@@ -12,13 +12,12 @@ from linkcast.network.records import RecordedTrait
 from linkcast.network.traits import Trait
 from linkcast.reading.describe import describe
 from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
-from linkcast.reading.links.named import NamedPairs
-from linkcast.reading.nodes.kinds import infer_kind
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.nodes.kinds import infer_kind, with_sides
 from linkcast.reading.nodes.names import Spelling, note_garbled, note_lists, note_lookalikes
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
 from linkcast.reading.nodes.rows import columns_by_node
-from linkcast.reading.nodes.sides import with_sides
-from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.pair_lists import read_absences, read_requested
 from linkcast.reading.phrases import quoted
 from linkcast.reading.table import Table

@@ -7,7 +7,7 @@ import polars as pl
 
 from linkcast.network import Network
 from linkcast.network.traits import NumericTrait, TaxonomyTrait, Trait
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted, listed
 from linkcast.reading.time.layers import Layering
 from linkcast_schemas.readback import LayerSummary, Notice, ReadBack, TraitSummary

@@ -13,10 +13,10 @@ from linkcast.reading.limits import MOST_GROUPS, require_within
 from linkcast.reading.links.edge_list import Layout, find_layout, read_rows
 from linkcast.reading.links.filters import without_ignored
 from linkcast.reading.links.headers import with_pair_header
-from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.margins import without_margins
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable, read_node_table
 from linkcast.reading.nodes.names import commonest_spellings
-from linkcast.reading.nodes.table import NodeTable, read_node_table
 from linkcast.reading.numbers import as_names
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, places_named

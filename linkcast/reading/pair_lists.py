@@ -6,7 +6,7 @@ from linkcast.arrays import Flags
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading.links.edge_list import read_pairs
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.table import Table, words

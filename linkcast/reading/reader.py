@@ -8,9 +8,9 @@ from linkcast.reading.assembly import Parts, Reading, assemble
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.inputs import File, Inputs
 from linkcast.reading.links.filters import without_ignored
-from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.links.shapes import layer_labels, read_layer_files, read_links
-from linkcast.reading.nodes.table import read_node_table
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import read_node_table
 from linkcast.reading.time.columns import asks_for_time
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions

@@ -5,19 +5,19 @@ from typing import Literal, TypeAlias
 
 from linkcast.reading.table import words
 
-Side: TypeAlias = Literal["source", "target"]
+End: TypeAlias = Literal["source", "target"]
 Relation: TypeAlias = Literal["feeding", "ecological", "plain"]
-SIDES: tuple[Side, Side] = ("source", "target")
+SIDES: tuple[End, End] = ("source", "target")
 
 
 @dataclass(frozen=True)
 class Role:
     noun: str
-    side: Side
+    side: End
     relation: Relation
 
 
-_NOUNS: list[tuple[Side, Relation, str]] = [
+_NOUNS: list[tuple[End, Relation, str]] = [
     ("source", "feeding", "resource, prey, food, diet"),
     ("target", "feeding", "consumer, predator, eater"),
     ("source", "ecological", "host, plant, flower"),

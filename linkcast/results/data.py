@@ -10,9 +10,10 @@ from importlib.metadata import PackageNotFoundError, version
 import polars as pl
 
 from linkcast.contributions import Contributions
+from linkcast.metrics import Evaluated
 from linkcast.network.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast_schemas.evaluation import Evaluation, Importances, ModelScore
+from linkcast_schemas.evaluation import Importances
 from linkcast_schemas.files import Upload
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import ReadBack
@@ -47,7 +48,7 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ResultData:
+class ResultData(Evaluated):
     network: ReadBack
     """What was understood from the input."""
     observed: Network
@@ -56,7 +57,6 @@ class ResultData:
     """`rank`, `source`, `target` and `score` of the kept pairs, best first."""
     contributions: Contributions
     candidates: int
-    evaluation: Evaluation
     importances: Importances
     name: str = "network"
     uploads: tuple[Upload, ...] = ()
@@ -64,28 +64,6 @@ class ResultData:
     origin: Origin = field(default_factory=Origin)
     versions: dict[str, str] = field(default_factory=installed_versions)
     finished_at: datetime = field(default_factory=lambda: datetime.now(UTC))
-
-    @property
-    def full(self) -> ModelScore | None:
-        """The test of the model that made the ranking. Without one, it and the four AUCs are None."""
-        return self.evaluation.models.get("full")
-
-    @property
-    def roc_auc(self) -> float | None:
-        return self.full.roc_auc if self.full else None
-
-    @property
-    def roc_auc_chance(self) -> float | None:
-        """What the same test scores when links carry no signal."""
-        return self.full.roc_auc_chance if self.full else None
-
-    @property
-    def pr_auc(self) -> float | None:
-        return self.full.pr_auc if self.full else None
-
-    @property
-    def pr_auc_chance(self) -> float | None:
-        return self.full.pr_auc_chance if self.full else None
 
     @property
     def meaning(self) -> Meaning:

@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 import linkcast
-from tests.networks import grouped_network, run
+from linkcast.results.verdict import trust
+from tests.networks import grouped_network, named_links, run
 
 SIZE = 60
 
@@ -68,15 +69,18 @@ def test_chance_is_a_half_only_where_hiding_leaves_no_mark():
     even, uneven = (run(net, missingness=way, ablation=False) for way in ("uniform", "consumers"))
     assert even.roc_auc_chance == 0.5
     assert uneven.roc_auc > uneven.roc_auc_chance > 0.65
-    assert f"chance is {uneven.roc_auc_chance:.3g}" in uneven.verdict[1].detail
+    assert f"chance is {uneven.roc_auc_chance:.3g}" in trust(uneven).detail
 
 
 @pytest.mark.parametrize(("missingness", "repeats"), [("rare", 1), ("consumers", 1), ("uniform", 2)])
 def test_a_link_counts_as_tested_once_however_often_it_is_hidden(missingness, repeats, fits):
     net = grouped_network(30)
     result = run(net, missingness=missingness, repeats=repeats, folds=3, ablation=False)
-    links = set(net.links.keys.tolist())
-    visible = (set(fit.features_.network.links.keys.tolist()) for fit in fits)
-    hidden = set().union(*(links - each for each in visible if each < links))
+    hidden = {
+        link
+        for visible in (fit.features_.network for fit in fits)
+        for link in named_links(net) - named_links(visible)
+        if set(link) <= set(visible.names)
+    }
     assert result.evaluation.tested_links == len(hidden) < sum(f.hidden_links for f in result.full.folds)
-    assert f"On {len(hidden)} held-out links," in result.verdict[1].detail
+    assert f"On {len(hidden)} held-out links," in trust(result).detail

@@ -46,7 +46,7 @@ def tables(real_data):
     theirs = pl.read_csv(folder / "098_reference_predictors.csv.gz", infer_schema_length=None)
     net = read(Inputs(folder / "098/edges.csv", folder / "098/traits.csv"), ReadingOptions()).network
     pairs = [(net.names.index(i), net.names.index(j)) for i, j in theirs["resource", "consumer"].rows()]
-    return predictor_values(net, pairs, *(p.name for p in select("paper", net, "full"))), theirs
+    return predictor_values(net, pairs, *(p.name for p in select("paper", net))), theirs
 
 
 def test_we_have_as_many_predictors(tables):

@@ -10,7 +10,7 @@ import pytest
 
 from linkcast.catalogue import table
 from linkcast.network.pairs import Pairs
-from linkcast.predictors import PREDICTORS, select
+from linkcast.predictors import PREDICTORS, USES, select
 from tests.networks import (
     allowed_pairs,
     as_large,
@@ -43,7 +43,7 @@ SHAPES = {
 @pytest.fixture(params=product(SHAPES, ("dense", "sparse")), ids=", ".join)
 def net(request):
     name, path = request.param
-    shape = replace(SHAPES[name], traits=random_traits(SHAPES[name].size, np.random.default_rng(1)))
+    shape = replace(SHAPES[name], node_traits=random_traits(SHAPES[name].size, np.random.default_rng(1)))
     return as_large(shape) if path == "sparse" else shape
 
 
@@ -85,10 +85,10 @@ def test_each_ablation_is_blind_to_what_it_leaves_out(method):
     net = random_network(20, 0.2, traits=True)
     other = random_network(20, 0.3, seed=1, traits=True)
     for model, changed in [
-        ("traits", replace(net, links=other.links)),
-        ("structure", replace(net, traits=())),
+        ("traits", net.with_links(other.links)),
+        ("structure", replace(net, node_traits=())),
     ]:
-        names = [p.name for p in select(method, net, model)]
+        names = [p.name for p in select(method, net) if p.uses in USES[model]]
         np.testing.assert_equal(*(predictor_values(n, allowed_pairs(net), *names) for n in (net, changed)))
 
 

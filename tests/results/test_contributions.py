@@ -1,19 +1,16 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
 from linkcast import InputError
-from linkcast.analysis import analyse, question_of
+from linkcast.analysis import analyse
 from linkcast.contributions import dump_contributions, load_contributions
+from linkcast.learners.additive import Additive, Attribution
+from linkcast.learners.trees import LEAF, Tree, Trees
 from linkcast.network.pairs import Pairs
 from linkcast.reading import Reading
-from linkcast.stacking.attribution import Attribution
-from linkcast.stacking.learner import Learner
-from linkcast.stacking.trees import LEAF, Tree, Trees
-from linkcast_schemas.options import Options
 from tests.results.jobs import JOBS, finished
 
 MEANINGS = {"paper": "vote", "next": "link", "species list": "link"}
@@ -24,32 +21,22 @@ def test_a_worked_example():
     forks = [(0, 0.5, 1, 2, 1.0), (LEAF, 0, LEAF, LEAF, 0), (1, 0.5, 3, 4, 3)]
     forks += [(LEAF, 0, LEAF, LEAF, 2), (LEAF, 0, LEAF, LEAF, 7)]
     trees = Trees.join([Tree(*map(np.array, zip(*forks, strict=True)))] * 2)
-    learner = Learner("stack", ("x", "y"), trees, np.array([0, 10.0]), np.zeros(2, bool), -5.0, np.ones(2))
-    fitted = SimpleNamespace(
-        learners={"full": learner},
-        columns=lambda _: [SimpleNamespace(predictor=SimpleNamespace(family=f)) for f in "XY"],
-        examples=SimpleNamespace(
-            names=("y", "x"), values=np.array([[0.0, 1, 9], [0, 0, 9]]), is_link=np.array([0, 0, 1], bool)
-        ),
-    )
-    attribution = Attribution(question_of(finished("tiny").observed, Options()), fitted)
-    outputs, parts = attribution.output(np.array([[1.0, 0], [25, 0]]))
-    # The two unlinked examples have outputs -5 and 5; X usually adds 2 * -1, and Y (0 + 10) / 2.
-    assert attribution.scale.base == 0
+    learner = Additive(np.ones(2), "", None, trees, np.array([0, 10.0]), np.zeros(2, bool), -5.0)
+    outputs, terms = Attribution(learner, "XY").terms(np.array([[1.0, 0], [25, 0]]))
     assert outputs.tolist() == [2 * 7 + 10 * 5 - 5, -5]
-    assert (parts.T / 1000).tolist() == [[2 * (3 - 1) + 2, 2 * (7 - 3) + 10 * 5 - 5], [0, -5]]
+    assert terms.T.tolist() == [[2 * (3 - 1), 2 * (7 - 3) + 10 * 5], [2 * (0 - 1), 0]]
 
 
 @pytest.mark.parametrize("kind", JOBS)
 def test_contributions_add_up_to_the_logit_that_made_the_score(kind):
     result = finished(kind)
-    reasons = load_contributions(dump_contributions(result.contributions))
-    scale, logits = reasons.scale, reasons.logits()
+    contributions = load_contributions(dump_contributions(result.contributions))
+    scale, logits = contributions.scale, contributions.logits()
     assert scale.meaning == MEANINGS.get(kind, "missing_link")
     assert set(scale.families) == {family.family for family in result.importances.families}
-    as_kept = reasons.table[:, 1:].to_numpy() / 10**scale.decimals
-    assert np.abs(reasons.by_family() - as_kept).max() <= len(scale.families) / 2 / 10**scale.decimals
-    assert scale.base + reasons.by_family().sum(axis=1) == pytest.approx(logits, abs=1e-12)
+    as_kept = contributions.table[:, 1:].to_numpy() / 10**scale.decimals
+    assert np.abs(contributions.by_family() - as_kept).max() <= len(scale.families) / 2 / 10**scale.decimals
+    assert scale.base + contributions.by_family().sum(axis=1) == pytest.approx(logits, abs=1e-12)
     scores = result.links["score"].to_numpy()
     assert (np.diff(logits) <= 0).all()
     assert (np.diff(scores) <= 0).all()
@@ -75,7 +62,7 @@ def test_an_undirected_pair_may_be_named_in_either_order():
     assert result.explain(target, source) == result.explain(source, target)
 
 
-def test_naming_pairs_does_not_change_their_reasons():
+def test_naming_pairs_does_not_change_their_contributions():
     everything = finished("tiny")
     _, source, target, _ = everything.links.row(7)
     net = everything.observed

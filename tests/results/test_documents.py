@@ -130,7 +130,7 @@ def test_graphml_tells_predicted_links_from_observed(kind):
 def test_graphml_holds_the_traits_and_any_name():
     job = finished("food web")
     net = replace(job.observed, names=("nul\x00 ]]>", *job.observed.names[1:]))
-    net = replace(net, traits=(*net.traits, replace(net.traits[1], name="Label")))
+    net = replace(net, node_traits=(*net.traits, replace(net.traits[1], name="Label")))
     node = nx.parse_graphml(graphml(replace(job, observed=net), 0)).nodes["n0"]
     assert node["label"] == r"nul\x00 ]]>"
     assert node["=size $^$"] == node["Label (trait)"] == net.traits[1].values[0]

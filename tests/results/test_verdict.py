@@ -117,5 +117,5 @@ def test_scores_far_below_the_assumed_share_are_pointed_out():
 
 def test_a_species_list_with_a_link_or_two_still_rests_on_traits():
     job = finished("species list")
-    job = replace(job, observed=replace(job.observed, links=finished("food web").observed.links[:2]))
+    job = replace(job, observed=job.observed.with_links(finished("food web").observed.links[:2]))
     assert job.verdict[2].detail == "With so few links, the ranking rests on traits alone."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from linkcast.network import Kind
-from linkcast.reading.nodes.table import NodeTable
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table, tidy
 

@@ -1,6 +1,8 @@
 """One sheet of an .xlsx, .xls or .ods workbook to a table."""
 
 import io
+import re
+import zipfile
 from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -8,13 +10,13 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from linkcast.reading.files.delimited import without_comments
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.objects import as_text
-from linkcast.reading.files.sheet_size import ODS_CONTENT, checked_parts
-from linkcast.reading.limits import MOST_SHEET_CELLS, require_within
+from linkcast.reading.limits import MOST_BYTES, MOST_SHEET_CELLS, require_within
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, places_named
 from linkcast_schemas.errors import InputError
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ODS_CONTENT = "content.xml"
 
 
 def is_workbook(content: bytes) -> bool:
@@ -24,7 +26,7 @@ def is_workbook(content: bytes) -> bool:
 def read_workbook(label: str, content: bytes, wanted: str | None, field: str | None) -> Table:
     """`field` is the option by which `wanted` was, or could be, given."""
     with damaged(label, "a workbook", "If it is an archive or has a password, send the table itself."):
-        parts = checked_parts(label, content) if content.startswith(ZIP) else []
+        parts = _checked_parts(label, content) if content.startswith(ZIP) else []
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _named(label, book, wanted) if wanted else _only_table(label, book, field)
         merges = ODS_CONTENT not in parts
@@ -71,3 +73,48 @@ def _with_merged_rows_filled(sheet: CalamineSheet) -> list[list[Any]]:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
     return rows
+
+
+def _checked_parts(label: str, content: bytes) -> list[str]:
+    """The names of the files within, if all are inside the limits.
+
+    Calamine unpacks without limit, and sets memory aside for every cell up to the farthest.
+    """
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+        require_within(label, size, MOST_BYTES, "bytes when unpacked")
+        for part in archive.infolist():
+            # This stops at the declared size, and fails if the part is longer.
+            with archive.open(part) as stream:
+                xml = stream.read(part.file_size + 1)
+            if b"<!ENTITY" in xml:
+                raise InputError(f"{label}: it declares XML entities, which are not read.")
+            cells = _ods_cells(xml) if part.filename == ODS_CONTENT else _xlsx_cells(xml)
+            require_within(label, cells, MOST_SHEET_CELLS, "cells")
+        return archive.namelist()
+
+
+def _xlsx_cells(xml: bytes) -> int:
+    columns, height = set(), 0
+    for cell in re.finditer(rb'[<:]c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>', xml):
+        columns.add(cell[1])
+        height = max(height, int(cell[2]))
+    numbers = (sum((letter - 64) * 26**k for k, letter in enumerate(name[::-1])) for name in columns)
+    return height * max(numbers, default=0)
+
+
+def _ods_cells(xml: bytes) -> int:
+    """Of all sheets, since they are loaded together. Rows and cells are written once, with a count."""
+    done = row = column = height = width = 0
+    for tag in re.finditer(rb"<table:(?:covered-)?table(-row|-cell)?(?=[\s/>])([^<>]*)>", xml):
+        repeated = re.search(rb'-repeated="(\d{1,18})"', tag[2])
+        count = int(repeated[1]) if repeated else 1
+        if tag[1] == b"-row":
+            row, column = row + count, 0
+        elif tag[1] == b"-cell":
+            column += count
+            if b"value-type" in tag[2]:
+                height, width = row, max(width, column)
+        else:
+            done, row, height, width = done + height * width, 0, 0, 0
+    return done + height * width

@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from linkcast.reading.links.amounts import row_amounts, weight_columns
-from linkcast.reading.links.blocks import as_one_block
-from linkcast.reading.links.end_columns import FIX, EndColumns, find_end_columns
+from linkcast.reading.links.end_columns import FIX, EndColumns, find_end_columns, find_verbs
 from linkcast.reading.links.end_traits import end_traits, note_life_stages
 from linkcast.reading.links.filters import matching_rows, refuse_several_networks
 from linkcast.reading.links.headers import with_pair_header
-from linkcast.reading.links.named import NamedPairs
-from linkcast.reading.links.verbs import find_verbs
 from linkcast.reading.margins import without_closing_notes, without_margins
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import as_names
-from linkcast.reading.phrases import counted, listed
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.roles import ROLES, role_mentioned
 from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.columns import find_times, heads_times
@@ -22,6 +20,7 @@ from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 DITTO = ['"', "''", "\u3003", "\u201d", "ditto", "idem"]
+PLACE = r"(?i)^(site|plot|station|transect|location|network|(food ?)?web)\b"
 
 
 @dataclass(frozen=True)
@@ -149,3 +148,50 @@ def _by_verbs(
     turned = pairs.turned(~verbs.backwards if role and role.side == "target" else verbs.backwards)
     source, target = (ROLES["resource"], ROLES["consumer"]) if verbs.feeding else (ROLES["host"], None)
     return replace(turned, source_role=source, target_role=target), [verbs.place]
+
+
+def as_one_block(table: Table, ends: EndColumns, notices: list[Notice]) -> Table:
+    """Files pasted together are one list, unless titles set them apart."""
+    again = _repeats_header(table, ends)
+    if not table.from_list:
+        _refuse_titles(table, ends, again)
+    if again.any():
+        message = (
+            f"{table.label}: the header appears again in row {table.row_numbers.filter(again)[0]}. "
+            "The rows above and below it were read as one list."
+        )
+        notices.append(Notice("header_repeated", message))
+    return table.keeping(~again)
+
+
+def _repeats_header(table: Table, ends: EndColumns) -> pl.Series:
+    if table.header is None or not (ends.source_role or ends.target_role):
+        return pl.repeat(False, len(table), eager=True)
+    places = (ends.source[0], ends.target[0])
+    headings = [table.header[place].lower() for place in places]
+    source, target = (table.columns[place].str.to_lowercase() for place in places)
+    turned = ((source == headings[1]) & (target == headings[0])).fill_null(False)
+    if turned.any():
+        raise table.fault("the header appears again, in another order. Keep to one.", turned.arg_true()[0])
+    return ((source == headings[0]) & (target == headings[1])).fill_null(False)
+
+
+def _refuse_titles(table: Table, ends: EndColumns, is_header: pl.Series) -> None:
+    """A title is alone in its row, is no linked node, and has links above and below it."""
+    alone = pl.Series(table.filled().sum(axis=1) == 1)
+    if not alone.any():
+        return
+    text = pl.select(pl.coalesce(column.alias(str(k)) for k, column in enumerate(table.columns))).to_series()
+    linked = table.selecting([*ends.source, *ends.target]).keeping(~alone).cells()
+    strange = alone & ~text.is_in(linked.implode())
+    between = ((~alone).cum_sum() > 0) & ((~alone).cum_sum(reverse=True) > 0)
+    # A species without partners is alone in its row too, so a title has to show itself in one more way.
+    shown = is_header.shift(-1) | (table.row_numbers.diff() > 1) | text.str.contains(PLACE)
+    titles = strange & between & (shown.fill_null(False) | (strange[0] and not alone[1:2].any()))
+    if titles.any():
+        index = titles.arg_true()[0]
+        raise table.fault(
+            f"{quoted(text[index])} looks like the title of another network. To keep networks apart, name "
+            "each row's in a column, for where or group_column. To pool them, remove such rows.",
+            index,
+        )

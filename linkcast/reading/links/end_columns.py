@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from linkcast.reading.links.amounts import heads_weights
-from linkcast.reading.links.verbs import holds_verbs
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names, as_numbers
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.roles import ROLES, Role, Side, heads_names, indirectness, role_mentioned, role_of
+from linkcast.reading.roles import ROLES, End, Role, heads_names, indirectness, role_mentioned, role_of
 from linkcast.reading.table import Table, all_match, words
 from linkcast.reading.time.columns import heads_times
 from linkcast.reading.time.dates import DATE
@@ -15,6 +16,20 @@ from linkcast_schemas.options import ReadingOptions
 
 FIX = "Give one pair per row, under the headings resource and consumer, or source and target."
 EARLIEST_UNIX_TIME = 1e8
+EATS = ["eats", "preyson", "preysupon", "feedson", "consumes", "predatorof"]
+EATEN = ["eatenby", "iseatenby", "preyeduponby", "preyedonby", "consumedby", "preyof"]
+USES = ["parasiteof", "parasitoidof", "pathogenof", "hashost", "pollinates", "visits", "visitsflowersof"]
+USES += ["parasitizes", "parasitises", "ectoparasiteof", "endoparasiteof", "infects", "dispersalvectorof"]
+USED = ["hasparasite", "hasparasitoid", "haspathogen", "hostof", "pollinatedby", "flowersvisitedby"]
+USED += [
+    "parasitizedby",
+    "parasitisedby",
+    "hasectoparasite",
+    "hasendoparasite",
+    "visitedby",
+    "hasdispersalvector",
+]
+VERBS = EATS + EATEN + USES + USED
 
 
 @dataclass(frozen=True)
@@ -51,7 +66,7 @@ def _choose(table: Table, places: list[int]) -> str:
 
 
 def _as_asked(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> EndColumns:
-    asked: dict[Side, tuple[int, ...]] = {
+    asked: dict[End, tuple[int, ...]] = {
         "source": tuple(table.place_of(name, "source_column") for name in options.source_column),
         "target": tuple(table.place_of(name, "target_column") for name in options.target_column),
     }
@@ -85,7 +100,7 @@ def _by_roles(table: Table) -> EndColumns | None:
     return None
 
 
-def _best(table: Table, roles: list[Role | None], side: Side) -> int:
+def _best(table: Table, roles: list[Role | None], side: End) -> int:
     places = [place for place, role in enumerate(roles) if role and role.side == side]
     places.sort(key=lambda place: indirectness(table.heading(place)))
     headings = [table.heading(place) for place in places]
@@ -173,3 +188,35 @@ def _check_holds_names(table: Table, place: int, side: str) -> None:
                 f"{quoted(heading)} holds only the second half of each name. Join it to the genus with "
                 f"{side}_column={genus:.60} and {side}_column={heading:.60}"
             )
+
+
+@dataclass(frozen=True, eq=False)
+class Verbs:
+    place: int
+    backwards: pl.Series
+    """The rows whose subject is the consumer."""
+    feeding: bool
+
+
+def _as_verbs(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().str.replace_all("[ _-]", "").fill_null("")
+
+
+def holds_verbs(cells: pl.Series) -> bool:
+    distinct = cells.unique()
+    return len(distinct) <= 2 * len(VERBS) and _as_verbs(distinct).is_in(VERBS).any()
+
+
+def find_verbs(table: Table, others: list[int]) -> Verbs | None:
+    for place in (place for place in others if holds_verbs(table.columns[place])):
+        verbs = _as_verbs(table.columns[place])
+        known = verbs.is_in(VERBS)
+        if known.all():
+            return Verbs(place, verbs.is_in(EATS + USES), verbs.is_in(EATS + EATEN).any())
+        index = (~known).arg_true()[0]
+        raise table.fault(
+            f"the direction of {quoted(table.row(index)[place])} is not known. Keep the other rows, as in "
+            f"where={table.heading(place):.60}={table.columns[place].filter(known)[0]}",
+            index,
+        )
+    return None

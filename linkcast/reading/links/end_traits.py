@@ -6,10 +6,10 @@ import polars as pl
 
 from linkcast.reading.links.amounts import heads_weights
 from linkcast.reading.links.end_columns import EndColumns
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.roles import ROLES, SIDES, Side, role_mentioned
+from linkcast.reading.roles import ROLES, SIDES, End, role_mentioned
 from linkcast.reading.table import Table, words
 from linkcast.reading.time.columns import heads_times
 from linkcast_schemas.readback import Notice
@@ -19,7 +19,7 @@ SHARES = frozenset({"percent", "percentage", "proportion", "fraction", "number",
 
 def end_traits(table: Table, ends: EndColumns, others: list[int]) -> tuple[list[pl.Series], list[int]]:
     """The columns as `NamedPairs` keeps them, and their places in the table."""
-    found: dict[tuple[str, ...], dict[Side, tuple[int, str]]] = {}
+    found: dict[tuple[str, ...], dict[End, tuple[int, str]]] = {}
     for place in others:
         if described := _described(table, ends, place):
             side, name = described
@@ -55,7 +55,7 @@ def note_life_stages(
                 notices.append(Notice("life_stages_pooled", message))
 
 
-def _described(table: Table, ends: EndColumns, place: int) -> tuple[Side, str] | None:
+def _described(table: Table, ends: EndColumns, place: int) -> tuple[End, str] | None:
     """The end whose role opens or closes the heading, and the rest of the heading."""
     heading = table.heading(place)
     found = words(heading)

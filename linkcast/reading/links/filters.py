@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.table import Table, folded, words
 from linkcast_schemas.errors import InputError

@@ -9,8 +9,8 @@ import polars as pl
 from linkcast.arrays import Flags
 from linkcast.reading.links.matrix_layout import MARKS, Matrix, cell_values
 from linkcast.reading.links.matrix_names import name_sides, note_odd_names
-from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.margins import TOTAL, YEAR
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.roles import ROLES, Role, role_of
 from linkcast.reading.table import Table, folded

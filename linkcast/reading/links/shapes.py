@@ -16,9 +16,9 @@ from linkcast.reading.links.end_columns import FIX, EndColumns
 from linkcast.reading.links.headers import with_pair_header
 from linkcast.reading.links.matrix import read_matrix
 from linkcast.reading.links.matrix_layout import find_matrix
-from linkcast.reading.links.named import NamedPairs
 from linkcast.reading.margins import without_margins
-from linkcast.reading.nodes.table import NodeTable
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.roles import ROLES
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS, ReadingOptions

@@ -1,10 +1,16 @@
-"""The kind of a network whose input does not declare one."""
+"""The kind of a network whose input does not declare one, and the sides of a bipartite one."""
+
+from dataclasses import replace
 
 import polars as pl
 
 from linkcast.network import Kind
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.names import Spelling
+from linkcast.reading.numbers import without_missing
+from linkcast.reading.phrases import quoted
+from linkcast.reading.roles import role_of
 from linkcast_schemas.readback import Notice
 
 NEARLY_ALL = 0.95
@@ -43,3 +49,37 @@ def _mutual_share(links: NamedPairs, spelling: Spelling) -> float:
         rows.select(*when, a=a, b=b).hash_rows().unique() for a, b in (ends, reversed(ends))
     )
     return int(forwards.is_in(backwards.implode()).sum()) / max(1, len(forwards))
+
+
+def with_sides(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeTable:
+    """From a `side` column. Any labels will do: the linked nodes that carry one show what it means."""
+    table = nodes.table
+    header = [heading.lower() for heading in table.header or ()]
+    if nodes.sides is not None or "side" not in header:
+        return nodes
+    place = header.index("side")
+    labels = without_missing(table.columns[place]).str.to_lowercase()
+    keys = spelling.keys(nodes.names)
+    is_source, is_target = (
+        keys.is_in(spelling.keys(end.unique()).implode()) for end in (links.sources, links.targets)
+    )
+    # A name with a row for each side may be linked on only one of them, so it proves nothing.
+    telling = keys.is_unique() & (is_source != is_target)
+    meaning: dict[str, str] = {}
+    for label in labels.drop_nulls().unique().sort():
+        sources, targets = (
+            nodes.names.filter(telling & end & (labels == label)) for end in (is_source, is_target)
+        )
+        if len(sources) and len(targets):
+            raise table.fault(
+                f"{quoted(sources[0])} and {quoted(targets[0])} both have the side {quoted(label)}, "
+                "but the edges put them on opposite sides."
+            )
+        if len(sources) or len(targets):
+            meaning[label] = "source" if len(sources) else "target"
+        elif role := role_of(label):
+            meaning[label] = role.side
+        else:
+            message = f"cannot tell which side {quoted(label)} is. Write source or target."
+            raise table.fault(message, (labels == label).arg_true()[0])
+    return replace(nodes, table=table.without(place), sides=labels.replace(meaning))

@@ -11,11 +11,11 @@ import polars as pl
 from linkcast.arrays import Indices
 from linkcast.network import Kind
 from linkcast.network.pairs import Pairs
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.names import Spelling, commonest_spellings
-from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.roles import Side
+from linkcast.reading.roles import End
 from linkcast_schemas.readback import Notice
 
 UNKNOWN = -1
@@ -27,7 +27,7 @@ class NodeGroup:
 
     names: pl.Series
     spelling: Spelling
-    side: Side | None = None
+    side: End | None = None
     first: int = 0
 
     def numbers(self, names: pl.Series) -> Indices:
@@ -70,7 +70,7 @@ def number_nodes(
     )
 
 
-def _listed_on(side: Side, tables: Sequence[NodeTable]) -> list[pl.Series]:
+def _listed_on(side: End, tables: Sequence[NodeTable]) -> list[pl.Series]:
     return [table.names.filter(table.sides == side) for table in tables if table.sides is not None]
 
 

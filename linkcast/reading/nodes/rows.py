@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags, Indices
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
-from linkcast.reading.nodes.table import NodeTable
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast_schemas.readback import Notice
 

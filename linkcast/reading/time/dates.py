@@ -1,16 +1,19 @@
-"""Dates, clock times and Unix times as seconds since 1970."""
+"""Dates, clock times and Unix times as seconds since 1970, and the calendar periods that they fall in."""
 
 import re
 import warnings
 from datetime import UTC, datetime
 
+import numpy as np
 import polars as pl
 from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
+from linkcast.arrays import Floats, Indices
 from linkcast.reading.numbers import NUMBER, as_numbers
 from linkcast.reading.phrases import quoted
 from linkcast.reading.table import all_match
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import Period
 
 DAY = 86_400
 DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?:[ T].*)?"
@@ -25,6 +28,17 @@ COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 YEAR_LAST = "[0-3]?[0-9][0-3][0-9](?:19|20)[0-9]{2}"
 UNIX_SECONDS = (1e8, 1e10)
 MOST_SPELLED_OUT = 50_000
+# For each: NumPy's unit, how many of them, and by how many of them the first began before 1970.
+# Weeks begin on Monday. Seasons begin in December, March, June and September, in either hemisphere.
+_SPANS: dict[Period, tuple[str, int, int]] = {
+    "hour": ("h", 1, 0),
+    "day": ("D", 1, 0),
+    "week": ("D", 7, 3),
+    "month": ("M", 1, 0),
+    "quarter": ("M", 3, 0),
+    "season": ("M", 3, 1),
+    "year": ("Y", 1, 0),
+}
 
 
 def as_seconds(times: pl.Series, heading: str, order: str | None) -> pl.Series | None:
@@ -121,3 +135,38 @@ def _spelled_out(days: pl.Series) -> pl.Series | None:
             return None
         dates.append(one.date())
     return pl.Series(dates, dtype=pl.Date) if len(dates) == len(days) else None
+
+
+def period_numbers(seconds: Floats, period: Period) -> Indices:
+    unit, length, lead = _SPANS[period]
+    moments = np.floor(seconds).astype(np.int64).astype("datetime64[s]")
+    return (moments.astype(f"datetime64[{unit}]").astype(np.int64) + lead) // length
+
+
+def period_starts(numbers: Indices, period: Period) -> Indices:
+    """In seconds."""
+    unit, length, lead = _SPANS[period]
+    return (numbers * length - lead).astype(f"datetime64[{unit}]").astype("datetime64[s]").astype(np.int64)
+
+
+def period_label(number: int, period: Period) -> str:
+    start, following = map(int, period_starts(np.array([number, number + 1]), period))
+    first = _moment(start)
+    match period:
+        case "week":
+            return f"{first:%G-W%V}"
+        case "quarter":
+            return f"{first.year}-Q{first.month // 3 + 1}"
+        case "season":
+            return f"{first:%Y-%m} to {_moment(following - DAY):%Y-%m}"
+    forms = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
+    return first.strftime(forms[period])
+
+
+def moment_label(seconds: float) -> str:
+    return f"{_moment(int(seconds)):%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")
+
+
+def _moment(seconds: int) -> datetime:
+    moment: datetime = np.datetime64(seconds, "s").item()
+    return moment

@@ -11,9 +11,17 @@ from linkcast.network import Network
 from linkcast.reading.numbers import as_numbers
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.table import all_match, words
-from linkcast.reading.time.dates import CLOCK, DAY, as_seconds, clock_seconds
+from linkcast.reading.time.dates import (
+    CLOCK,
+    DAY,
+    as_seconds,
+    clock_seconds,
+    moment_label,
+    period_label,
+    period_numbers,
+    period_starts,
+)
 from linkcast.reading.time.labels import as_listed, order_labels
-from linkcast.reading.time.periods import moment_label, period_label, period_numbers, period_starts
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS, Period, ReadingOptions
 from linkcast_schemas.readback import Notice

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait, spans_orders
+from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait, spans_orders
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.numbers import (
+    NUMBER,
     as_numbers,
     decimal_mark,
     doubtful_comma,
@@ -19,10 +20,9 @@ from linkcast.reading.numbers import (
 )
 from linkcast.reading.phrases import listed, near_matches, quoted
 from linkcast.reading.roles import role_mentioned
-from linkcast.reading.table import all_match, places_named
+from linkcast.reading.table import all_match, places_named, words
 from linkcast.reading.time.dates import DATE
 from linkcast.reading.traits import headings
-from linkcast.reading.traits.taxonomy import rank_columns, read_taxonomy
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -30,6 +30,11 @@ from linkcast_schemas.readback import Notice
 MOST_CATEGORIES = 500
 FREE_TEXT_WORDS = 6
 LEAKS = "it is computed from the links, and would give the answer away"
+RANKS = (
+    *("domain", "kingdom", "phylum", "division", "subphylum", "superclass", "class", "subclass"),
+    *("superorder", "order", "suborder", "infraorder", "superfamily", "family", "subfamily", "tribe"),
+    *("genus", "species"),
+)
 
 
 @dataclass(frozen=True)
@@ -181,3 +186,24 @@ def _parts(cells: pl.Series) -> pl.DataFrame:
         .filter(pl.col("part") != "")
         .with_columns(key=pl.col("part").str.to_lowercase().str.strip_chars_end("."))
     )
+
+
+def rank_columns(columns: Sequence[pl.Series]) -> dict[str, pl.Series]:
+    """By rank, broadest first. One rank alone is only a category, so then there are none."""
+    found: dict[str, pl.Series] = {}
+    for column in columns:
+        rank = " ".join(word for word in words(column.name) if word not in ("tax", "taxon", "name"))
+        if rank in RANKS and column.count() and not all_match(column, NUMBER):
+            found.setdefault(rank, column)
+    if "genus" not in found:
+        found.pop("species", None)
+    return {rank: found[rank] for rank in RANKS if rank in found} if len(found) > 1 else {}
+
+
+def read_taxonomy(name: str, ranks: dict[str, pl.Series]) -> TaxonomyTrait:
+    taxa = {rank: cells.str.to_lowercase() for rank, cells in ranks.items()}
+    if "species" in taxa:
+        # Many genera have a vulgaris.
+        taxa["species"] = taxa["genus"] + " " + taxa["species"]
+    numbers = [(cells.rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy() for cells in taxa.values()]
+    return TaxonomyTrait(name, tuple(taxa), np.column_stack(numbers))

@@ -9,12 +9,11 @@ from linkcast.arrays import Indices
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
 from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
-from linkcast.reading.links.named import NamedPairs
+from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import as_numbers, decimal_mark, doubtful_comma, plain_numbers, without_missing
 from linkcast.reading.phrases import counted, listed, quoted
-from linkcast.reading.traits.columns import as_categories, read_traits
+from linkcast.reading.traits.columns import as_categories, rank_columns, read_taxonomy, read_traits
 from linkcast.reading.traits.headings import is_code, is_logarithm, is_note
-from linkcast.reading.traits.taxonomy import rank_columns, read_taxonomy
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 

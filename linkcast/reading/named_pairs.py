@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from linkcast.network import Kind
-from linkcast.reading.nodes.table import NodeTable
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.roles import ROLES, SIDES, Role
 from linkcast.reading.table import Table
 
