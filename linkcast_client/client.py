@@ -10,9 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 from uuid import uuid4
 
-from linkcast_client.connection import PAUSE_SECONDS, Connection, relay_progress, save
+from linkcast_client.connection import (
+    PAUSE_SECONDS,
+    Connection,
+    Source,
+    Value,
+    batch_path,
+    form_of,
+    job_path,
+    relay_progress,
+    save,
+)
 from linkcast_client.errors import JobFailed
-from linkcast_client.requests import Source, Value, batch_path, form_of, job_path
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.evaluation import Evaluation, Importances
 from linkcast_schemas.fieldwork import SamplingPlan, Verification

@@ -1,12 +1,13 @@
-"""Requests that ride out a restart of the service. Every call that the client makes is safe to repeat."""
+"""Requests: their paths and forms, and riding out a restart. Every one that is made is safe to repeat."""
 
+import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from uuid import uuid4
 
 import httpx
@@ -14,7 +15,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from linkcast_client.errors import Refused, ServiceError, Unreachable
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.files import File
 from linkcast_schemas.jobs import Progress
+from linkcast_schemas.submission import JOB_ID
 
 PASSING = (429, 502, 503, 504)
 PAUSE_SECONDS = 1
@@ -25,6 +28,9 @@ Answer = TypeVar("Answer")
 
 
 _adapter: Any = cache(TypeAdapter)
+Source: TypeAlias = str | os.PathLike[str] | File
+Value: TypeAlias = str | float | bool | Sequence[str] | None
+Part: TypeAlias = tuple[str, tuple[str | None, bytes]]
 
 
 class Connection:
@@ -118,3 +124,39 @@ def relay_progress(reply: httpx.Response, progress: Callable[[float, str], None]
             told = Progress.model_validate_json(value)
             progress(told.fraction, told.stage)
     return event in ("end", "deleted")
+
+
+def form_of(
+    tables: Mapping[str, Source | Sequence[Source] | None], fields: Mapping[str, Value]
+) -> list[Part]:
+    return [*_files(tables), *_fields(fields)]
+
+
+def _files(tables: Mapping[str, Source | Sequence[Source] | None]) -> Iterator[Part]:
+    for field, given in tables.items():
+        for source in [given] if isinstance(given, str | os.PathLike | File) else given or ():
+            file = source if isinstance(source, File) else File(Path(source).name, Path(source).read_bytes())
+            # Without a name the part would be taken for a field, and a name on disk need not be Unicode.
+            yield field, (file.name.encode(errors="replace").decode() or field, file.content)
+
+
+def _fields(fields: Mapping[str, Value]) -> Iterator[Part]:
+    for field, given in fields.items():
+        for value in given if isinstance(given, Sequence) and not isinstance(given, str) else [given]:
+            if value is not None:
+                yield field, (None, str(value).encode())
+
+
+def job_path(job_id: str) -> str:
+    return f"/jobs/{_checked(job_id, 'job')}"
+
+
+def batch_path(batch_id: str) -> str:
+    return f"/batches/{_checked(batch_id, 'batch')}"
+
+
+def _checked(given: str, kind: str) -> str:
+    """In a path, "" or "../x" would make another call of it."""
+    if not re.fullmatch(JOB_ID, given):
+        raise InputError(f"{given!r:.80} is not a {kind}'s id, which is 32 letters and digits.")
+    return given

@@ -53,17 +53,13 @@ class NodeList(BaseModel):
 
 
 class Predictor(BaseModel):
-    """The library's `PredictorEntry`, which cannot be imported without the numeric stack."""
-
-    model_config = ConfigDict(from_attributes=True)
-
     name: str
     label: str
     family: str
     formula: str
     source: str
     kinds: tuple[Kind, ...]
-    methods: tuple[Method, ...]
+    methods: tuple[Method, ...] = Field(description="Those that use it on a network without layers.")
     temporal_methods: tuple[Method, ...]
     sizes: tuple[Literal["small", "large"], ...]
 

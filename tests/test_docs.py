@@ -1,9 +1,11 @@
-"""The manual's links lead somewhere, and the README leads to every page."""
+"""The manual's links lead somewhere, the README leads to every page, and examples run."""
 
 import re
 from pathlib import Path
 
 import pytest
+
+from linkcast.synthetic.example import example_web
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -37,3 +39,11 @@ def test_links_and_anchors_exist(page):
 def test_the_readme_lists_every_page():
     linked = {target for target, _ in links(ROOT / "README.md")}
     assert [page.name for page in ROOT.glob("docs/*.md") if page.resolve() not in linked] == []
+
+
+def test_the_librarys_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for table, name in zip(example_web(), ("links.csv", "species.csv"), strict=True):
+        table.write_csv(name)
+    exec("".join(re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs/library.md").read_text())), {})
+    assert float(capsys.readouterr().out.splitlines()[-1]) > 0.9

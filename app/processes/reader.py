@@ -18,7 +18,7 @@ from linkcast_app.processes.decoding import decode, decode_observations, split_j
 from linkcast_app.processes.messages import UNREADABLE, failure_of
 from linkcast_app.store.submissions import EarlierJob, NewBatch, NewJob, Wanted
 from linkcast_schemas.errors import InputError
-from linkcast_schemas.jobs import Failure, Predictor, PredictorList
+from linkcast_schemas.jobs import Failure
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
 from linkcast_schemas.submission import NAME_LENGTH, JobOptions
@@ -67,7 +67,7 @@ def _work(request: messages.Request) -> object:
         case messages.ListPredictors():
             from linkcast.catalogue import catalogue
 
-            return PredictorList(items=[Predictor.model_validate(entry) for entry in catalogue()])
+            return catalogue()
 
 
 class Lacking(Exception):

@@ -6,16 +6,27 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.fieldwork.direction import note_if_assumed, require_forwards, with_sides_right
-from linkcast.fieldwork.growth import among_known, grown, nodes_of
-from linkcast.fieldwork.later_traits import later_row_traits, node_tables, with_later_traits
-from linkcast.fieldwork.sheets import read_sheet, without_left_out
-from linkcast.fieldwork.times import place_in_layers
+from linkcast.fieldwork.growth import (
+    among_known,
+    grown,
+    later_row_traits,
+    node_tables,
+    nodes_of,
+    with_later_traits,
+)
+from linkcast.fieldwork.sheets import (
+    note_if_assumed,
+    place_in_layers,
+    read_sheet,
+    require_forwards,
+    with_sides_right,
+    without_left_out,
+)
 from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
 from linkcast.reading import Inputs, ReadingOptions
 from linkcast.reading.files.sources import open_table
-from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
+from linkcast.reading.inputs import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.links.edge_list import read_pairs
 from linkcast.reading.links.shapes import layer_labels, read_layer_files
 from linkcast.reading.named_pairs import NamedPairs

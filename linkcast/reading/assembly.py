@@ -11,7 +11,7 @@ from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
 from linkcast.network.traits import Trait
 from linkcast.reading.describe import describe
-from linkcast.reading.limits import LONGEST_NAME, MOST_NODES, require_within
+from linkcast.reading.inputs import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.kinds import infer_kind, with_sides

@@ -8,8 +8,7 @@ import polars as pl
 from linkcast.network import Kind
 from linkcast.reading.assembly import Parts, Reading, assemble
 from linkcast.reading.files.sources import open_network, open_table
-from linkcast.reading.inputs import Inputs, Source
-from linkcast.reading.limits import MOST_GROUPS, require_within
+from linkcast.reading.inputs import MOST_GROUPS, Inputs, Source, require_within
 from linkcast.reading.links.edge_list import Layout, find_layout, read_rows
 from linkcast.reading.links.filters import without_ignored
 from linkcast.reading.links.headers import with_pair_header

@@ -1,9 +1,10 @@
-"""What the reader is given."""
+"""What the reader is given, and the most that it reads. What can be learnt from is up to `feasibility`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from linkcast_schemas.errors import InputError
 from linkcast_schemas.files import File as File
 
 Source: TypeAlias = Any
@@ -11,6 +12,15 @@ Source: TypeAlias = Any
 
 Not a union, because naming the pandas type would make pandas a dependency.
 """
+MOST_BYTES = 250_000_000
+"""Of one file, unpacked."""
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 20_000
+MOST_CELLS = 50_000_000
+MOST_SHEET_CELLS = 10_000_000
+MOST_NODES = 2_000_000
+MOST_GROUPS = 1_000
+LONGEST_NAME = 500
 
 
 @dataclass(frozen=True)
@@ -25,3 +35,8 @@ class Inputs:
     @property
     def tables(self) -> dict[str, Source | None]:
         return {"traits": self.traits, "absences": self.absences, "pairs": self.pairs}
+
+
+def require_within(label: str, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{label}: it has more than {limit:,} {things}, which is the limit.")

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
-from linkcast.reading.limits import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_within
+from linkcast.reading.inputs import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_within
 from linkcast.reading.phrases import listed, near_matches, quoted
 from linkcast_schemas.errors import InputError
 

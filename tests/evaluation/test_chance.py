@@ -80,7 +80,7 @@ def test_a_link_counts_as_tested_once_however_often_it_is_hidden(missingness, re
         link
         for visible in (fit.features_.network for fit in fits)
         for link in named_links(net) - named_links(visible)
-        if set(link) <= set(visible.names)
+        if set(link) <= set(visible.names) and named_links(visible) < named_links(net)
     }
     assert result.evaluation.tested_links == len(hidden) < sum(f.hidden_links for f in result.full.folds)
     assert f"On {len(hidden)} held-out links," in trust(result).detail

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from linkcast.reading import File
-from linkcast.reading.limits import LONGEST_NAME, MOST_BYTES, MOST_COLUMNS, MOST_NODES, MOST_ROWS
+from linkcast.reading.inputs import LONGEST_NAME, MOST_BYTES, MOST_COLUMNS, MOST_NODES, MOST_ROWS
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS
 from tests.reading.formats import ANY_NAMES, xlsx

@@ -1,8 +1,6 @@
 import csv
 import io
-import json
 import re
-from dataclasses import asdict
 from statistics import mean
 
 import polars as pl
@@ -106,7 +104,7 @@ def test_every_error_is_a_problem(service, method, path, status):
 
 
 def test_predictors_are_the_librarys(service):
-    declared = json.loads(json.dumps([asdict(entry) for entry in catalogue()]))
+    declared = catalogue().model_dump(mode="json")["items"]
     assert service.http.get("/predictors").json()["items"] == declared
 
 

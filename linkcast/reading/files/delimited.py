@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Indices
-from linkcast.reading.limits import MOST_CELLS, MOST_COLUMNS, require_within
+from linkcast.reading.inputs import MOST_CELLS, MOST_COLUMNS, require_within
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.table import Table, all_match, require_size
 from linkcast_schemas.errors import InputError

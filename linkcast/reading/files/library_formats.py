@@ -10,7 +10,7 @@ from linkcast.network import Kind
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.graph import Graph, node_list
 from linkcast.reading.files.networkx_graphs import from_networkx
-from linkcast.reading.limits import MOST_CELLS, MOST_NODES, MOST_ROWS, require_within
+from linkcast.reading.inputs import MOST_CELLS, MOST_NODES, MOST_ROWS, require_within
 from linkcast.reading.roles import SIDES
 from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError

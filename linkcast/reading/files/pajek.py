@@ -10,7 +10,7 @@ import polars as pl
 from linkcast.network import Kind
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.graph import Graph, can_name_nodes, node_list
-from linkcast.reading.limits import MOST_NODES, MOST_ROWS, require_within
+from linkcast.reading.inputs import MOST_NODES, MOST_ROWS, require_within
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.roles import SIDES

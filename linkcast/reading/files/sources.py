@@ -11,15 +11,13 @@ from pathlib import Path
 import charset_normalizer
 
 from linkcast.reading.files.delimited import read_delimited
-from linkcast.reading.files.graph import Graph
-from linkcast.reading.files.graph_lists import is_sif, read_konect, read_networkx_list, read_sif, read_snap
+from linkcast.reading.files.graph import Graph, is_sif, read_konect, read_networkx_list, read_sif, read_snap
 from linkcast.reading.files.library_formats import read_gml, read_matrix_market, read_xml
 from linkcast.reading.files.networkx_graphs import from_networkx, is_networkx
 from linkcast.reading.files.objects import from_object
 from linkcast.reading.files.pajek import read_pajek
 from linkcast.reading.files.workbook import is_workbook, read_workbook
-from linkcast.reading.inputs import File, Source
-from linkcast.reading.limits import MOST_BYTES, MOST_ROWS, require_within
+from linkcast.reading.inputs import MOST_BYTES, MOST_ROWS, File, Source, require_within
 from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions

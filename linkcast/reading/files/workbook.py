@@ -10,7 +10,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from linkcast.reading.files.delimited import without_comments
 from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.objects import as_text
-from linkcast.reading.limits import MOST_BYTES, MOST_SHEET_CELLS, require_within
+from linkcast.reading.inputs import MOST_BYTES, MOST_SHEET_CELLS, require_within
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, places_named
 from linkcast_schemas.errors import InputError

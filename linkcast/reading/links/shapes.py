@@ -9,8 +9,7 @@ import polars as pl
 
 from linkcast.reading.files.graph import Graph, node_list
 from linkcast.reading.files.sources import open_network
-from linkcast.reading.inputs import File, Source
-from linkcast.reading.limits import MOST_ROWS, require_within
+from linkcast.reading.inputs import MOST_ROWS, File, Source, require_within
 from linkcast.reading.links.edge_list import read_edge_list
 from linkcast.reading.links.end_columns import FIX, EndColumns
 from linkcast.reading.links.headers import with_pair_header
