@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -15,8 +14,8 @@ from linkcast_schemas.options import Missingness
 
 
 def cases(data: Path) -> Iterator[Case]:
-    for web, hidden in product(published(data)["web"][::5], ("rare", "consumers")):
-        yield partial(compare, web=web, hidden=hidden)
+    for web in published(data)["web"][::5]:
+        yield partial(compare, web=web, hidden="consumers")
 
 
 def compare(data: Path, web: str, hidden: Missingness) -> Row:

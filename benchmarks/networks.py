@@ -71,6 +71,7 @@ def numbered(network: Network, links: pl.DataFrame) -> Pairs:
     return pairs.lower_first() if network.kind == "undirected" else pairs
 
 
-def series_file(data: Path, name: str) -> File:
+def series_file(data: Path, name: str, repeats: bool = False) -> File:
     events = edge_list(data / f"temporal/{name}.csv.gz", TEMPORAL_KINDS[name])
-    return as_file(events.select("source", "target", "layer").unique(maintain_order=True))
+    events = events.select("source", "target", "layer")
+    return as_file(events if repeats else events.unique(maintain_order=True))

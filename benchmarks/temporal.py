@@ -20,19 +20,20 @@ LARGE = ("bitcoin_alpha", "bitcoin_otc", "chess", "mathoverflow_a2q")
 
 def cases(_: Path) -> Iterator[Case]:
     names = (name for name in TEMPORAL_KINDS if name not in LARGE)
-    for name, predict, method in product(names, ("next", "last"), ("default", "paper", "ensemble")):
+    for name, predict, method in product(names, ("next", "last"), ("default", "counts", "paper", "ensemble")):
         yield partial(test, network=name, predict=predict, method=method)
 
 
 def test(data: Path, network: str, predict: Literal["next", "last"], method: str) -> Row:
     members = ["time_series", "e_lstm_d", *(["tensorial_sbm"] if predict == "last" else [])]
     settings = {
-        "default": {},
+        "default": {"amounts": "none"},
+        "counts": {},
         "paper": {"method": "paper"},
         "ensemble": {"method": "paper", "ensemble": members},
     }
     options = Options.parse({"kind": TEMPORAL_KINDS[network], "predict": predict, **settings[method]})
-    series = read(Inputs(series_file(data, network)), options).network
+    series = read(Inputs(series_file(data, network, repeats=method == "counts")), options).network
     evaluation = evaluate(LinkPredictor.from_options(options), [backtest(series)])
     full = evaluation.models["full"]
     new = full.new_links.pr_auc if full.new_links else None

@@ -34,7 +34,7 @@ __all__ = [
     "read",
 ]
 
-_TABLES = ("traits", "layers", "absences", "pairs", "references")
+_TABLES = ("traits", "layers", "absences", "pairs", "effort", "references")
 
 
 def __getattr__(name: str) -> Any:
@@ -52,11 +52,14 @@ def read(
     layers: Sequence[Source] | None = None,
     absences: Source | None = None,
     pairs: Source | None = None,
+    effort: Source | None = None,
     references: Sequence[Source | tuple[Source, Source]] = (),
     **options: Any,
 ) -> Network:
     """The network that `predict` would read, for a `LinkPredictor`. Any doubt about it is a warning."""
-    own = reading.read(Inputs(edges, traits, absences, pairs, layers), ReadingOptions.parse(options, _TABLES))
+    own = reading.read(
+        Inputs(edges, traits, absences, pairs, layers, effort), ReadingOptions.parse(options, _TABLES)
+    )
     understood = reading.with_references(own, _as_inputs(references))
     for notice in understood.readback.warnings:
         warnings.warn(notice.message, stacklevel=2)
@@ -70,6 +73,7 @@ def predict(
     layers: Sequence[Source] | None = None,
     absences: Source | None = None,
     pairs: Source | None = None,
+    effort: Source | None = None,
     references: Sequence[Source | tuple[Source, Source]] = (),
     progress: ProgressCallback | None = None,
     threads: int | None = None,
@@ -77,7 +81,8 @@ def predict(
 ) -> Result:
     """Rank the pairs of a network that are most likely to be missing links.
 
-    `edges` is a path, a dataframe or a NetworkX graph; `layers`, in its place, is one for each time step.
+    `edges` is a path, a dataframe or a NetworkX graph, or a list of files to pool; `layers`, in its place,
+    is one for each time step. `effort` says how hard each node was looked at.
     `references` are other networks to learn from: each its edges, or a tuple of its edges and traits.
     `options` are the fields of `Options`.
     `progress` is called with the fraction done and the stage. Unusable input raises `InputError`.
@@ -85,7 +90,7 @@ def predict(
     from linkcast.analysis import analyse
 
     chosen = Options.parse(options, [*_TABLES, "progress", "threads"])
-    inputs = Inputs(edges, traits, absences, pairs, layers)
+    inputs = Inputs(edges, traits, absences, pairs, layers, effort)
     others = _as_inputs(references)
     understood, uploads = (
         reading.with_references(reading.read(inputs, chosen), others),

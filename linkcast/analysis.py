@@ -1,9 +1,12 @@
 """A whole job: from a network to its ranking, with the reasons for it and the test of it."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats, Indices
+from linkcast.completeness import completeness
 from linkcast.contributions import Contributions, Scale
 from linkcast.evaluation.cross_validation import cross_validate
 from linkcast.evaluation.importances import importances
@@ -34,13 +37,19 @@ def analyse(
             links, contributions = _explained_ranking(model, options.top)
         with step(1 - one_fit, "testing"):
             scores = cross_validate(
-                model, network, folds=options.folds, repeats=options.repeats, ablation=options.ablation
+                model,
+                network,
+                options.holdout,
+                folds=options.folds,
+                repeats=options.repeats,
+                ablation=options.ablation,
             )
+    assumed = model.missing_fraction_ if model.meaning_ == "missing_link" else None
     return Result(
         network=reading.readback,
         links=links,
         candidates=network.candidate_count,
-        evaluation=scores.evaluation,
+        evaluation=replace(scores.evaluation, missing_fraction=assumed, completeness=completeness(network)),
         importances=importances(model, scores.losses),
         contributions=contributions,
         observed=without_copies(network)[0],
@@ -65,7 +74,8 @@ def _explained_ranking(model: LinkPredictor, top: int) -> tuple[pl.DataFrame, Co
     pairs, outputs, parts = best_pairs(model.features_, judge, top)
     scale = Scale(model.meaning_, attribution.families, float(typical.mean()), decimals)
     table = pl.DataFrame({"logit": outputs, **{f"family{number}": row for number, row in enumerate(parts)}})
-    return named_pairs(model.features_.network, pairs, model.chances(outputs)), Contributions(scale, table)
+    links = named_pairs(model.features_.network, pairs, model.chances(outputs), model.find_chances(outputs))
+    return links, Contributions(scale, table)
 
 
 def warm_up() -> None:

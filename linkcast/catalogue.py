@@ -18,7 +18,12 @@ def table() -> str:
     for p in DECLARED:
         name = f"`{p.name}`" if p.level == "pair" else f"`{p.name}` (each end)"
         limits = (*(() if p.kinds == EVERY_KIND else p.kinds), *(() if p.sizes == ANY_SIZE else p.sizes))
-        cells = (p.family, name, p.formula, *map(", ".join, (p.methods, p.temporal, limits)))
+        cells = (
+            p.family,
+            name,
+            p.formula,
+            *map(", ".join, (p.methods, p.temporal, (*limits, *filter(None, [p.needs])))),
+        )
         rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows)
 

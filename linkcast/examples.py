@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.features import Features
 from linkcast.holdouts import Holdout, Split, Training
+from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map, side_by_side
 from linkcast.predictors.table import Column, PredictorTable, aligned
@@ -79,16 +80,21 @@ def training_examples(
     masks = [
         (training, hidden, rng.spawn(1)[0])
         for training in plan
-        for hidden in islice(holdout.hide(training.network, training.parts, rng), training.masks)
+        for hidden in islice(
+            chain.from_iterable(
+                holdout.hide(training.network, training.parts, rng) for _ in range(training.masks)
+            ),
+            training.masks,
+        )
     ]
 
-    def from_mask(mask: tuple[Training, Flags, np.random.Generator]) -> Examples | None:
+    def from_mask(mask: tuple[Training, Flags | Indices, np.random.Generator]) -> Examples | None:
         training, hidden, rng = mask
         split = Split.of(training.network, hidden)
-        if training.network.layers or training.network.records.traits:
+        if holdout.as_sampled or training.network.layers or training.network.records.traits:
             # Such a node is not known yet, or has lost its traits with its records.
             split = split.between(split.visible.linked)
-        if not split.links:
+        if not (split.links and split.visible.links):
             return None
         seen = features.on(split.visible)
         examples = draw(split, seen.table(), seen.tiers(), training.counts, rng)
@@ -117,19 +123,30 @@ def draw(
     A uniform draw holds almost no non-link that is hard to tell from a link. So each of `tiers` gives as many
     as all remaining pairs do. They must be disjoint, and chosen without knowing the hidden links.
     """
-    links, others = _some(split.links, counts[0], rng), split.candidates.without(split.links)
-    near = [tier[others.contains(tier)] for tier in tiers]
-    drawn = [_some(tier, counts[1] // (len(tiers) + 1), rng) for tier in near]
-    far = others.without(Pairs.join(Pairs.of(), *near))
-    far_drawn = far.sample(counts[1] - sum(map(len, drawn)), rng)
-
-    pairs = Pairs.join(links, *drawn, far_drawn)
-    rate = np.full(len(pairs), _rate(len(far_drawn), len(far)))
-    for tier, available, taken in zip(tiers, near, drawn, strict=True):
-        rate[pairs.within(tier)] = _rate(len(taken), len(available))
-    offset = np.log(split.share * _rate(len(links), len(split.links)) / rate)
+    links = _some(split.links, counts[0], rng)
+    others, rate_of = stratified(split.candidates.without(split.links), tiers, counts[1], rng)
+    pairs = Pairs.join(links, others)
+    offset = np.log(split.share * _rate(len(links), len(split.links)) / rate_of(pairs))
     is_link = np.arange(len(pairs)) < len(links)
     return Examples(table.columns, table.values(pairs), is_link, offset, np.ones(len(pairs)), pairs.keys)
+
+
+def stratified(
+    others: Candidates, tiers: Sequence[Pairs], count: int, rng: np.random.Generator
+) -> tuple[Pairs, Callable[[Pairs], Floats]]:
+    """Up to `count` of the candidates, and the chance that any pair had of being drawn."""
+    near = [tier[others.contains(tier)] for tier in tiers]
+    drawn = [_some(tier, count // (len(tiers) + 1), rng) for tier in near]
+    far = others.without(Pairs.join(Pairs.of(), *near))
+    far_drawn = far.sample(count - sum(map(len, drawn)), rng)
+
+    def rate_of(pairs: Pairs) -> Floats:
+        rate = np.full(len(pairs), _rate(len(far_drawn), len(far)))
+        for tier, available, taken in zip(tiers, near, drawn, strict=True):
+            rate[pairs.within(tier)] = _rate(len(taken), len(available))
+        return rate
+
+    return Pairs.join(*drawn, far_drawn), rate_of
 
 
 def _some(pairs: Pairs, count: int, rng: np.random.Generator) -> Pairs:

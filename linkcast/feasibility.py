@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 
+from linkcast.holdouts import holdout_for
 from linkcast.methods import Method, class_sizes, method_of
 from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.references import on_shared_traits
@@ -31,11 +32,20 @@ BYTES_PER_CELL_OF_A_KEPT_LAYER = 80
 def require_learnable(network: Network, options: Options) -> None:
     """For a whole job."""
     require_trainable(network, method_of(options), MIN_LINKS)
+    if options.missingness == "rare":
+        raise InputError(
+            "missingness=rare was removed, since it ranked real missing links no better. Leave it out. "
+            "To allow for rare links, send how often each was seen."
+        )
     if network.is_forecast and options.missingness != "uniform":
         raise InputError(
             f"missingness={options.missingness} is for finding what was missed, and a forecast hides "
             "nothing. Use predict=last or predict=pooled, or leave it out."
         )
+    holdout_for(
+        network if len(network.links) >= MIN_LINKS or not network.references else on_shared_traits(network),
+        options.holdout,
+    )
     if network.layers or (links := len(network.links)) < MIN_LINKS:
         return
     if options.folds > links:

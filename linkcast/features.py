@@ -59,7 +59,7 @@ class Features:
         if self.network.is_large:
             return tiers(self.view())
         # The top of a ranking is a few pairs among thousands. If examples miss them, its promise is luck.
-        judges = [p for p in self.predictors if p.is_chance and p.family == "regression"]
+        judges = [p for p in self.predictors if p.is_chance and p.family != "references"]
         return [likeliest(self.view(), judges[-1].prepare(self.view()))] if judges else []
 
 

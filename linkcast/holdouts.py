@@ -8,28 +8,34 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcast.arrays import Flags, Floats
+from linkcast.arrays import Flags, Indices
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast_schemas.errors import InputError
 
 LOST_BY_A_CONSUMER = 0.75
+FEWEST_RARE_LINKS = 8
+"""That hiding half of a survey must take away, for there to be something to learn and test on."""
 
 
 class Holdout(ABC):
+    name = "custom"
     description = ""
     """A sentence for the report's protocol."""
     even = False
     """What stays visible says nothing of where the hidden links are. Otherwise chance is measured."""
+    as_sampled = False
+    """It hides what less sampling would have missed, so a link is hidden only if all its sightings are."""
 
     @abstractmethod
-    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterable[Flags]:
-        """Up to `parts` sets of records, each about one part in that many, as flags over the records."""
+    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterable[Flags | Indices]:
+        """Up to `parts` sets of records, each about one part in that many: a flag for each record, or how
+        much of its count is hidden."""
 
 
 class RandomLinks(Holdout):
-    even = True
+    name, even = "links", True
 
     def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Flags]:
         links = network.known_links
@@ -37,45 +43,62 @@ class RandomLinks(Holdout):
             yield network.records_of(links[part])
 
 
-class _Uneven(Holdout):
+class SomeConsumers(Holdout):
     """Each set is drawn afresh, so a link may be in several or in none."""
+
+    name = "consumers"
+    description = "The hidden links were about three in four of those of some consumers."
 
     def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Flags]:
         links = network.known_links
         for part in range(parts):
-            first = np.argsort(self.turns(network, links, rng), kind="stable")
-            yield network.records_of(links[first[: len(first[part::parts])]])
-
-    @abstractmethod
-    def turns(self, network: Network, links: Pairs, rng: np.random.Generator) -> Floats:
-        """The links with the lowest numbers are hidden."""
-
-
-class RareLinks(_Uneven):
-    description = "The hidden links were mostly those of nodes with few links."
-
-    def turns(self, network: Network, links: Pairs, rng: np.random.Generator) -> Floats:
-        # Two species are seen together as often as the product of their abundances, for which degrees stand
-        # in. Sorting exponential waiting times draws without replacement, in inverse proportion to that.
-        degree = links.degrees(network.size)
-        waits: Floats = rng.exponential(size=len(links)) * degree[links.source] * degree[links.target]
-        return waits
+            turn, luck = rng.permutation(network.size), rng.random(len(links))
+            first = turn[links.target]
+            if network.kind == "undirected":
+                first = np.minimum(first, turn[links.source])
+            order = np.argsort(first + luck + network.size * (luck > LOST_BY_A_CONSUMER), kind="stable")
+            yield network.records_of(links[order[: len(order[part::parts])]])
 
 
-class SomeConsumers(_Uneven):
-    description = "The hidden links were about three in four of those of some consumers."
+class Samples(Holdout):
+    name, even, as_sampled = "samples", True, True
 
-    def turns(self, network: Network, links: Pairs, rng: np.random.Generator) -> Floats:
-        turn, luck = rng.permutation(network.size), rng.random(len(links))
-        first = turn[links.target]
-        if network.kind == "undirected":
-            first = np.minimum(first, turn[links.source])
-        order: Floats = first + luck + network.size * (luck > LOST_BY_A_CONSUMER)
-        return order
+    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Flags]:
+        sample = network.records.sample
+        samples = rng.permutation(np.unique(sample[sample >= 0]))
+        for part in np.array_split(samples, min(parts, len(samples))):
+            yield np.isin(sample, part)
+
+
+class Counts(Holdout):
+    """Each observation falls in one of the parts, at random."""
+
+    name, even, as_sampled = "counts", True, True
+
+    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Indices]:
+        left = network.records.amount.astype(np.int64)
+        for remaining in range(parts, 0, -1):
+            left = left - (hidden := rng.binomial(left, 1 / remaining))
+            yield hidden
+
+
+class LatestRecords(Holdout):
+    """Cut between two times, as near to one part of the records as that allows."""
+
+    name, even, as_sampled = "time", True, True
+
+    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Flags]:
+        records = network.records
+        times, counts = np.unique(records.time[records.is_link], return_counts=True)
+        after = 1 - np.cumsum(counts)[:-1] / counts.sum()
+        hidden = records.time > times[np.abs(after - 1 / parts).argmin()]
+        # Effort has no time of its own, and is known only for the samples that began by then.
+        early = np.isin(records.sample, records.sample[~hidden & (records.effort == 0)])
+        yield hidden | ((records.effort > 0) & (records.sample >= 0) & ~early)
 
 
 class LastLayer(Holdout):
-    even = True
+    name, even = "time", True
 
     def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Flags]:
         yield network.records.layer == len(network.labels) - 1
@@ -85,34 +108,55 @@ class BothWays(Holdout):
     """Another holdout, with each link's reverse hidden beside it."""
 
     def __init__(self, holdout: Holdout) -> None:
-        self.holdout, self.even = holdout, holdout.even
+        self.holdout, self.name, self.even, self.as_sampled = (
+            holdout,
+            holdout.name,
+            holdout.even,
+            holdout.as_sampled,
+        )
         self.description = (
             f"{holdout.description} Most links run both ways, so a pair's two links were hidden together, "
             "and a pair with a link left either way was no candidate."
         ).strip()
 
-    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterable[Flags]:
+    def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterable[Flags | Indices]:
         records = network.records
         unordered = replace(records, pairs=records.pairs.lower_first())
         return self.holdout.hide(replace(network, kind="undirected", records=unordered), parts, rng)
 
 
-NAMED: dict[str, Holdout] = {
-    "links": RandomLinks(),
-    "rare": RareLinks(),
-    "consumers": SomeConsumers(),
-    "time": LastLayer(),
+NEEDS = {
+    "samples": "at least 3 samples, with some links seen in more than one, and no layers",
+    "counts": "counts, and no layers",
+    "time": "a date or year on every row, with at least two that differ, or else a forecast",
+    "links": "links to find that were missed, and a forecast has none",
+    "consumers": "links to find that were missed, and a forecast has none",
 }
 
 
 def holdout_for(network: Network, holdout: Holdout | str | None) -> Holdout:
+    """By default, the one that is most like the sampling that made the network."""
     if isinstance(holdout, Holdout):
         return holdout
-    fitting = [name for name in NAMED if (name == "time") == network.is_forecast]
-    if holdout is not None and holdout not in fitting:
-        what = "A forecast" if network.is_forecast else "Finding missed links"
-        raise InputError(f"holdout={holdout!r:.80} does not apply. {what} takes {', '.join(fitting)}.")
-    return NAMED[holdout or fitting[0]]
+    survey, times = network.survey, network.records.time[network.records.is_link]
+    fitting: list[Holdout] = [LastLayer()]
+    if not network.is_forecast:
+        fits = {
+            Samples(): survey.unit == "samples" and network.sample_count > 1,
+            Counts(): survey.amounts == "counts" and not network.labels,
+            LatestRecords(): not network.labels and len(times) > 0 and np.ptp(times) > 0,
+        }
+        fitting = [RandomLinks(), SomeConsumers(), *(each for each, does in fits.items() if does)]
+    by_name = {each.name: each for each in fitting}
+    if holdout is None:
+        enough = survey.unit and (0.5**network.sightings).sum() >= FEWEST_RARE_LINKS
+        return by_name.get(survey.unit or "", fitting[0]) if enough else fitting[0]
+    if holdout not in by_name:
+        needs = f": it takes {NEEDS[holdout]}" if holdout in NEEDS else ""
+        raise InputError(
+            f"holdout={holdout!r:.80} does not apply{needs}. This network takes {', '.join(by_name)}."
+        )
+    return by_name[holdout]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +169,7 @@ class Split:
     """The pairs to find them among."""
 
     @classmethod
-    def of(cls, network: Network, hidden: Flags) -> Split:
+    def of(cls, network: Network, hidden: Flags | Indices) -> Split:
         visible = network.hiding(hidden)
         if network.is_forecast:
             visible = visible.until(len(network.labels) - 1)
@@ -157,6 +201,7 @@ class Training:
     parts: int
     """Each hides about one part in this many."""
     masks: int
+    """More than `parts` of them come from dividing the records again."""
     counts: tuple[int, int]
     """The most links and non-links that each gives."""
     weight: float = 1

@@ -11,7 +11,7 @@ from itertools import islice
 from math import ceil
 from typing import TYPE_CHECKING, ClassVar
 
-from linkcast.holdouts import Training
+from linkcast.holdouts import Holdout, Training, holdout_for
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from linkcast.learners import Learner
     from linkcast.predictors.declaration import Predictor
 
+THIRDS = 6
+"""Of a survey, hidden one at a time."""
 OLDER_WEIGHT = 0.7
 """Of a training window, against the next."""
 
@@ -43,10 +45,16 @@ class Method(ABC):
 
         return [*select(self.name, network), *(p for p in family.predictors if p.name in self.ensemble)]
 
-    def training(self, network: Network) -> list[Training]:
+    def holdout(self, network: Network, asked: Holdout | str | None) -> Holdout:
+        """The papers hide links at random, whatever else is known."""
+        return holdout_for(
+            network, asked or ("links" if self.is_published and not network.is_forecast else None)
+        )
+
+    def training(self, network: Network, holdout: Holdout) -> list[Training]:
         """With layers, the network as it was at each of some earlier times."""
         if not network.layers:
-            return [self.masking(network)]
+            return [self.masking(network, holdout)]
         targets = self.targets(network)
         return [self.window(network.until(target + 1), targets[-1] - target) for target in targets]
 
@@ -58,7 +66,7 @@ class Method(ABC):
         return sorted(islice((t for t in latest_first if all(class_sizes(network, t))), most))
 
     @abstractmethod
-    def masking(self, network: Network) -> Training: ...
+    def masking(self, network: Network, holdout: Holdout) -> Training: ...
 
     @abstractmethod
     def window(self, network: Network, age: int) -> Training: ...
@@ -79,7 +87,9 @@ class Stack(Method):
     name, is_published = "stack", False
     learner_words = "A blend of a logistic regression and gradient-boosted trees"
 
-    def masking(self, network: Network) -> Training:
+    def masking(self, network: Network, holdout: Holdout) -> Training:
+        if holdout.as_sampled:
+            return _thinnings(network)
         return _tenths(network, *((10_000, 100_000) if network.is_large else (3_000, 15_000)))
 
     def window(self, network: Network, age: int) -> Training:
@@ -97,6 +107,8 @@ class Stack(Method):
     def learner(self, network: Network) -> Learner:
         from linkcast.learners import blend
 
+        if network.survey.unit and not network.is_large:
+            return blend.SURVEY
         return blend.LARGE if network.is_large else blend.LAYERS if network.layers else blend.MISSING_LINKS
 
 
@@ -106,7 +118,7 @@ class Paper(Method):
     name, is_published = "paper", True
     learner_words = "A random forest, with its depth and size chosen by cross-validation,"
 
-    def masking(self, network: Network) -> Training:
+    def masking(self, network: Network, holdout: Holdout) -> Training:
         return Training(network, 5, 1, (30_000, 10_000))
 
     def window(self, network: Network, age: int) -> Training:
@@ -145,6 +157,14 @@ def _tenths(network: Network, links: int, non_links: int) -> Training:
     affordable = parts if network.is_large else ceil(5_500 / network.size)
     masks = min(parts, affordable, ceil(links * parts / len(network.links)))
     return Training(network, parts, masks, (30_000, non_links // masks))
+
+
+def _thinnings(network: Network) -> Training:
+    """Few links vanish with a third of a survey, so it is divided more than once."""
+    if network.is_large:
+        return Training(network, 3, 3, (30_000, 33_000))
+    masks = min(THIRDS, ceil(5_500 / network.size))
+    return Training(network, 3, masks, (30_000, 16_000 // masks), min(1, 3 / masks))
 
 
 def class_sizes(network: Network, target: int) -> tuple[int, int]:

@@ -14,15 +14,18 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from linkcast.arrays import Floats
-from linkcast.examples import Examples, training_examples
+from linkcast.completeness import USUALLY_MISSING, Unseen, among_known_nodes, missing_fraction
+from linkcast.examples import Examples, stratified, training_examples
 from linkcast.feasibility import MIN_LINKS, is_species_list, require_trainable
 from linkcast.features import Features, Window
-from linkcast.holdouts import Holdout, holdout_for
+from linkcast.holdouts import Holdout
 from linkcast.learners import Learner
 from linkcast.learners.calibration import Calibration
 from linkcast.learners.classifier import Classifier
+from linkcast.learners.scaling import Scaling
 from linkcast.methods import Method, method_of, on_references
 from linkcast.network import Network
+from linkcast.network.candidates import Candidates
 from linkcast.parallel import threads
 from linkcast.predictors import USES, Model
 from linkcast.predictors.references import ReferenceModel
@@ -36,6 +39,8 @@ from linkcast_schemas.options import Method as MethodName
 from linkcast_schemas.results import Meaning
 
 ReferenceUse: TypeAlias = Literal["auto", "predictors", "training", "traits"]
+MOSTLY, NEARLY_ALL = 0.5, 0.9
+"""Shares of a network that are missing."""
 AS_IN_A_JOB = {"method", "missing_fraction", "search", "flow", "ensemble"}
 
 
@@ -51,7 +56,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     _: KW_ONLY
     method: MethodName = "stack"
     holdout: Holdout | str | None = None
-    missing_fraction: float = 0.2
+    missing_fraction: float | None = None
     references: ReferenceUse = "auto"
     search: int = 6
     flow: int = 3
@@ -62,42 +67,48 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     def fit(self, network: Network, y: None = None) -> Self:
         method = method_of(self.options)
         require_trainable(network, method)
-        holdout, rng = holdout_for(network, self.holdout), np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.random_state)
         with threads(self.n_jobs):
             self.references_ = self.use_of_references(network)
             # Predictors, such as shared partners or a gap in body mass, see only the network they are given.
             self.features_ = self._features(network, method, rng)
             # Each holdout hides records. Its links are the positives, described by what stayed visible.
             network = self.features_.network
-            own = self.references_ == "predictors"
-            plan = method.training(network) if own else on_references(network.references)
+            own, holdout = self.references_ == "predictors", method.holdout(network, self.holdout)
+            plan = method.training(network, holdout) if own else on_references(network.references)
             with step(0.6, "computing predictors"):
                 examples = training_examples(self.features_, plan, holdout, rng)
             with step(0.4, "training"):
                 return self._learn(examples, rng)
 
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Self:
-        learner = (
-            method_of(self.options).learner(self.features_.network) if self.learner is None else self.learner
-        )
+        network = self.features_.network
+        learner = method_of(self.options).learner(network) if self.learner is None else self.learner
         fitted = (learner if isinstance(learner, Learner) else Classifier(learner)).fit(examples, rng)
         # Every link of a species list is missing, so its score is the chance that a survey would find it.
-        all_missing = self.features_.network.is_forecast or self.references_ == "traits"
+        all_missing = network.is_forecast or self.references_ == "traits"
         self.meaning_: Meaning = "vote" if not fitted.unseen else "link" if all_missing else "missing_link"
-        if fitted.unseen and not all_missing:
-            # Log odds become chances by a curve that is fitted on pairs which the learner had not seen.
-            self.calibration_ = Calibration.fit(fitted.unseen(), examples)
         self.examples_, self.learner_ = examples, replace(fitted, unseen=None)
+        self.missing_fraction_ = self.missing_fraction or missing_fraction(network)
+        self.scaling_: Scaling | None = None
+        mostly_missing = network.references and self.missing_fraction_ > MOSTLY
+        if fitted.unseen and not all_missing and (network.survey.unit or mostly_missing):
+            # Log odds become chances that add up to the links that rare ones, or references, foretell,
+            pairs, rate_of = stratified(Candidates(network), self.features_.tiers(), BLOCK, rng)
+            self.scaling_ = Scaling(self.output(self.features_.table().values(pairs)), 1 / rate_of(pairs))
+        elif fitted.unseen and not all_missing:
+            # or else by a curve that is fitted on pairs which the learner had not seen.
+            self.calibration_ = Calibration.fit(fitted.unseen(), examples)
         return self
 
     def rank(self, top: int | None = 1_000_000) -> pl.DataFrame:
-        """`rank`, `source`, `target` and `score` of the best candidates, now described by every record."""
+        """The best candidates, now described by every record, with their `score` and any `find_chance`."""
         check_is_fitted(self)
         with threads(self.n_jobs):
             pairs, outputs, _ = best_pairs(
                 self.features_, lambda values: (self.output(values), values[:0]), top
             )
-        return named_pairs(self.features_.network, pairs, self.chances(outputs))
+        return named_pairs(self.features_.network, pairs, self.chances(outputs), self.find_chances(outputs))
 
     def predict_proba(self, pairs: Iterable[tuple[str, str]] | pl.DataFrame) -> Floats:
         """For each source and target, 1 - score and score. A known link scores 1, and an absence 0."""
@@ -113,7 +124,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     @classmethod
     def from_options(cls, options: Options) -> Self:
         shared = options.model_dump(include=AS_IN_A_JOB)
-        holdout = None if options.missingness == "uniform" else options.missingness
+        holdout = "consumers" if options.missingness == "consumers" else None
         return cls(**shared, holdout=holdout, random_state=options.seed)
 
     @property
@@ -135,18 +146,38 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         return self.chances(self.output(values))
 
     def chances(self, outputs: Floats, missing_fraction: float | None = None) -> Floats:
+        """That each pair is a real link. `missing_fraction` is a known share, all of it among these nodes."""
+        share = missing_fraction or self.missing_fraction_
+        if self.scaling_:
+            network = self.features_.network
+            known = among_known_nodes(network) if network.survey.unit and not missing_fraction else 1
+            return self.scaling_.adding_up_to(outputs, known * len(network.links) * share / (1 - share))
         if self.meaning_ == "missing_link":
-            return self.calibration_.missing_link_chance(outputs, missing_fraction or self.missing_fraction)
+            return self.calibration_.missing_link_chance(outputs, share)
         chances: Floats = expit(outputs) if self.meaning_ == "link" else outputs.clip(0, 1)
         return chances
+
+    def find_chances(self, outputs: Floats, effort: float = 1) -> Floats | None:
+        """That this many times the survey's effort would record each pair. None without counts or samples."""
+        network = self.features_.network
+        if not (self.scaling_ and network.survey.unit):
+            return None
+        links = among_known_nodes(network) * Unseen.of(network).found_by(effort)
+        # A missing_fraction that was given may leave fewer links than the survey would expect to find.
+        return np.minimum(self.scaling_.adding_up_to(outputs, links), self.chances(outputs))
 
     def use_of_references(self, network: Network) -> ReferenceUse:
         """With too few links of its own, the network leaves the training to its references."""
         if self.references != "auto" and network.references:
             return self.references
-        if not network.references or len(network.links) >= MIN_LINKS:
+        if not network.references:
             return "predictors"
-        return "traits" if is_species_list(network) else "training"
+        if len(network.links) < MIN_LINKS:
+            return "traits" if is_species_list(network) else "training"
+        barely_begun = (
+            self.missing_fraction or missing_fraction(network)
+        ) > NEARLY_ALL and not network.survey.unit
+        return "traits" if barely_begun and on_shared_traits(network).traits else "predictors"
 
     def _features(self, network: Network, method: Method, rng: np.random.Generator) -> Features:
         network = (
@@ -167,7 +198,11 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         shared, memo = on_shared_traits(network), network.references[0].memo
         key = (network.references, terms_of(shared), self.holdout, self.random_state)
         if key not in memo:
-            model = clone(self).set_params(learner=None, references="training", missing_fraction=0.2)
+            model = clone(self).set_params(
+                learner=None, references="training", missing_fraction=USUALLY_MISSING
+            )
+            if network.survey.unit:
+                model.set_params(holdout=None)
             with step(0):
                 model.fit(replace(shared.references[0], references=shared.references))
                 fits = {"full": model} | {name: model.ablated(name) for name in model.ablations}

@@ -33,7 +33,7 @@ def best_pairs(
     return asked[best], outputs[best], rows.take(best, axis=1)
 
 
-def named_pairs(network: Network, pairs: Pairs, scores: Floats) -> pl.DataFrame:
+def named_pairs(network: Network, pairs: Pairs, scores: Floats, find_chances: Floats | None) -> pl.DataFrame:
     names = pl.Series(network.names, dtype=pl.String)
     table = pl.DataFrame(
         {
@@ -44,7 +44,12 @@ def named_pairs(network: Network, pairs: Pairs, scores: Floats) -> pl.DataFrame:
             "score": np.minimum.accumulate(scores),
         }
     )
-    return table.with_columns(seen_before=pairs.within(network.links)) if network.layers else table
+    if find_chances is not None:
+        table = table.with_columns(find_chance=np.minimum.accumulate(find_chances))
+    if network.layers:
+        table = table.with_columns(seen_before=pairs.within(network.links))
+    zeros = network.zeros.without(network.absences)
+    return table.with_columns(not_observed=pairs.within(zeros)) if len(zeros) else table
 
 
 def numbered_pairs(network: Network, pairs: Iterable[tuple[str, str]] | Any) -> Pairs:

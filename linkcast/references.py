@@ -12,6 +12,7 @@ from scipy.stats import rankdata
 from linkcast.arrays import Floats, Indices
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
+from linkcast.network.survey import Survey
 from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait, in_categories, stacked
 from linkcast_schemas.readback import Notice
 
@@ -48,6 +49,7 @@ def _in_terms_of(network: Network, traits: Sequence[Trait]) -> Network:
         node_traits=tuple(filter(None, (_counterpart(trait, network.node_traits) for trait in traits))),
         records=replace(records, traits=on_rows, layer=np.zeros_like(records.layer)),
         labels=(),
+        survey=Survey(),
         references=(),
     )
 

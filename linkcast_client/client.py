@@ -71,54 +71,78 @@ class Client:
 
     def submit(
         self,
-        edges: Source | None = None,
+        edges: Source | Sequence[Source] | None = None,
         traits: Source | None = None,
         *,
         layers: Sequence[Source] | None = None,
         absences: Source | None = None,
         pairs: Source | None = None,
+        effort: Source | None = None,
         idempotency_key: str | None = None,
         **fields: Value,
     ) -> Job:
         """Queue a job. `fields` are those of `POST /jobs`, such as `folds`, `after` or `edges_url`."""
         if fields.get("group_column"):
             raise InputError("With group_column the answer is a batch, so call submit_batch.")
-        tables = {"edges": edges, "traits": traits, "layers": layers, "absences": absences, "pairs": pairs}
+        tables = {
+            "edges": edges,
+            "traits": traits,
+            "layers": layers,
+            "absences": absences,
+            "pairs": pairs,
+            "effort": effort,
+        }
         return self._service.ask(
             Job, "POST", "/jobs", files=form_of(tables, fields), headers=_once(idempotency_key)
         )
 
     def submit_batch(
         self,
-        edges: Source | None = None,
+        edges: Source | Sequence[Source] | None = None,
         traits: Source | None = None,
         *,
         group_column: str,
         layers: Sequence[Source] | None = None,
         absences: Source | None = None,
         pairs: Source | None = None,
+        effort: Source | None = None,
         idempotency_key: str | None = None,
         **fields: Value,
     ) -> Batch:
         """Queue one job for each value in `group_column`."""
         if not group_column:
             raise InputError("group_column must name the column that tells the networks apart.")
-        tables = {"edges": edges, "traits": traits, "layers": layers, "absences": absences, "pairs": pairs}
+        tables = {
+            "edges": edges,
+            "traits": traits,
+            "layers": layers,
+            "absences": absences,
+            "pairs": pairs,
+            "effort": effort,
+        }
         form = form_of(tables, fields | {"group_column": group_column})
         return self._service.ask(Batch, "POST", "/jobs", files=form, headers=_once(idempotency_key))
 
     def inspect(
         self,
-        edges: Source | None = None,
+        edges: Source | Sequence[Source] | None = None,
         traits: Source | None = None,
         *,
         layers: Sequence[Source] | None = None,
         absences: Source | None = None,
         pairs: Source | None = None,
+        effort: Source | None = None,
         **fields: Value,
     ) -> ReadBack:
         """What a job would understand. Nothing is stored."""
-        tables = {"edges": edges, "traits": traits, "layers": layers, "absences": absences, "pairs": pairs}
+        tables = {
+            "edges": edges,
+            "traits": traits,
+            "layers": layers,
+            "absences": absences,
+            "pairs": pairs,
+            "effort": effort,
+        }
         return self._service.ask(ReadBack, "POST", "/inspect", files=form_of(tables, fields))
 
     def job(self, job_id: str) -> Job:
@@ -199,28 +223,34 @@ class Client:
         self,
         job_id: str,
         budget: int = 20,
-        unit: Literal["pair", "consumer"] = "pair",
-        side: Literal["target", "source"] = "target",
+        unit: Literal["pair", "consumer"] | None = None,
+        side: Literal["target", "source"] | None = None,
         new_only: bool = False,
+        *,
+        effort: float | None = None,
+        total_effort: float | None = None,
     ) -> SamplingPlan:
         """What to sample next."""
-        path = f"{job_path(job_id)}/plan"
-        return self._service.get(SamplingPlan, path, budget=budget, unit=unit, side=side, new_only=new_only)
+        asked: dict[str, Any] = {"budget": budget, "unit": unit, "side": side, "new_only": new_only}
+        return self._service.get(
+            SamplingPlan, f"{job_path(job_id)}/plan", **asked, effort=effort, total_effort=total_effort
+        )
 
     def verify(
         self,
         job_id: str,
-        edges: Source | None = None,
+        edges: Source | Sequence[Source] | None = None,
         *,
         layers: Sequence[Source] | None = None,
         absences: Source | None = None,
+        effort: Source | None = None,
         **fields: Value,
     ) -> Verification:
         """How the ranking did against what was since observed. `fields` say how to read the files."""
-        form = form_of({"edges": edges, "layers": layers, "absences": absences}, fields)
+        form = form_of({"edges": edges, "layers": layers, "absences": absences, "effort": effort}, fields)
         return self._service.ask(Verification, "POST", f"{job_path(job_id)}/verify", files=form)
 
-    def download(self, job_id: str, name: JobFile, to: str | os.PathLike[str], **query: str | int) -> Path:
+    def download(self, job_id: str, name: JobFile, to: str | os.PathLike[str], **query: str | float) -> Path:
         """Write the file `to`, whole or not at all."""
         path = f"{job_path(job_id)}/{name}"
         return self._service.call(partial(save, path=Path(to)), "GET", path, params=query)

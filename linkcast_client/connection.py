@@ -87,7 +87,7 @@ class Connection:
             raise Unreachable(f"{self._url} did not answer as this version of linkcast does.") from error
         return answer
 
-    def get(self, kind: type[Answer], path: str, **query: str | int | None) -> Answer:
+    def get(self, kind: type[Answer], path: str, **query: str | float | None) -> Answer:
         given = {name: value for name, value in query.items() if value is not None}
         return self.ask(kind, "GET", path, params=given)
 

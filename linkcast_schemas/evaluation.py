@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from linkcast_schemas.readback import Notice
+from linkcast_schemas.readback import Notice, SamplingUnit
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Curve:
 @dataclass(frozen=True)
 class ReliabilityBin:
     score: float
-    """The mean, with `missing_fraction` set to the share of links that was hidden."""
+    """The mean chance of being among the hidden links, given how much was hidden."""
     found: float
     """The share of its pairs that were hidden links."""
     pairs: int
@@ -84,6 +84,44 @@ class ModelScore:
 
 
 @dataclass(frozen=True)
+class CurvePoint:
+    size: int
+    """Samples or observations."""
+    links: float
+
+
+@dataclass(frozen=True)
+class NodeCompleteness:
+    node: str
+    links: int
+    seen_once: int
+    unseen_links: float
+    completeness: float
+    """At most this share of its links has been seen."""
+
+
+@dataclass(frozen=True)
+class Completeness:
+    unit: SamplingUnit
+    size: int
+    """The samples taken, or the observations made."""
+    links: int
+    seen_once: int
+    seen_twice: int
+    unseen_links: float
+    """A lower bound, and so is `missing_fraction`."""
+    missing_fraction: float
+    missing_fraction_interval: tuple[float, float]
+    next_links: float
+    """The new links that as much sampling again would find."""
+    next_links_with_new_nodes: float
+    """Those of them with a node not yet seen, which no ranking can hold."""
+    curve: tuple[CurvePoint, ...]
+    """The links found by a smaller survey, and by one up to twice as large."""
+    least_complete: tuple[NodeCompleteness, ...]
+
+
+@dataclass(frozen=True)
 class Evaluation:
     protocol: str
     """How the figures were measured, in words."""
@@ -95,6 +133,12 @@ class Evaluation:
     """Links that could not be tested, since a node of theirs had no other link, or no earlier one."""
     tested_links: int | None = None
     """Each counted once, however many folds hid it. None in jobs of version 0.1."""
+    holdout: str | None = None
+    """What the test hid, or would have with folds. None in jobs of version 0.1."""
+    missing_fraction: float | None = None
+    """The one that the scores rest on, if they rest on one."""
+    completeness: Completeness | None = None
+    """With counts or samples."""
 
 
 @dataclass(frozen=True)

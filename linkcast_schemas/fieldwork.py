@@ -5,14 +5,37 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from linkcast_schemas.options import End, Parsed
 from linkcast_schemas.readback import Notice
 from linkcast_schemas.results import RankedLink
 
 Unit: TypeAlias = Literal["pair", "consumer"]
 
 
+class PlanRequest(Parsed):
+    budget: int = Field(20, ge=1, description="How many units can be sampled.")
+    unit: Unit | None = Field(
+        None,
+        description="A `consumer` shows its links, as a stomach does. Without effort, `pair`.",
+    )
+    side: End | None = Field(
+        None,
+        description="`source` samples resources, hosts or plants. Else the side with effort, or `target`.",
+    )
+    new_only: bool = Field(False, description="With layers: leave out pairs that were linked before.")
+    effort: float | None = Field(
+        None, gt=0, le=1e15, description="The further effort that each chosen node gets."
+    )
+    total_effort: float | None = Field(
+        None, gt=0, le=1e15, description="An effort to divide among the nodes."
+    )
+
+
 class PlannedConsumer(BaseModel):
     consumer: str
+    effort: float | None = Field(
+        None, description="In a plan of effort, what it gets.", exclude_if=lambda effort: effort is None
+    )
     expected_links: float | None
     likely: list[RankedLink] = Field(description="Its ten best pairs.")
 
@@ -23,6 +46,7 @@ class SamplingPlan(BaseModel):
     expected_links: float | None = Field(description="Null where scores are not probabilities.")
     basis: str = Field(description="What the expectation takes for granted.")
     warnings: tuple[Notice, ...]
+    role: str = Field("consumer", description="What the nodes to sample are called.")
 
 
 @dataclass(frozen=True)
@@ -86,19 +110,23 @@ class CheckedPairs:
 class Verification:
     summary: str
     new_links: int
-    """Links that were candidates of the job. Only these are held against the ranking."""
+    """Links that were candidates of the job. With layers, `edges.recurring` of them were seen before."""
     never_ranked: int
     """Those of them that `top`, `pairs` or a shortlist left out. They tie for last place in the AUCs."""
+    searched_pairs: int
+    """The candidates that the figures below are of: all, or those that `effort` or a plan's sheet covers."""
     precision_at: dict[str, float]
-    """Share of new links among the top 10, 20, 50 and 100, where that many are ranked."""
+    """Share of new links among the top 10, 20, 50 and 100 of those, where that many are ranked."""
     expected_precision_at: dict[str, float] | None
-    """What the scores promised, had every link been found. Null where they are not probabilities."""
+    """What the ranking promised. Null where scores are not probabilities."""
+    basis: str | None
+    """What that promise is made of."""
     chance: float
     """The precision of a random order."""
     roc_auc: float | None
     pr_auc: float | None
     checked: CheckedPairs | None
-    """Null without absences."""
+    """Null without absences, or rows that say no."""
     confirmed: tuple[ConfirmedLink, ...]
     """The best-ranked 100."""
     edges: LinkTally

@@ -5,14 +5,18 @@ from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from linkcast_schemas.errors import InputError
 
 MOST_LAYERS = 1_000
 
 Kind: TypeAlias = Literal["directed", "undirected", "bipartite"]
+End: TypeAlias = Literal["source", "target"]
+Amounts: TypeAlias = Literal["counts", "strengths", "none"]
+HoldoutName: TypeAlias = Literal["samples", "counts", "links", "time"]
 Method: TypeAlias = Literal["stack", "paper"]
-Missingness: TypeAlias = Literal["uniform", "rare", "consumers"]
+Missingness: TypeAlias = Literal["uniform", "consumers"]
 Member: TypeAlias = Literal["tensorial_sbm", "time_series", "e_lstm_d"]
 Period: TypeAlias = Literal["hour", "day", "week", "month", "quarter", "season", "year"]
 Texts: TypeAlias = Annotated[
@@ -20,7 +24,24 @@ Texts: TypeAlias = Annotated[
 ]
 
 
-class ReadingOptions(BaseModel):
+class Parsed(BaseModel):
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any], other_fields: Iterable[str] = ()) -> Self:
+        """Options from what a user typed. `other_fields` are names to suggest besides our own."""
+        for name in fields:
+            if name not in cls.model_fields:
+                raise InputError(_unknown(name, [*cls.model_fields, *other_fields]))
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            faults = (
+                f"{fault['loc'][0]}={fault['input']!r:.80}: {fault['msg'].removeprefix('Value error, ')}."
+                for fault in error.errors()
+            )
+            raise InputError(" ".join(faults)) from None
+
+
+class ReadingOptions(Parsed):
     """Those that say how input is read."""
 
     # A column, a sheet or a node may be called 2019.
@@ -34,7 +55,23 @@ class ReadingOptions(BaseModel):
         (), description="The heading or number of the consumer's column. Repeat it to join columns."
     )
     weight_column: str | None = Field(
-        None, description="The column in which zero or no means not observed, or `none`."
+        None, description="The column of amounts, in which zero or no means not observed, or `none`."
+    )
+    amounts: Amounts | None = Field(
+        None,
+        description="`counts`: times observed. `strengths`: shares, biomass or reads, which say nothing of "
+        "effort. `none`: do not use them. Worked out from the file if left out.",
+    )
+    sample_column: Texts = Field(
+        (),
+        description="The column that names each row's sample, such as a stomach, or `none`. By default one "
+        "headed sample. Repeat it to join columns.",
+    )
+    zeros: Literal["candidates", "absences"] = Field(
+        "candidates", description="Pairs listed only with a zero or a no are still ranked, or are `absences`."
+    )
+    genus: bool = Field(
+        True, description="With counts or samples, take the first word of a Latin name as its genus."
     )
     node_column: Texts = Field(
         (), description="The column of the trait table that names the nodes. Repeat it to join columns."
@@ -42,7 +79,7 @@ class ReadingOptions(BaseModel):
     trait_columns: Texts = Field((), description="Use these traits and no others, or `none`. Repeatable.")
     sheet: str | None = Field(None, description="The sheet of a workbook that holds the network.")
     traits_sheet: str | None = Field(None, description="The sheet of a workbook that holds the traits.")
-    rows: Literal["source", "target"] | None = Field(
+    rows: End | None = Field(
         None, description="What the rows of a matrix are. Sources (resources) if left out."
     )
     where: Texts = Field((), description="COLUMN=VALUE keeps only the matching rows. Repeatable.")
@@ -66,21 +103,6 @@ class ReadingOptions(BaseModel):
         "`pooled`: ignore time. With layers `next`, otherwise `pooled`.",
     )
 
-    @classmethod
-    def parse(cls, fields: Mapping[str, Any], other_fields: Iterable[str] = ()) -> Self:
-        """Options from what a user typed. `other_fields` are names to suggest besides our own."""
-        for name in fields:
-            if name not in cls.model_fields:
-                raise InputError(_unknown(name, [*cls.model_fields, *other_fields]))
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            faults = (
-                f"{fault['loc'][0]}={fault['input']!r:.80}: {fault['msg'].removeprefix('Value error, ')}."
-                for fault in error.errors()
-            )
-            raise InputError(" ".join(faults)) from None
-
 
 class Options(ReadingOptions):
     method: Method = Field("stack", description="`stack`, or `paper` for the published procedure.")
@@ -89,13 +111,23 @@ class Options(ReadingOptions):
     ablation: bool = Field(True, description="With traits, also evaluate structure alone and traits alone.")
     seed: int = Field(0, ge=0, lt=2**32, description="The same input and seed give the same result.")
     top: int = Field(1_000_000, ge=1, le=10_000_000, description="How many ranked pairs to keep.")
-    missing_fraction: float = Field(
-        0.2, ge=0.001, le=0.99, description="Share of real links assumed unobserved. Scales scores only."
+    holdout: HoldoutName | None = Field(
+        None,
+        description="What the report hides to test itself: `samples` if there are enough, else `counts` if "
+        "there are any, else `links`. `time` tests on the links that were first recorded last.",
     )
-    missingness: Missingness = Field(
+    missing_fraction: float | None = Field(
+        None,
+        ge=0.001,
+        le=0.99,
+        description="Share of real links that are unobserved. Estimated from counts or samples, and "
+        "otherwise 0.2. Scales scores only.",
+    )
+    # Stored jobs may have `rare`, and still open. A new one is refused.
+    missingness: Missingness | SkipJsonSchema[Literal["rare"]] = Field(
         "uniform",
-        description="Which links go unobserved: any (`uniform`), mostly those of `rare` nodes, or most of "
-        "those of some `consumers`. Links are hidden that way to test and to train.",
+        description="Which links go unobserved: any (`uniform`), or most of those of "
+        "some `consumers`. Links are hidden that way to test and to train.",
     )
     search: int = Field(
         6, ge=2, le=24, description="With layers and `method=paper`: how many to train on (u)."

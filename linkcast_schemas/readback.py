@@ -1,9 +1,11 @@
 """What was understood from the input, for the user to check."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
-from linkcast_schemas.options import Kind
+from linkcast_schemas.options import Amounts, End, Kind
+
+SamplingUnit: TypeAlias = Literal["samples", "counts"]
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,13 @@ class ReadBack:
     warnings: tuple[Notice, ...]
     feeding: bool = False
     """Whether the input says that targets eat sources."""
+    source_role: str | None = None
+    target_role: str | None = None
+    """What the headings call the two ends."""
+    amounts: Amounts = "none"
+    samples: int = 0
+    sampling_unit: SamplingUnit | None = None
+    """What tells how often each link was seen. Without one there is no `find_chance`."""
+    nodes_with_effort: int = 0
+    effort_of: End | None = None
+    """The side that the effort was spent on."""

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, model_validator
 
+from linkcast_schemas.evaluation import Completeness
 from linkcast_schemas.readback import Notice
 
 TOP_LINKS = 100
@@ -17,6 +18,16 @@ class RankedLink(BaseModel):
     source: str
     target: str
     score: float
+    find_chance: float | None = Field(
+        None,
+        description="With counts or samples: the chance that as much sampling again would record the link.",
+        exclude_if=lambda chance: chance is None,
+    )
+    not_observed: bool | None = Field(
+        None,
+        description="If the edges list pairs only with a zero or a no: whether this is one.",
+        exclude_if=lambda listed: listed is None,
+    )
     seen_before: bool | None = Field(
         None,
         description="With layers: whether the pair was linked in an earlier one.",
@@ -51,6 +62,11 @@ class ResultSummary(BaseModel):
     roc_auc_chance: float | None = Field(description="What the same test scores when links carry no signal.")
     pr_auc: float | None = Field(description="Null without cross-validation.")
     pr_auc_chance: float | None = Field(description="As `roc_auc_chance`.")
+    holdout: str | None = Field(
+        None, description="What the test hid: samples, counts, links, consumers or time."
+    )
+    missing_fraction: float | None = Field(None, description="The one that the scores rest on, if they do.")
+    completeness: Completeness | None = Field(None, description="With counts or samples.")
     verdict: list[Finding] = Field(description="In the same words as the report.")
     warnings: tuple[Notice, ...] = Field(description="Reasons to doubt these figures.")
     top_links: list[RankedLink] = Field(description=f"The first {TOP_LINKS} pairs.")
@@ -86,3 +102,4 @@ class Explanation:
     """Largest first, whether for the link or against it."""
     evidence: tuple[str, ...]
     """Facts about the two nodes, counted in the network."""
+    find_chance: float | None = None

@@ -60,7 +60,9 @@ class JobOptions(Options):
 class Tables(BaseModel):
     """The tables as JSON. None may be a string, which the library would open as a path on the server."""
 
-    edges: Links | None = Field(None, description="The links. In a food web, the resource comes first.")
+    edges: Links | None = Field(
+        None, description="The links. In a food web, the resource comes first. Files may be repeated."
+    )
     layers: list[Links] | None = Field(
         None, description="In place of `edges`: the links of each time step, oldest first."
     )
@@ -69,12 +71,16 @@ class Tables(BaseModel):
     )
     absences: Links | None = Field(None, description="Pairs known not to be links.")
     pairs: Links | None = Field(None, description="Rank only these pairs.")
+    effort: list[dict[str, Value]] | None = Field(
+        None, description="How hard each node was looked at: a node, `effort`, and perhaps the sample."
+    )
 
 
 TABLE_FIELDS = tuple(Tables.model_fields)
+REPEATED_TABLES = ("edges", "layers")
 VERIFY_FIELDS = frozenset(
-    {"edges", "layers", "absences", *ReadingOptions.model_fields}
-    - {"node_column", "trait_columns", "traits_sheet", "predict"}
+    {"edges", "layers", "absences", "effort", *ReadingOptions.model_fields}
+    - {"node_column", "trait_columns", "traits_sheet", "predict", "genus"}
 )
 NO_EDGES = "The field 'edges' is required, or else 'layers'. With curl, write -F edges=@links.csv"
 

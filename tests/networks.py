@@ -9,12 +9,13 @@ from linkcast.analysis import analyse
 from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
-from linkcast.predictors import PREDICTORS
+from linkcast.predictors import fitting
 from linkcast.predictors.history import History
 from linkcast.predictors.table import PredictorTable
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 from linkcast.reading import Reading
+from linkcast.synthetic.example import example_web
 from linkcast_schemas.options import Options
 
 
@@ -84,11 +85,11 @@ def random_traits(size, rng):
 
 def relabelled(net, new_number):
     old = np.argsort(new_number)
-    links = Pairs(new_number[net.links.source], new_number[net.links.target])
+    pairs = Pairs(new_number[net.records.pairs.source], new_number[net.records.pairs.target])
     arrays = {NumericTrait: "values", CategoricalTrait: "members", TaxonomyTrait: "taxa"}
     traits = [replace(t, **{arrays[type(t)]: getattr(t, arrays[type(t)])[old]}) for t in net.traits]
-    links = links.lower_first() if net.kind == "undirected" else links
-    return replace(net.with_links(links), node_traits=tuple(traits))
+    records = replace(net.records, pairs=pairs).in_order(net.kind == "undirected")
+    return replace(net, names=tuple(net.names[k] for k in old), records=records, node_traits=tuple(traits))
 
 
 def as_graph(net):
@@ -112,14 +113,9 @@ def in_layers(layers, **fields):
     return replace(layers[0], records=Records.of(*(each.links for each in layers)), labels=labels, **fields)
 
 
-def fitting_predictors(net):
-    size = "large" if net.is_large else "small"
-    return [p for p in PREDICTORS if net.kind in p.kinds and size in p.sizes]
-
-
 def predictor_table(net, *names):
     """The named predictors, or all that fit. A network without layers has a history of three made up."""
-    chosen, traits = [p for p in fitting_predictors(net) if not names or p.name in names], TraitSpace(net)
+    chosen, traits = [p for p in fitting(net) if not names or p.name in names], TraitSpace(net)
     layers = [layer.links for layer in net.layers] or [net.links, Pairs.of(), net.links]
     views = {"network": View(net, traits), "history": History(net, traits, layers)}
     return PredictorTable.join([PredictorTable.of(views[p.reads], [p]) for p in chosen])
@@ -130,3 +126,9 @@ def predictor_values(net, pairs, *names):
     table = predictor_table(net, *names)
     values = table.values(Pairs.of(*zip(*pairs, strict=True)))
     return {column.name: row for column, row in zip(table.columns, values, strict=True)}
+
+
+def lake(season=0):
+    """The example's links, less 15% at random, and its species."""
+    links, species = example_web()
+    return links.filter(np.random.default_rng(season).random(len(links)) > 0.15), species

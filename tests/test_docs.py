@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from linkcast.synthetic.example import example_web
+from tests.networks import lake
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -43,7 +43,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_librarys_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for table, name in zip(example_web(), ("links.csv", "species.csv"), strict=True):
+    for table, name in zip(lake(), ("links.csv", "species.csv"), strict=True):
         table.write_csv(name)
     exec("".join(re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs/library.md").read_text())), {})
     assert float(capsys.readouterr().out.splitlines()[-1]) > 0.9

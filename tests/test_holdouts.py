@@ -3,14 +3,14 @@ import pytest
 
 from linkcast.holdouts import BothWays, RandomLinks, Split, holdout_for
 from linkcast.network.pairs import Pairs
-from tests.networks import network, random_network
+from tests.networks import random_network
 
 
 def split(net, parts, holdout, rng):
     return [Split.of(net, hidden).links for hidden in holdout_for(net, holdout).hide(net, parts, rng)]
 
 
-@pytest.mark.parametrize("holdout", ["links", "rare", "consumers"])
+@pytest.mark.parametrize("holdout", ["links", "consumers"])
 @pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
 def test_each_part_is_its_share_of_the_links(kind, holdout):
     net = random_network(30, 0.2, kind)
@@ -18,13 +18,6 @@ def test_each_part_is_its_share_of_the_links(kind, holdout):
     assert [len(part.distinct()) for part in parts] == [len(links[k::5]) for k in range(5)]
     assert all(part.within(links).all() for part in parts)
     assert len({part.keys.tobytes() for part in parts}) == 5
-
-
-def test_a_link_is_hidden_in_inverse_proportion_to_its_nodes_degrees():
-    # A couple, with weight 1, beside a star whose three links weigh a third each.
-    net, rng = network(6, [(0, 1), (2, 3), (2, 4), (2, 5)]), np.random.default_rng(0)
-    hidden = [part.source[0] for _ in range(500) for part in split(net, 4, "rare", rng)]
-    assert hidden.count(0) / len(hidden) == pytest.approx(1 / 2, abs=0.03)
 
 
 def test_a_few_consumers_lose_most_of_their_links():

@@ -16,10 +16,9 @@ from sklearn.svm import LinearSVC
 
 import linkcast
 from linkcast import Holdout, LinkPredictor, cross_validate
-from linkcast.synthetic.example import example_web
-from tests.networks import grouped_network, in_layers
+from tests.networks import grouped_network, in_layers, lake
 
-LINKS, SPECIES = example_web()
+LINKS, SPECIES = lake()
 WEB = linkcast.read(LINKS, SPECIES)
 GROUPED = grouped_network(30)
 
@@ -32,7 +31,7 @@ def model():
 def test_predict_is_read_fit_rank_and_cross_validate(model):
     result = linkcast.predict(LINKS, SPECIES, ablation=False)
     assert model.rank().equals(result.links)
-    assert cross_validate(model, WEB).evaluation == result.evaluation
+    assert replace(cross_validate(model, WEB).evaluation, missing_fraction=0.2) == result.evaluation
 
 
 def test_predict_proba_agrees_with_the_ranking_and_knows_the_links(model):
@@ -122,7 +121,7 @@ def test_a_new_learner_and_a_new_holdout_need_no_change_to_the_library(fits):
     [
         (lambda model: model.predict_proba([("nobody", "else")]), "no source called 'nobody'"),
         (lambda model: model.predict_proba([(LINKS[0, 0],) * 2]), "paired with itself"),
-        (lambda model: cross_validate(model, WEB, "time"), "takes links, rare, consumers"),
+        (lambda model: cross_validate(model, WEB, "time"), "takes links, consumers"),
         (lambda _: LinkPredictor(method="papers").fit(WEB), "'stack' or 'paper'"),
         (lambda _: LinkPredictor(missing_fraction=1).fit(WEB), "missing_fraction=1"),
         (lambda model: cross_validate(model, WEB, folds=1), "one fold would hide every link"),

@@ -13,10 +13,9 @@ import linkcast
 from linkcast.network.candidates import Candidates
 from linkcast.network.traits import NumericTrait
 from linkcast.predictors import shortlist
-from linkcast.synthetic.example import example_web
-from tests.networks import as_large, grouped_network, network, random_network, run, without
+from tests.networks import as_large, grouped_network, lake, network, random_network, run, without
 
-LINKS, SPECIES = example_web()
+LINKS, SPECIES = lake()
 
 
 def pairs_of(links):

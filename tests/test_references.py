@@ -8,10 +8,10 @@ import pytest
 import linkcast
 from linkcast.network.traits import CategoricalTrait, NumericTrait
 from linkcast.references import is_copy, mismatches, on_shared_traits, same_nodes
-from linkcast.synthetic.example import example_web
 from tests.networks import (
     grouped_network,
     in_layers,
+    lake,
     named_links,
     network,
     random_network,
@@ -127,7 +127,7 @@ def test_traits_are_matched_by_name_and_categories_by_word():
 
 
 def test_the_library_reads_references_from_tables():
-    links, species = example_web()
+    links, species = lake()
     ranked = linkcast.predict(traits=species, references=[(links, species)], folds=0).links
     assert len(set(ranked[:50]["source", "target"].rows()) & set(links.rows())) > 35
 

@@ -9,6 +9,7 @@ from linkcast.network import Records, storage
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
 from linkcast.network.storage import dump_network, load_network
+from linkcast.network.survey import Survey
 from tests.networks import random_network, random_traits
 
 
@@ -20,7 +21,15 @@ def test_a_network_comes_back_whole(requested):
     net = replace(
         net,
         names=("=SUM(1)", "ünï\U0001f41f", "nul\0", *net.names[3:]),
-        records=Records(net.links, 2 * rng.integers(2, size=count), rng.random(count), tuple(on_rows)),
+        records=Records(
+            net.links,
+            2 * rng.integers(2, size=count),
+            rng.random(count),
+            rng.integers(-1, 2, count),
+            *rng.random((2, count)),
+            tuple(on_rows),
+        ),
+        survey=Survey("counts", "samples", ("a", "b"), "source", True, "dates"),
         labels=("spring", "empty", "autumn"),
         completing=True,
         absences=Pairs.of([1], [9]),

@@ -20,7 +20,7 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linkcast.synthetic.example import example_web
+from linkcast.synthetic.example import example_survey, example_web
 from linkcast_app.api.dependencies import CsvResponse, TheService, in_turn
 from linkcast_app.api.problems import Unavailable, documented
 from linkcast_app.api.service import Service
@@ -74,7 +74,7 @@ def get_metrics(request: Request) -> PlainTextResponse:
 @router.get("/example/links.csv", response_class=CsvResponse, dependencies=[in_turn("lookup")])
 def download_example_links() -> CsvResponse:
     """The links of a made-up lake. It is synthetic, not field data."""
-    links, _ = example_web()
+    links = example_survey()
     return CsvResponse(links.write_csv())
 
 

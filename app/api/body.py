@@ -19,7 +19,7 @@ from linkcast_app.api.problems import UnsupportedBody, UnusableInput
 from linkcast_app.processes.messages import FormBody, JsonBody
 from linkcast_app.store.admission import Idempotency
 from linkcast_schemas.files import Upload
-from linkcast_schemas.submission import NO_EDGES, Addresses, JobOptions, Tables, without_null
+from linkcast_schemas.submission import NO_EDGES, REPEATED_TABLES, Addresses, JobOptions, Tables, without_null
 
 FORM, JSON = "multipart/form-data", "application/json"
 SILENCE_SECONDS = 60
@@ -91,7 +91,7 @@ def openapi_body(only: Container[str] | None = None) -> dict[str, Any]:
         options, tables = ({name: each[name] for name in each if name in only} for each in (options, tables))
     file = {"type": "string", "format": "binary"}
     files = {
-        name: ({"type": "array", "items": file} if name == "layers" else file)
+        name: ({"type": "array", "items": file} if name in REPEATED_TABLES else file)
         | {"description": table["description"]}
         for name, table in tables.items()
     }

@@ -1,11 +1,12 @@
 """What can be asked of a job that has succeeded: its ranking, reports, documents, plan and verification."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
+from pydantic import Field
 
 from linkcast.fieldwork.plan import Plan
 from linkcast.reading.phrases import near_matches
@@ -37,7 +38,7 @@ from linkcast_app.processes.messages import Document, Verify
 from linkcast_app.store import jobs, results
 from linkcast_app.store.results import Ranking
 from linkcast_schemas.evaluation import Evaluation, Importances
-from linkcast_schemas.fieldwork import SamplingPlan, Unit, Verification
+from linkcast_schemas.fieldwork import PlanRequest, SamplingPlan, Verification
 from linkcast_schemas.jobs import Job
 from linkcast_schemas.results import Explanation, LinkPage
 from linkcast_schemas.submission import VERIFY_FIELDS
@@ -169,19 +170,12 @@ async def _drawn(service: Service, job: Job, document: Document, predicted: int 
     return await service.renderers.draw(fetch, document, predicted)
 
 
-def _plan(
-    service: TheService,
-    job: SucceededJob,
-    budget: Annotated[int, Query(ge=1, le=10_000, description="How many units can be sampled.")] = 20,
-    unit: Annotated[Unit, Query(description="A `consumer` shows all its links, as a stomach does.")] = "pair",
-    side: Annotated[
-        Literal["target", "source"], Query(description="`source` samples resources, hosts or plants instead.")
-    ] = "target",
-    new_only: Annotated[
-        bool, Query(description="With layers: leave out pairs that were linked before.")
-    ] = False,
-) -> Plan:
-    return results.fetch(service.database, job).open().plan(budget, unit, side, new_only)
+class PlanQuery(PlanRequest):
+    budget: int = Field(20, ge=1, le=10_000, description="How many units can be sampled.")
+
+
+def _plan(service: TheService, job: SucceededJob, asked: Annotated[PlanQuery, Query()]) -> Plan:
+    return results.fetch(service.database, job).open().plan(**dict(asked))
 
 
 ThePlan = Annotated[Plan, Depends(_plan)]
@@ -195,7 +189,7 @@ def get_plan(plan: ThePlan) -> SamplingPlan:
 
 @field_work.get("/plan.csv", response_class=CsvResponse, dependencies=LOOKUP)
 def download_plan(plan: ThePlan, job: SucceededJob) -> CsvResponse:
-    """One row per pair or consumer."""
+    """One row per pair or consumer. With `found` filled in, it can be sent back as `edges`."""
     return CsvResponse(as_csv(plan.table()), headers=attachment(job.id, "plan.csv"))
 
 
@@ -206,7 +200,7 @@ def download_plan(plan: ThePlan, job: SucceededJob) -> CsvResponse:
     openapi_extra=openapi_body(VERIFY_FIELDS),
 )
 async def verify_job(service: TheService, job: SucceededJob, request: Request) -> Verification:
-    """How the ranking did against new `edges` and `absences`. Nothing is stored."""
+    """How the ranking did against new `edges` and `absences`, where `effort` was spent. Nothing is stored."""
     body = await receive_body(request)
     stored = await run_in_threadpool(results.fetch, service.database, job)
     return await service.readers.ask(Verify(body, stored), Verification)

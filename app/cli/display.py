@@ -59,11 +59,18 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
 
 def links_table(links: list[RankedLink]) -> Table:
     table = table_of(figure_column("rank"), *map(name_column, ("source", "target")), figure_column("score"))
+    if surveyed := any(link.find_chance is not None for link in links):
+        table.add_column("find chance", justify="right")
+    if marked := any(link.not_observed for link in links):
+        table.add_column("listed as zero")
     if any(link.seen_before is not None for link in links):
         table.add_column("seen before")
     for link in links:
+        more = [_figure(link.find_chance)] * surveyed + ["yes" if link.not_observed else ""] * marked
         seen = [] if link.seen_before is None else ["yes" if link.seen_before else "no"]
-        table.add_row(str(link.rank), plain(link.source), plain(link.target), f"{link.score:#.3g}", *seen)
+        table.add_row(
+            str(link.rank), plain(link.source), plain(link.target), f"{link.score:#.3g}", *more, *seen
+        )
     return table
 
 
@@ -118,15 +125,22 @@ def show_explanation(why: Explanation) -> None:
     say(why.scale)
 
 
-def show_plan(plan: SamplingPlan, sampled: str) -> None:
+def show_plan(plan: SamplingPlan) -> None:
     if plan.unit == "pair":
         _show_links(item for item in plan.items if isinstance(item, RankedLink))
     else:
-        table = table_of(name_column(sampled), figure_column("expected links"), name_column("likeliest"))
-        for item in (item for item in plan.items if isinstance(item, PlannedConsumer)):
+        items = [item for item in plan.items if isinstance(item, PlannedConsumer)]
+        figures = ["effort"] * any(item.effort for item in items) + ["expected links"]
+        table = table_of(name_column(plan.role), *map(figure_column, figures), name_column("likeliest"))
+        for item in items:
             partners = (link.source if link.target == item.consumer else link.target for link in item.likely)
             likeliest = "; ".join(list(partners)[:SHOWN_PARTNERS])
-            table.add_row(plain(item.consumer), _figure(item.expected_links), plain(likeliest))
+            table.add_row(
+                plain(item.consumer),
+                *([f"{item.effort:,.6g}"] if item.effort else []),
+                _figure(item.expected_links),
+                plain(likeliest),
+            )
         output.print(table)
     if plan.expected_links is not None:
         say(f"Expected new links: {plan.expected_links:,.1f}", "bold")
@@ -147,6 +161,8 @@ def show_verification(found: Verification) -> None:
             "ROC-AUC among checked pairs", _figure(found.checked.roc_auc), "", _figure(RANDOM_ORDER)
         )
     output.print(table)
+    if found.basis:
+        say(f"Expected: {found.basis}")
     if found.confirmed:
         say("The best-ranked of the new links", "bold")
         _show_links(found.confirmed[:SHOWN_LINKS])

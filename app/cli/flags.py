@@ -23,12 +23,14 @@ def _file(description: str) -> Any:
 
 
 Edges: TypeAlias = Annotated[
-    Path | None, typer.Argument(metavar="EDGES", help="The network, such as links.csv.")
+    list[Path] | None,
+    typer.Argument(metavar="EDGES", help="The network, such as links.csv. Several are pooled."),
 ]
 Layers: TypeAlias = Annotated[list[Path] | None, _file("In place of EDGES: one per time step, oldest first.")]
 Traits: TypeAlias = Annotated[list[Path] | None, _file("A table with one row per node.")]
 Absences: TypeAlias = Annotated[list[Path] | None, _file("Pairs known not to be links.")]
 Requested: TypeAlias = Annotated[list[Path] | None, _file("Rank only these pairs.")]
+Effort: TypeAlias = Annotated[list[Path] | None, _file("How hard each node was looked at.")]
 Out: TypeAlias = Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")]
 References: TypeAlias = Annotated[
     list[str] | None,
@@ -36,10 +38,19 @@ References: TypeAlias = Annotated[
 ]
 
 
-def inputs_from(edges: Edges, layers: Layers, traits: Traits, absences: Absences, pairs: Requested) -> Inputs:
+def inputs_from(
+    edges: Edges, layers: Layers, traits: Traits, absences: Absences, pairs: Requested, effort: Effort
+) -> Inputs:
     if not (edges or layers or traits):
         raise InputError("Name the file that holds the network, or give --layers once for each time step.")
-    return Inputs(edges, only("traits", traits), only("absences", absences), only("pairs", pairs), layers)
+    return Inputs(
+        edges or None,
+        only("traits", traits),
+        only("absences", absences),
+        only("pairs", pairs),
+        layers,
+        only("effort", effort),
+    )
 
 
 def references_from(references: References) -> list[Inputs]:

@@ -13,11 +13,12 @@ from linkcast.feasibility import require_learnable
 from linkcast.reading import Reading, read, with_references
 from linkcast.results.provenance import difference
 from linkcast.results.result import FOLDER_FILES, make_room, uploads_of
-from linkcast.synthetic.example import example_web
+from linkcast.synthetic.example import example_survey, example_web
 from linkcast_app.cli.display import show_readback, show_result
 from linkcast_app.cli.flags import (
     Absences,
     Edges,
+    Effort,
     Layers,
     Out,
     References,
@@ -45,13 +46,17 @@ def predict(
     traits: Traits = None,
     absences: Absences = None,
     pairs: Requested = None,
+    effort: Effort = None,
     reference: References = None,
     out: Out = None,
     **flags: Any,
 ) -> None:
     """Rank a network's missing or next links. Needs no server."""
     options, folder = options_from(flags), only("out", out)
-    inputs, references = inputs_from(edges, layers, traits, absences, pairs), references_from(reference)
+    inputs, references = (
+        inputs_from(edges, layers, traits, absences, pairs, effort),
+        references_from(reference),
+    )
     reading = with_references(read(inputs, options), references)
     show_readback(reading.readback)
     require_learnable(reading.network, options)
@@ -82,6 +87,7 @@ def inspect(
     traits: Traits = None,
     absences: Absences = None,
     pairs: Requested = None,
+    effort: Effort = None,
     reference: References = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print the links as they were read.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print the read-back as JSON.")] = False,
@@ -91,7 +97,7 @@ def inspect(
     if csv and json:
         raise InputError("Give either --csv or --json.")
     options = options_from(flags)
-    reading = read(inputs_from(edges, layers, traits, absences, pairs), options)
+    reading = read(inputs_from(edges, layers, traits, absences, pairs, effort), options)
     reading = with_references(reading, references_from(reference))
     if csv:
         sys.stdout.buffer.write(links_as_csv(reading.network))
@@ -127,8 +133,11 @@ def reproduce(
 
 
 def example_files() -> dict[str, bytes]:
-    links, traits = example_web()
-    tables = {"links.csv": links, "species.csv": traits, "next_season.csv": example_web(season=1)[0]}
+    tables = {
+        "links.csv": example_survey(),
+        "species.csv": example_web()[1],
+        "next_season.csv": example_survey(1),
+    }
     return {name: table.write_csv().encode() for name, table in tables.items()}
 
 

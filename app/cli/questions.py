@@ -12,7 +12,7 @@ from linkcast import load
 from linkcast.results.result import Result
 from linkcast.results.tables import as_csv
 from linkcast_app.cli.display import show_explanation, show_plan, show_verification
-from linkcast_app.cli.flags import Absences, Layers, only, with_option_flags
+from linkcast_app.cli.flags import Absences, Effort, Layers, only, with_option_flags
 from linkcast_app.cli.remote import AsJson, Url, connected, fields_from
 from linkcast_app.cli.terminal import print_json
 from linkcast_schemas.errors import InputError
@@ -52,11 +52,17 @@ def plan(
     job: SavedOrJob,
     budget: Annotated[int, typer.Option(help="How many units can be sampled.")] = 20,
     unit: Annotated[
-        Literal["pair", "consumer"], typer.Option(help="A consumer shows all its links, as a stomach does.")
-    ] = "pair",
+        Literal["pair", "consumer"] | None,
+        typer.Option(help="A consumer shows its links, as a stomach does. Default: pair, unless in effort."),
+    ] = None,
     side: Annotated[
-        Literal["target", "source"], typer.Option(help="`source` samples resources, hosts or plants instead.")
-    ] = "target",
+        Literal["target", "source"] | None,
+        typer.Option(help="`source` samples resources, hosts or plants instead."),
+    ] = None,
+    effort: Annotated[
+        float | None, typer.Option(help="The further effort that each chosen node gets.")
+    ] = None,
+    total_effort: Annotated[float | None, typer.Option(help="An effort to divide among the nodes.")] = None,
     new_only: Annotated[
         bool, typer.Option("--new-only", help="With layers: leave out pairs that were linked before.")
     ] = False,
@@ -68,6 +74,8 @@ def plan(
     if csv and json:
         raise InputError("Give either --csv or --json.")
     query: dict[str, Any] = {"budget": budget, "unit": unit, "side": side, "new_only": new_only}
+    query |= {"effort": effort, "total_effort": total_effort}
+    query = {name: value for name, value in query.items() if value is not None}
     answer: bytes | SamplingPlan
     if result := _saved(job):
         answer = as_csv(result.plan(**query).table()) if csv else result.plan(**query).summary()
@@ -84,24 +92,26 @@ def plan(
     elif json:
         print_json(answer)
     else:
-        show_plan(answer, "consumer" if side == "target" else "source")
+        show_plan(answer)
 
 
 def verify(
     job: SavedOrJob,
-    edges: Annotated[Path | None, typer.Argument(help="The links observed since the job.")] = None,
+    edges: Annotated[list[Path] | None, typer.Argument(help="The links observed since the job.")] = None,
     layers: Layers = None,
     absences: Absences = None,
+    effort: Effort = None,
     url: Url = None,
     json: AsJson = False,
     **flags: Any,
 ) -> None:
     """Check a ranking against what was since observed."""
-    if not (edges or layers or absences):
+    if not (edges or layers or absences or effort):
         raise InputError("Name the file of links that were since observed, or give --absences.")
-    later: dict[str, Any] = {"layers": layers, "absences": only("absences", absences)} | fields_from(flags)
+    later: dict[str, Any] = {"layers": layers, "absences": only("absences", absences)}
+    later |= {"effort": only("effort", effort)} | fields_from(flags)
     if result := _saved(job):
-        found = result.verify(edges, **later)
+        found = result.verify(edges or None, **later)
     else:
         with connected(url) as client:
             found = client.verify(job, edges, **later)

@@ -13,6 +13,7 @@ from linkcast_app.cli.display import show_batch, show_readback, show_result
 from linkcast_app.cli.flags import (
     Absences,
     Edges,
+    Effort,
     Layers,
     Out,
     Requested,
@@ -96,6 +97,7 @@ def submit(
     traits: Traits = None,
     absences: Absences = None,
     pairs: Requested = None,
+    effort: Effort = None,
     url: Url = None,
     out: Out = None,
     wait: Annotated[bool, typer.Option(help="With --no-wait, print only the id, and return.")] = True,
@@ -119,13 +121,13 @@ def submit(
             "Name the file that holds the network, or give --layers once for each time step. "
             "A species list without links needs --references."
         )
-    tables = {"traits": traits, "absences": absences, "pairs": pairs}
+    tables = {"traits": traits, "absences": absences, "pairs": pairs, "effort": effort}
     labels = {"name": name, "after": after}
     addresses = {"edges_url": edges_url, "traits_url": traits_url, "webhook_url": webhook_url}
     single: dict[str, Any] = tables | labels | addresses
     request = {field: only(field, values) for field, values in single.items()} | fields_from(flags)
     if folder:
-        files = (edges, *(layers or ()), *(request[table] for table in tables))
+        files = (*(edges or ()), *(layers or ()), *(request[table] for table in tables))
         prepare(folder, [file for file in files if file])
     request |= {"edges": edges, "layers": layers, "references": references}
 

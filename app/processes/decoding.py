@@ -16,6 +16,7 @@ from linkcast_schemas.submission import (
     ADDRESS_FIELDS,
     NAME_LENGTH,
     REPEATABLE,
+    REPEATED_TABLES,
     TABLE_FIELDS,
     VERIFY_FIELDS,
     JobOptions,
@@ -26,6 +27,7 @@ REPEATED_FIELDS = REPEATABLE | {"references"}
 _PAIRS = 'a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]]'
 _SHAPES = {
     "traits": 'a list of objects, one per node, such as [{"node": "hare", "mass": 3.5}]',
+    "effort": 'a list of objects, such as [{"node": "pike", "effort": 30}]',
     "layers": f"a list of layers, each {_PAIRS}",
 }
 TABLE_AT = {"edges_url": "edges", "traits_url": "traits"}
@@ -41,7 +43,7 @@ def decode(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload,
             f"The field 'edges' is required, or else 'layers'. {_how(body)} "
             "With references, traits alone will do."
         )
-    first = inputs.layers[0] if inputs.layers else inputs.traits if inputs.edges is None else inputs.edges
+    first = (inputs.layers or inputs.edge_sources or [inputs.traits])[0]
     if isinstance(first, File) and not (fields.name or fields.after):
         fields = fields.model_copy(update={"name": first.name})
     return inputs, fields, uploads
@@ -51,12 +53,14 @@ def decode_observations(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions]:
     inputs, fields, _ = _decode(body)
     if strays := sorted(fields.model_fields_set - VERIFY_FIELDS):
         raise InputError(
-            f"The field {strays[0]!r} has no use here: verifying takes edges, absences and the fields that "
-            "say how to read them. To start the next job, send after=JOB_ID to POST /jobs."
+            f"The field {strays[0]!r} has no use here: verifying takes edges, absences, effort and the "
+            "fields that say how to read them. To start the next job, send after=JOB_ID to POST /jobs."
         )
     if inputs.traits is not None or inputs.pairs is not None:
-        raise InputError("Verifying takes only edges (or layers) and absences. Leave out traits and pairs.")
-    if inputs.edges is None and inputs.absences is None and not inputs.layers:
+        raise InputError(
+            "Verifying takes only edges (or layers), absences and effort. Leave out traits and pairs."
+        )
+    if inputs.edges is None and inputs.absences is None and inputs.effort is None and not inputs.layers:
         raise InputError(f"The field 'edges' is required, or else 'absences'. {_how(body)}")
     return inputs, fields
 
@@ -78,7 +82,7 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     uploads = tuple(replace(file, name=label_of(file)) for file in body.uploads if file.name or file.content)
 
     for name, count in Counter([*(name for name, _ in fields), *(file.field for file in uploads)]).items():
-        if count > 1 and name in known and name not in {*REPEATED_FIELDS, "layers"}:
+        if count > 1 and name in known and name not in {*REPEATED_FIELDS, *REPEATED_TABLES}:
             raise InputError(f"The field {name!r} was sent {count} times. Send it once.")
     for name, _ in fields:
         if name in TABLE_FIELDS:
@@ -93,9 +97,10 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     }
     strays = {file.field: file.name for file in uploads if file.field not in TABLE_FIELDS}
     options = JobOptions.parse(values | strays, (*TABLE_FIELDS, *ADDRESS_FIELDS))
-    files = {file.field: File(file.name, file.content) for file in uploads if file.field != "layers"}
-    layers = [File(file.name, file.content) for file in uploads if file.field == "layers"]
-    return Inputs(**files, layers=layers), options, uploads
+    files: dict[str, Any] = {file.field: File(file.name, file.content) for file in uploads}
+    for name in files.keys() & REPEATED_TABLES:
+        files[name] = [File(file.name, file.content) for file in uploads if file.field == name]
+    return Inputs(**files), options, uploads
 
 
 def label_of(file: Upload) -> str:

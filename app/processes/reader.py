@@ -58,7 +58,7 @@ def _work(request: messages.Request) -> object:
             later, given = decode_observations(request.body)
             fields = given.model_dump(exclude_unset=True)
             return request.result.open().verify(
-                later.edges, layers=later.layers, absences=later.absences, **fields
+                later.edges, layers=later.layers, absences=later.absences, effort=later.effort, **fields
             )
         case messages.Summarise():
             from linkcast.study.summary import study
@@ -129,15 +129,16 @@ def _read(
     if lacking := tuple(job_id for job_id in references if job_id not in earlier):
         raise Lacking(Wanted("references", lacking, remedy))
 
+    networks = tuple(load_network(earlier[job_id].network, None) for job_id in references)
     if before:
-        reading = Reading(load_network(before.network, before.options.predict), before.readback)
+        network = replace(load_network(before.network, before.options.predict), references=networks)
+        reading = Reading(network, before.readback)
         reading, options = updated(reading, before.options, inputs, options)
     else:
         if inputs.edges is None and not inputs.layers and not options.kind:
             # A list of species cannot show its kind.
             options = options.model_copy(update={"kind": earlier[references[0]].readback.kind})
         reading = read(inputs, options)
-    networks = tuple(load_network(earlier[job_id].network, None) for job_id in references)
     return replace(reading, network=replace(reading.network, references=networks)), options, references
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from sklearn.base import clone
 
 from linkcast.arrays import Flags, Indices
+from linkcast.completeness import Unseen
 from linkcast.evaluation.importances import Losses
 from linkcast.evaluation.scoring import Outcome, run_test
 from linkcast.evaluation.summary import summarise
 from linkcast.feasibility import MIN_LINKS, require_trainable
-from linkcast.holdouts import BothWays, Holdout, Split, holdout_for
+from linkcast.holdouts import BothWays, Holdout, Split
 from linkcast.methods import method_of
 from linkcast.metrics import Evaluated
 from linkcast.model import LinkPredictor
@@ -39,7 +40,7 @@ class Scores(Evaluated):
 @dataclass(frozen=True, eq=False)
 class Fold:
     network: Network
-    hidden: Flags
+    hidden: Flags | Indices
     repeat: int
     fold: int
     same_nodes: Sequence[Indices]
@@ -66,14 +67,18 @@ def cross_validate(
     `holdout` is the model's own by default. `ablation` also tests structure alone and traits alone.
     """
     Options.parse({"folds": folds, "repeats": repeats})
-    require_trainable(network, method_of(model.options))
-    holdout = holdout_for(network, holdout or model.holdout)
+    method = method_of(model.options)
+    require_trainable(network, method)
     network, notices = without_copies(network)
-    notices += mismatches(network)
-    if not folds:
-        return Scores(Evaluation(f"Not evaluated, because folds={folds}.", {}, {}, tuple(notices)))
     # A fold has fewer links than the network, and must still use references in the same way.
     model = clone(model).set_params(references=model.use_of_references(network))
+    tested_on = network if model.references == "predictors" else on_shared_traits(network)
+    holdout = method.holdout(tested_on, holdout or model.holdout)
+    notices += mismatches(network)
+    if not folds:
+        return Scores(
+            Evaluation(f"Not evaluated, because folds={folds}.", {}, {}, tuple(notices), holdout=holdout.name)
+        )
     on_references = model.references != "predictors"
     if (
         network.kind == "directed"
@@ -83,17 +88,23 @@ def cross_validate(
         holdout = BothWays(holdout)
     rng = np.random.default_rng(model.random_state)
     draw = partial(_reference_folds if on_references else _own_folds, holdout=holdout, folds=folds, rng=rng)
-    test = partial(_test, model=model, ablation=ablation, both_ways=isinstance(holdout, BothWays))
+    test = partial(_test, model=model, ablation=ablation, holdout=holdout)
 
     with threads(model.n_jobs):
         with step(1 if holdout.even else 0.5):
             drawn = draw(network, repeats=repeats)
             tested = list(filter(None, parallel_map(test, drawn)))
         if not tested:
-            return Scores(Evaluation("Not evaluated.", {}, {}, (_why_not(model, network), *notices)))
+            return Scores(
+                Evaluation(
+                    "Not evaluated.", {}, {}, (_why_not(model, network), *notices), holdout=holdout.name
+                )
+            )
         with step(0 if holdout.even else 0.5, "measuring chance"):
             by_chance = (
-                [] if holdout.even else parallel_map(test, draw(_without_signal(network, rng), repeats=1))
+                []
+                if holdout.even
+                else parallel_map(test, draw(_without_signal(network, on_references, rng), repeats=1))
             )
 
     outcomes = [each.outcome for each in tested]
@@ -103,9 +114,9 @@ def cross_validate(
         notices.insert(0, notice)
     else:
         links = len(Pairs.join(*(each.links for each in tested)).distinct())
-        hidden = network.records.pairs[np.any([fold.hidden for fold in drawn], axis=0)]
-        untested = int(network.latest_links.within(hidden).sum()) - links
-        protocol = _protocol(network, folds, repeats, links, untested)
+        hidden = Pairs.join(*(Split.of(network, fold.hidden).links for fold in drawn))
+        untested = len(hidden.distinct()) - links
+        protocol = _protocol(network, holdout, drawn, links, untested)
     evaluation = summarise(
         outcomes,
         [each.outcome for each in by_chance if each],
@@ -113,7 +124,12 @@ def cross_validate(
         links,
     )
     return Scores(
-        replace(evaluation, warnings=(*notices, *evaluation.warnings), newcomer_links=untested),
+        replace(
+            evaluation,
+            warnings=(*notices, *evaluation.warnings),
+            newcomer_links=untested,
+            holdout=holdout.name,
+        ),
         [outcome.losses for outcome in outcomes],
     )
 
@@ -124,7 +140,7 @@ def _own_folds(
     same = [same_nodes(network, reference) for reference in network.references]
     return [
         Fold(network, hidden, repeat, fold, same)
-        for repeat in range(1, 2 if network.is_forecast else repeats + 1)
+        for repeat in range(1, 2 if holdout.name == "time" else repeats + 1)
         for fold, hidden in enumerate(holdout.hide(network, folds, rng), 1)
     ]
 
@@ -144,7 +160,7 @@ def _reference_folds(
     return drawn
 
 
-def _test(fold: Fold, model: LinkPredictor, ablation: bool, both_ways: bool) -> Tested | None:
+def _test(fold: Fold, model: LinkPredictor, ablation: bool, holdout: Holdout) -> Tested | None:
     """None if the fold leaves too little to learn from, or to find."""
     network, by_traits = fold.network, model.references == "traits"
     if by_traits:
@@ -165,12 +181,15 @@ def _test(fold: Fold, model: LinkPredictor, ablation: bool, both_ways: bool) -> 
     )
     # A node that has lost all its links gives them away: it would not be listed if it had none.
     kept = split.visible.linked | by_traits
+    if both_ways := isinstance(holdout, BothWays):
+        split = replace(split, links=split.links.without(split.visible.known_links.reversed()))
+    effort = _effort_hidden(network, split.visible) if holdout.as_sampled and network.survey.unit else None
     links, split = split.links.between(kept), split.restricted_to(kept)
     if both_ways:
         split = replace(split, candidates=split.candidates.without(split.visible.known_links.reversed()))
     try:
         return (
-            Tested(run_test(model, split, ablation, fold.repeat, fold.fold), links)
+            Tested(run_test(model, split, ablation, fold.repeat, fold.fold, effort), links)
             if split.has_both_classes
             else None
         )
@@ -178,18 +197,33 @@ def _test(fold: Fold, model: LinkPredictor, ablation: bool, both_ways: bool) -> 
         return None
 
 
-def _without_signal(network: Network, rng: np.random.Generator) -> Network:
+def _effort_hidden(network: Network, visible: Network) -> float:
+    """As a multiple of that left visible."""
+    whole, left = Unseen.of(network).size, Unseen.of(visible).size
+    return (
+        whole / left - 1 if whole > left else float(network.amounts.sum() / max(1, visible.amounts.sum()) - 1)
+    )
+
+
+def _without_signal(network: Network, on_references: bool, rng: np.random.Generator) -> Network:
     """The same nodes and traits with as many links, placed at random. So too for its references, if it is
     they that are tested."""
     possible = Candidates(network, Pairs.of(), network.linked)
     layers = [possible.sample(len(each.links), rng) for each in network.layers or [network]]
     references = network.references
-    if len(network.links) < MIN_LINKS:
-        references = tuple(_without_signal(reference, rng) for reference in references)
-    return replace(network, records=Records.of(*layers), node_traits=network.traits, references=references)
+    if on_references:
+        references = tuple(_without_signal(reference, False, rng) for reference in references)
+    records = Records.of(*layers)
+    if network.survey.unit:
+        # Each link takes its sightings with it.
+        seen = network.records[network.records.is_link]
+        moved = layers[0][rng.permutation(len(layers[0]))][network.places(seen.pairs)]
+        records = replace(seen, pairs=moved, traits=())
+    return replace(network, records=records, node_traits=network.traits, references=references)
 
 
-def _protocol(network: Network, folds: int, repeats: int, tested: int, untested: int) -> str:
+def _protocol(network: Network, holdout: Holdout, drawn: Sequence[Fold], tested: int, untested: int) -> str:
+    folds, repeats = drawn[-1].fold, drawn[-1].repeat
     if network.is_forecast:
         return (
             f"Backtest on the last layer, {network.labels[-1]}. The whole method was run on the earlier "
@@ -198,6 +232,15 @@ def _protocol(network: Network, folds: int, repeats: int, tested: int, untested:
     where = f" on the last layer, {network.labels[-1]}" if network.layers else ""
     repeated = f", repeated {repeats} times" if repeats > 1 else ""
     left_out = f" That left {untested} of the {tested + untested} hidden links untested." if untested else ""
+    if holdout.as_sampled:
+        what = {"samples": "samples", "counts": "single observations"}.get(holdout.name, "records")
+        hid = f"{folds}-fold cross-validation{repeated}. Each fold of the {what} was"
+        if holdout.name == "time":
+            hid = f"The latest {np.mean(drawn[0].hidden[network.records.is_link]):.0%} of the records were"
+        return (
+            f"{hid} hidden, and the whole method was run on the rest. The links to find were those that only "
+            f"the hidden records had, among all candidate pairs of the nodes that the rest had.{left_out}"
+        )
     return (
         f"{folds}-fold cross-validation{where}{repeated}. Each fold of the links was hidden, the whole "
         f"method was run on the rest{' and on the earlier layers' * bool(network.layers)}, and every "

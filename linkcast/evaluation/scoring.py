@@ -52,8 +52,16 @@ class Outcome:
     """In a large network, the share of the hidden links that got a score."""
 
 
-def run_test(model: LinkPredictor, split: Split, ablation: bool, repeat: int = 1, fold: int = 1) -> Outcome:
-    """`split.links` are read only once every model is trained."""
+def run_test(
+    model: LinkPredictor,
+    split: Split,
+    ablation: bool,
+    repeat: int = 1,
+    fold: int = 1,
+    effort: float | None = None,
+) -> Outcome:
+    """`split.links` are read only once every model is trained. If they are what further sampling found,
+    `effort` is that sampling as a multiple of the visible."""
     with step(0.6 if ablation else 0.85):
         full: LinkPredictor = clone(model).fit(split.visible)
     with step(0.25 * ablation, "training"):
@@ -80,10 +88,11 @@ def run_test(model: LinkPredictor, split: Split, ablation: bool, repeat: int = 1
     labels = {name: table.columns[row].label for name, row in alone.items()} | LABELS
     measured = {name: scorer.measure(labels[name], row) for name, row in scores.items()}
     for name, each in models.items() if full.meaning_ != "vote" else ():
-        # Scores are judged against the hidden links, so they must assume that share to be missing.
-        measured[name] = scorer.with_reliability(
-            measured[name], each.chances(scores[name], min(split.share, 0.99))
-        )
+        chances = each.find_chances(scores[name], effort) if effort else None
+        if chances is None:
+            # Scores are judged against the hidden links, so they must assume that share to be missing.
+            chances = each.chances(scores[name], min(split.share, 0.99))
+        measured[name] = scorer.with_reliability(measured[name], chances)
     best = measured["best_single_predictor"]
     measured["best_single_predictor"] = replace(
         best, score=replace(best.score, predictor=table.columns[single].name)

@@ -1,154 +1,209 @@
-"""What to sample next, for a budget of pairs or of consumers."""
+"""What to sample next: some pairs, some nodes, or so much effort on each."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
 
+from linkcast.arrays import Flags, Floats, Indices
 from linkcast.feasibility import MIN_LINKS
-from linkcast.network import Kind, Network
+from linkcast.fieldwork.effort import STEPS, Sampling, past_effort, returns
+from linkcast.ranked import Ranked
 from linkcast.reading.phrases import counted, listed
 from linkcast_schemas.errors import InputError
-from linkcast_schemas.fieldwork import SamplingPlan, Unit
-from linkcast_schemas.options import Options
-from linkcast_schemas.readback import Notice, ReadBack
-from linkcast_schemas.results import Meaning
+from linkcast_schemas.fieldwork import PlanRequest, SamplingPlan, Unit
+from linkcast_schemas.options import End
+from linkcast_schemas.readback import Notice
 
 LIKELY_LINKS = 10
 AS_THE_REFERENCES = "Links expected if this network is like its references, and is sampled as they were."
+NOT_CALIBRATED = (
+    "With method=paper a score is a vote, not a probability. Votes set the order, "
+    "but do not say how many links to expect. For that, run the job with method=stack."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     unit: Unit
     items: pl.DataFrame
-    """Rows of the ranking; or `consumer`, `expected_links` and `likely`, a list of its best rows."""
+    """Rows of the ranking; or `consumer`, any `effort`, `expected_links` and `likely`, its best rows."""
     expected_links: float | None
     """None where scores are not probabilities."""
     basis: str
     """What the expectation takes for granted, in words."""
     warnings: tuple[Notice, ...]
+    role: str
+    """What the nodes to sample are called."""
 
     def table(self) -> pl.DataFrame:
-        """Flat, for a field sheet: a consumer's likely partners share one cell."""
-        if self.unit == "pair":
-            return self.items
-        partners = [
-            "; ".join(link["target" if link["source"] == consumer else "source"] for link in likely)
-            for consumer, likely in self.items.select("consumer", "likely").iter_rows()
-        ]
-        return self.items.with_columns(likely=pl.Series(partners, dtype=pl.String)).with_row_index(
-            "priority", 1
-        )
+        """A sheet for the field. With `found` filled in, `verify` and a follow-up job read it."""
+        items = self.items
+        if self.unit == "consumer":
+            partners = [
+                "; ".join(
+                    f"{link['target' if link['source'] == node else 'source']} ({link['score']:.2g})"
+                    for link in likely
+                )
+                for node, likely in items.select("consumer", "likely").iter_rows()
+            ]
+            items = items.with_columns(likely=pl.Series(partners, dtype=pl.String))
+            items = items.rename({"consumer": self.role}).with_row_index("priority", 1)
+        figures = [name for name in ("score", "find_chance", "expected_links") if name in items.columns]
+        return items.with_columns(pl.col(figures).round_sig_figs(3), found=pl.lit(None, pl.String))
 
     def summary(self) -> SamplingPlan:
         """As the service gives it."""
         return SamplingPlan.model_validate(vars(self) | {"items": self.items.to_dicts()})
 
 
-def plan_sampling(
-    ranking: pl.DataFrame,
-    budget: int,
-    unit: Unit,
-    *,
-    kind: Kind,
-    candidates: int,
-    options: Options,
-    meaning: Meaning,
-    side: Literal["target", "source"] = "target",
-    new_only: bool = False,
-    basal: Collection[str] = (),
-) -> Plan:
-    """The work of `Result.plan`. `basal` is from `basal_species`."""
-    for field, value, known in (("unit", unit, get_args(Unit)), ("side", side, ("target", "source"))):
-        if value not in known:
-            raise InputError(f"{field}={value!r:.80}: give {' or '.join(map(repr, known))}.")
-    if budget < 1:
-        raise InputError(f"budget={budget}: a plan takes at least 1.")
-    warnings = [_cut(ranking.height, candidates, unit, options)] if ranking.height < candidates else []
-    temporal = "seen_before" in ranking.columns
-    if new_only and temporal:
+def plan_sampling(job: Ranked, asked: PlanRequest) -> Plan:
+    """The work of `Result.plan`."""
+    in_effort = bool(asked.effort or asked.total_effort)
+    unit: Unit = asked.unit or ("consumer" if in_effort else "pair")
+    network, ranking = job.observed, job.links
+    side = asked.side or network.survey.effort_of
+    if in_effort:
+        _require_effort_applies(job, asked)
+    warnings = [_cut(job, unit)] if ranking.height < job.candidates else []
+    if asked.new_only and network.labels:
         ranking = ranking.filter(~pl.col("seen_before"))
-    if unit == "pair":
-        items = ranking.head(budget)
-    elif kind == "undirected":
-        items = _best_consumers(_shared_out(ranking, budget), budget, ranking.columns)
-    else:
-        items = _best_consumers(ranking.with_columns(consumer=side), ranking.height, ranking.columns)
-        if side == "target":
-            items = _without_basal(items, budget, basal, meaning, warnings)
-        items = items.head(budget)
-    if items.height < budget:
-        message = f"The budget is {budget:,}, but the ranking gives only {counted(items.height, unit)}."
+    items = ranking.head(asked.budget) if unit == "pair" else _nodes(job, ranking, asked, side, warnings)
+    if items.height < asked.budget and not asked.total_effort:
+        message = f"The budget is {asked.budget:,}, but the ranking gives only {counted(items.height, unit)}."
         warnings.append(Notice("budget_unspent", message))
-
-    if meaning == "vote":
-        message = (
-            "With method=paper a score is a vote, not a probability. Votes set the order, "
-            "but do not say how many links to expect. For that, run the job with method=stack."
-        )
+    role = _role(job, side)
+    if job.meaning == "vote":
         items = items if unit == "pair" else items.with_columns(expected_links=pl.lit(None, pl.Float64))
-        return Plan(unit, items, None, "Ordered by votes.", (Notice("not_calibrated", message), *warnings))
+        return Plan(
+            unit,
+            items,
+            None,
+            "Ordered by votes.",
+            (Notice("not_calibrated", NOT_CALIBRATED), *warnings),
+            role,
+        )
     expected = float(items["score" if unit == "pair" else "expected_links"].sum())
-    basis = AS_THE_REFERENCES if meaning == "link" and not temporal else _basis(options, temporal, new_only)
-    return Plan(unit, items, expected, basis, tuple(warnings))
+    return Plan(unit, items, expected, _basis(job, asked, items, side), tuple(warnings), role)
 
 
-def basal_species(network: Network, readback: ReadBack) -> list[str]:
-    """Those of a food web that are eaten and have no recorded resource. A handful of links cannot tell."""
-    if not readback.feeding or network.kind != "directed" or len(network.links) < MIN_LINKS:
-        return []
-    return [network.names[node] for node in np.setdiff1d(network.links.source, network.links.target)]
+def _require_effort_applies(job: Ranked, asked: PlanRequest) -> None:
+    field = "effort" if asked.effort else "total_effort"
+    if asked.effort and asked.total_effort:
+        raise InputError(
+            "Give either effort, which each node gets, or total_effort, which is divided among them."
+        )
+    if asked.unit == "pair":
+        raise InputError(f"{field} is spent on nodes. Leave out unit, or make it consumer.")
+    if not job.is_survey:
+        raise InputError(
+            f"{field} needs a job that knows how often each link was seen: one with counts or samples, the "
+            f"default method and no layers. Leave {field} out."
+        )
 
 
-def _best_consumers(ranking: pl.DataFrame, budget: int, columns: list[str]) -> pl.DataFrame:
-    return (
-        ranking.group_by("consumer")
-        .agg(expected_links=pl.col("score").sum(), likely=pl.struct(columns).head(LIKELY_LINKS))
-        .sort("expected_links", "consumer", descending=[True, False])
-        .head(budget)
+def _nodes(
+    job: Ranked, ranking: pl.DataFrame, asked: PlanRequest, side: End, warnings: list[Notice]
+) -> pl.DataFrame:
+    total, turns = asked.total_effort, asked.budget
+    # Half a stomach cannot be opened, so a whole total is handed out in whole parts.
+    whole = bool(total and total == int(total))
+    if total:
+        turns = min(STEPS, int(total)) if whole else STEPS
+    each = total / turns if total else asked.effort
+    sampling = _sampling(job, ranking, side, each, asked.budget, warnings)
+    taken, found = sampling.spend(turns, asked.budget, once_each=not total)
+    # Without direction, a pair stands under the first of its nodes that shows all there is to find.
+    nothing = ranking["score"].to_numpy()[sampling.row] == 0
+    shown = np.flatnonzero((taken[sampling.node] > 0) & ((found > 0) | nothing | job.is_survey))
+    shown = shown[np.argsort(sampling.row[shown], kind="stable")]
+    items: pl.DataFrame = (
+        ranking[sampling.row[shown]]
+        .select(likely=pl.struct(pl.all()), node=sampling.node[shown], expected_links=found[shown])
+        .group_by("node")
+        .agg(pl.sum("expected_links"), pl.col("likely").head(LIKELY_LINKS))
+        .sort(pl.col("expected_links").round(11), "node", descending=[True, False])
     )
+    names = pl.Series("consumer", job.observed.names, pl.String).gather(items["node"])
+    if not each:
+        return items.select(names, "expected_links", "likely")
+    effort = taken[items["node"].to_numpy()] * each
+    effort = np.diff(np.cumsum(effort).round(), prepend=0) if whole else effort
+    return items.select(names, pl.Series("effort", effort), "expected_links", "likely")
+
+
+def _sampling(
+    job: Ranked, ranking: pl.DataFrame, side: End, each: float | None, budget: int, warnings: list[Notice]
+) -> Sampling:
+    """A turn is `each`, or as much again. Without counts or samples, one turn shows every real link."""
+    network, pairs, rows = job.observed, job.pairs_of(ranking), np.arange(ranking.height)
+    node, other = getattr(pairs, side), getattr(pairs.reversed(), side)
+    if network.kind == "undirected":
+        node, other, rows = np.append(node, other), np.append(other, node), np.tile(rows, 2)
+    if not job.is_survey:
+        score: Floats = ranking["score"].to_numpy()
+        kept = _without_basal(job, node, score[rows], side, budget, warnings)
+        return Sampling(
+            node[kept], rows[kept], np.ones(kept.sum()), lambda row, effort: score[row] * (effort > 0)
+        )
+    past = past_effort(network, side)[0]
+    kept = past[node] > 0
+    if len(unsampled := np.setdiff1d(node[~kept], _basal(job, side))):
+        message = (
+            f"Left out {listed(network.names[k] for k in unsampled)}: nothing shows what effort on them "
+            "finds. One that was never sampled may be the most worth sampling."
+        )
+        warnings.append(Notice("never_sampled", message))
+    node, other = node[kept], other[kept]
+    # Watching either of two nodes shows the link between them.
+    watched = past[node] + past[other] * (network.kind == "undirected" and network.records.effort.any())
+    return Sampling(node, rows[kept], (each or past[node]) / watched, returns(ranking))
+
+
+def _basal(job: Ranked, side: End) -> Indices:
+    """The species of a food web that are eaten and have no recorded resource. A few links cannot tell."""
+    network = job.observed
+    applies = (
+        side == "target"
+        and job.network.feeding
+        and network.kind == "directed"
+        and len(network.links) >= MIN_LINKS
+    )
+    return np.setdiff1d(network.links.source, network.links.target) if applies else np.zeros(0, np.int64)
 
 
 def _without_basal(
-    items: pl.DataFrame, budget: int, basal: Collection[str], meaning: Meaning, warnings: list[Notice]
-) -> pl.DataFrame:
+    job: Ranked, node: Indices, scores: Floats, side: End, budget: int, warnings: list[Notice]
+) -> Flags:
     """Algae have no stomach. An animal whose diet was never sampled looks the same, but for its scores."""
-    idle = pl.col("consumer").is_in(list(basal))
-    if meaning != "vote":
-        idle &= pl.col("expected_links") < 1
-    if passed_over := items.head(budget).filter(idle)["consumer"].to_list():
+    basal, worth = _basal(job, side), np.bincount(node, scores, job.observed.size)
+    idle = basal if job.meaning == "vote" else basal[worth[basal] < 1]
+    best = np.argsort(-worth, kind="stable")[:budget]
+    if len(passed_over := best[np.isin(best, idle) & np.isin(best, node)]):
         message = (
-            f"Left out as basal, being eaten but not recorded to eat: {listed(passed_over)}. "
+            "Left out as basal, being eaten but not recorded to eat: "
+            f"{listed(job.observed.names[each] for each in passed_over)}. "
             "If one is an animal whose diet was never sampled, it is worth sampling too."
         )
         warnings.append(Notice("basal_left_out", message))
-    return items.filter(~idle)
+    return ~np.isin(node, idle)
 
 
-def _shared_out(ranking: pl.DataFrame, budget: int) -> pl.DataFrame:
-    """Either end shows an undirected link, so nodes are picked in turn, each for the pairs still left."""
-    count, names = ranking.height, pl.concat([ranking["source"], ranking["target"]])
-    node = names.rank("dense").to_numpy().astype(np.int64) - 1
-    score = ranking["score"].to_numpy()
-    gain = np.bincount(node, np.tile(score, 2))
-    by_node, starts = np.argsort(node), np.append(0, np.cumsum(np.bincount(node)))
-    sampled_end = np.full(count, -1)
-    for _ in range(min(budget, len(gain))):
-        best = int(gain.argmax())
-        ends = by_node[starts[best] : starts[best + 1]]
-        ends = ends[sampled_end[ends % count] < 0]
-        sampled_end[ends % count] = ends
-        gain[node[(ends + count) % (2 * count)]] -= score[ends % count]
-        gain[best] = -np.inf
-    shown = sampled_end >= 0
-    return ranking.filter(shown).with_columns(consumer=names.gather(sampled_end[shown]))
+def _role(job: Ranked, side: End) -> str:
+    said = job.network
+    if said.kind == "undirected":
+        return "node"
+    if side == "target":
+        return "consumer" if said.target_role in (None, "target") else str(said.target_role)
+    return (
+        ("resource" if said.feeding else "source")
+        if said.source_role in (None, "source")
+        else str(said.source_role)
+    )
 
 
-def _cut(ranked: int, candidates: int, unit: Unit, options: Options) -> Notice:
-    cause = "`top`" if ranked == options.top else "`pairs`, or to a large network's shortlist"
+def _cut(job: Ranked, unit: Unit) -> Notice:
+    cause = "`top`" if job.links.height == job.options.top else "`pairs`, or to a large network's shortlist"
     effect = (
         "The plan chooses among those alone."
         if unit == "pair"
@@ -156,15 +211,26 @@ def _cut(ranked: int, candidates: int, unit: Unit, options: Options) -> Notice:
     )
     return Notice(
         "partial_ranking",
-        f"Only {ranked:,} of {candidates:,} candidates are ranked, owing to {cause}. {effect}",
+        f"Only {job.links.height:,} of {job.candidates:,} candidates are ranked, owing to {cause}. {effect}",
     )
 
 
-def _basis(options: Options, temporal: bool, new_only: bool) -> str:
-    if temporal and options.predict != "last":
-        which = "that no earlier layer had" if new_only else "recurring ones included"
+def _basis(job: Ranked, asked: PlanRequest, items: pl.DataFrame, side: End) -> str:
+    if job.observed.is_forecast:
+        which = "that no earlier layer had" if asked.new_only else "recurring ones included"
         return f"Links expected in the next layer, {which}, if it is sampled as the earlier ones were."
-    return (
-        f"Links expected if {100 * options.missing_fraction:g}% of the real ones are unobserved "
+    if job.meaning == "link":
+        return AS_THE_REFERENCES
+    if job.is_survey and "expected_links" in items.columns:
+        units = past_effort(job.observed, side)[1]
+        spent, more = "as much sampling again of each", asked.effort or asked.total_effort
+        if more:
+            spent = f"{more:,.10g} more {units} {'of each' if asked.effort else 'in all'}"
+        return f"New links expected from {spent}, with partners already known. Others may turn up too."
+    basis = (
+        f"Links expected if {100 * job.missing_fraction:.3g}% of the real ones are unobserved "
         "(missing_fraction), and sampling shows every link that it could."
     )
+    if job.is_survey:
+        basis += f" As much of the same sampling again would find about {items['find_chance'].sum():.1f}."
+    return basis

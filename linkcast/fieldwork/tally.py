@@ -4,8 +4,8 @@ from itertools import compress
 
 import numpy as np
 
-from linkcast.fieldwork.season import Season
 from linkcast.network.pairs import Pairs
+from linkcast.reading import Season
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.phrases import listed, near_matches
 from linkcast_schemas.fieldwork import AbsenceTally, LinkTally
@@ -14,23 +14,24 @@ from linkcast_schemas.readback import Notice
 
 def sort_links(season: Season) -> tuple[Pairs, LinkTally]:
     """The links that were candidates, and the count of every kind."""
-    network, rows = season.network, season.rows
+    network, records, given = season.network, season.later.records, season.parts.links
+    rows = records.pairs[records.amount > 0]
     loops = int((rows.source == rows.target).sum())
-    distinct = sum(len(season.links_in(layer)) for layer in np.unique(season.records.layer))
+    distinct = sum(len(season.links_in(layer)) for layer in np.unique(records.layer))
     links = season.links_in(season.predicted)
     familiar = _familiar(links, season)
     unlinked = familiar.without(season.network.known_links)
     new = unlinked.without(network.absences)
     return new, LinkTally(
-        rows=len(season.sheet.rows),
+        rows=len(given.rows),
         new=len(new),
         known=len(familiar) - len(unlinked),
         were_absences=len(unlinked) - len(new),
         with_unknown_nodes=len(links) - len(familiar),
         in_other_layers=distinct - len(links),
         self_loops=loops,
-        repeats=len(rows) - loops - distinct,
-        not_observed=len(season.sheet.rows) - len(rows),
+        repeats=int(given.observed.sum()) - loops - distinct,
+        not_observed=int((~given.observed).sum()),
         turned=season.turned,
         reverse_of_known=int(new.reversed().within(network.links).sum()),
         recurring=int(new.within(network.links).sum()),

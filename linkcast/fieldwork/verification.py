@@ -1,98 +1,179 @@
 """How a ranking did against what was since observed."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Flags
-from linkcast.fieldwork.season import read_season
+from linkcast.arrays import Flags, Floats
+from linkcast.completeness import Unseen
+from linkcast.fieldwork.effort import chance_with, past_effort
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.metrics import RankingMetrics
-from linkcast.network import Network
-from linkcast.reading import Inputs, ReadingOptions
+from linkcast.network.candidates import Candidates
+from linkcast.network.joining import joined
+from linkcast.network.pairs import Pairs
+from linkcast.ranked import Ranked
+from linkcast.reading import Earlier, Inputs, ReadingOptions, Season, read_season
 from linkcast.reading.phrases import counted
-from linkcast_schemas.fieldwork import AbsenceTally, CheckedPairs, ConfirmedLink, LinkTally, Verification
-from linkcast_schemas.options import Options
+from linkcast_schemas.fieldwork import CheckedPairs, ConfirmedLink, Verification
 from linkcast_schemas.readback import Notice
-from linkcast_schemas.results import Meaning
 
 DEPTHS = (10, 20, 50, 100)
 MOST_LISTED = 100
 
 
-def verify(
-    network: Network,
-    options: Options,
-    ranking: pl.DataFrame,
-    candidates: int,
-    later: Inputs,
-    given: ReadingOptions,
-    *,
-    meaning: Meaning,
-) -> Verification:
-    """The work of `Result.verify`. `later` has edges or absences, which `given` says how to read."""
-    season = read_season(network, options, later, given)
-    (links, link_tally), (absences, absence_tally) = sort_links(season), sort_absences(season)
-    ranked = season.nodes.pairs(ranking["source"], ranking["target"])
-    found, refuted = ranked.within(links), ranked.within(absences)
-    never_ranked = len(links) - int(found.sum())
-    score, calibrated = ranking["score"].to_numpy(), meaning != "vote"
-    depths = [depth for depth in DEPTHS if depth <= len(ranked)] or [len(ranked)]
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """The candidates that somebody looked at."""
+
+    holds: Callable[[Pairs], Flags]
+    count: int
+    words: str
+
+
+def verify(job: Ranked, later: Inputs, given: ReadingOptions) -> Verification:
+    """The work of `Result.verify`. `given` says how to read the files."""
+    season = read_season(later, given, Earlier(job.observed, job.options))
+    (new, link_tally), (absences, absence_tally) = sort_links(season), sort_absences(season)
+    everything = season.nodes.pairs(job.links["source"], job.links["target"])
+    is_new, refuted = everything.within(new), everything.within(Pairs.join(absences, season.zeros))
+    all_scores, calibrated = job.links["score"].to_numpy(), job.meaning != "vote"
+
+    searched = _searched(season, job, Pairs.join(new, absences))
+    kept = searched.holds(everything)
+    ranking, found, links = job.links.filter(kept), is_new[kept], new[searched.holds(new)]
+    score = ranking["score"].to_numpy()
+    promised, basis = _promised(job, season, ranking, everything[kept])
+    depths = [depth for depth in DEPTHS if depth <= len(found)] or [len(found)] * bool(len(found))
 
     # A pair that was not asked for was not judged unlikely, so it says nothing about the ranking.
-    judged, judged_links = candidates, len(links)
-    if network.requested is not None and (asked := season.network.requested) is not None:
-        judged, judged_links = len(asked), int(links.within(asked).sum())
-    last = judged_links - int(found.sum())
+    judged, judged_links = searched.count, len(links)
+    if (asked := season.network.requested) is not None:
+        judged, judged_links = int(searched.holds(asked).sum()), int(links.within(asked).sum())
+    last, chance = judged_links - int(found.sum()), judged_links / max(1, judged)
     hits = np.append(score[found], np.full(last, -np.inf))
-    split = RankingMetrics(hits, score[~found], last=judged - len(ranked) - last)
+    split = RankingMetrics(hits, score[~found], last=judged - len(found) - last)
     comparable = 0 < judged_links < judged
-
+    set_apart = [
+        ("never_ranked", len(new) - int(is_new.sum()), "New links that the ranking left out"),
+        ("not_searched", len(new) - len(links), "New links of nodes with no effort, which were not judged"),
+        (
+            "were_absences",
+            link_tally.were_absences,
+            "Links that the job had as absences, and so did not rank",
+        ),
+        ("other_layers", link_tally.in_other_layers, "Links in other layers than the one that was predicted"),
+        ("were_links", absence_tally.were_links, "Absences that the job had as links, and so did not rank"),
+    ]
+    summary = _found(len(new), link_tally.recurring, bool(job.observed.labels))
+    if len(new) and depths:
+        depth = depths[:2][-1]
+        promise = f"{promised[:depth].sum():.1f} were promised, and " if calibrated else ""
+        summary += (
+            f" The top {depth} held {found[:depth].sum()}, where {promise}a random order would hold "
+            f"{depth * chance:.2g}. {searched.words}"
+        )
     return Verification(
-        summary=_summary(len(links), found, depths[:2][-1], judged_links / judged),
-        new_links=len(links),
-        never_ranked=never_ranked,
+        summary=summary,
+        new_links=len(new),
+        never_ranked=len(new) - int(is_new.sum()),
+        searched_pairs=judged,
         precision_at={str(depth): float(found[:depth].mean()) for depth in depths},
-        expected_precision_at={str(k): float(score[:k].mean()) for k in depths} if calibrated else None,
-        chance=judged_links / judged,
+        expected_precision_at={str(k): float(promised[:k].mean()) for k in depths} if calibrated else None,
+        basis=basis if calibrated else None,
+        chance=chance,
         roc_auc=split.roc_auc() if comparable else None,
         pr_auc=split.pr_auc() if comparable else None,
         checked=CheckedPairs(
-            links=int(found.sum()),
+            links=int(is_new.sum()),
             absences=int(refuted.sum()),
-            expected_links=float(score[found | refuted].sum()) if calibrated else None,
-            roc_auc=RankingMetrics(score[found], score[refuted]).roc_auc() if found.any() else None,
+            expected_links=float(all_scores[is_new | refuted].sum()) if calibrated else None,
+            roc_auc=RankingMetrics(all_scores[is_new], all_scores[refuted]).roc_auc()
+            if is_new.any()
+            else None,
         )
         if refuted.any()
         else None,
         confirmed=tuple(
             ConfirmedLink(*link)
-            for link in ranking.filter(found).head(MOST_LISTED)["rank", "source", "target", "score"].rows()
+            for link in job.links.filter(is_new).head(MOST_LISTED)["rank", "source", "target", "score"].rows()
         ),
         edges=link_tally,
         absences=absence_tally,
         unknown_nodes=tuple(newcomers(season)[:MOST_LISTED]),
         warnings=(
             *note_newcomers(season, "Links with such a node could not have been predicted."),
-            *_set_apart(link_tally, absence_tally, never_ranked),
+            *(Notice(code, f"{what}: {count:,}.") for code, count, what in set_apart if count),
             *season.notices,
         ),
     )
 
 
-def _summary(new_links: int, found: Flags, depth: int, chance: float) -> str:
-    if not new_links:
+def _found(links: int, recurring: int, layered: bool) -> str:
+    if not links:
         return "None of the edges is a link that the job could have predicted."
-    return (
-        f"{counted(new_links, 'new link')}. The top {depth} held {found[:depth].sum()}, where a random order "
-        f"would hold {depth * chance:.2g}. A pair that nobody sampled counts as a miss."
-    )
+    if not layered:
+        return f"{counted(links, 'new link')}."
+    parts = f"{links - recurring:,} new, and {recurring:,} seen before"
+    return f"{counted(links, 'link')} in the predicted layer: {parts}."
 
 
-def _set_apart(links: LinkTally, absences: AbsenceTally, never_ranked: int) -> list[Notice]:
-    kinds = [
-        ("never_ranked", never_ranked, "New links that the ranking left out"),
-        ("were_absences", links.were_absences, "Links that the job had as absences, and so did not rank"),
-        ("other_layers", links.in_other_layers, "Links in other layers than the one that was predicted"),
-        ("were_links", absences.were_links, "Absences that the job had as links, and so did not rank"),
-    ]
-    return [Notice(code, f"{what}: {count:,}.") for code, count, what in kinds if count]
+def _searched(season: Season, job: Ranked, settled: Pairs) -> Searched:
+    network, later = season.network, season.later
+    candidates = Candidates(network, nodes=~season.newcomer)
+    if season.parts.links.checklist:
+        listed = Pairs.join(settled, season.zeros).distinct()
+        count = int(candidates.contains(listed).sum())
+        return Searched(
+            lambda pairs: pairs.within(listed), count, f"Only the sheet's {counted(count, 'pair')} count."
+        )
+    if season.parts.effort is None:
+        words = "A pair that nobody sampled counts as a miss, unless effort says where you looked."
+        return Searched(lambda pairs: np.ones(len(pairs), bool), job.candidates, words)
+    sources, targets = ((later.effort(end) > 0) & ~season.newcomer for end in ("source", "target"))
+
+    def holds(pairs: Pairs) -> Flags:
+        return sources[pairs.source] | targets[pairs.target]
+
+    count = len(candidates) - len(candidates.between(~(sources | targets)))
+    if network.kind == "directed":
+        taken = Pairs.join(network.known_links, network.absences).distinct()
+        count = int((sources | targets).sum()) * (job.observed.size - 1) - int(holds(taken).sum())
+    nodes = counted(int((sources | targets).sum()), "node")
+    return Searched(holds, count, f"Only the pairs of the {nodes} with effort count.")
+
+
+def _promised(job: Ranked, season: Season, ranking: pl.DataFrame, pairs: Pairs) -> tuple[Floats, str]:
+    """Each pair's chance of being found by the sampling that was done, and what that sampling was."""
+    network, later = season.network, season.later
+    if not job.is_survey or season.parts.links.checklist:
+        return ranking["score"].to_numpy(), "The scores, had every real link been found."
+    effort, past = np.zeros((2, len(pairs)))
+    for end in ("source", "target"):
+        if later.effort(end).any():
+            # Where the job knew no effort, what each node's later effort yielded stands in for it.
+            known = network.effort(end).any()
+            more = later.effort(end) if known else _amounts(season, end, later=True)
+            before = past_effort(network, end)[0] if known else _amounts(season, end, later=False)
+            effort += (more * (later.effort(end) > 0))[getattr(pairs, end)]
+            past += before[getattr(pairs, end)]
+    if effort.any():
+        return chance_with(
+            ranking, effort / past.clip(min=1e-9)
+        ), "The chances of a find with each node's effort."
+    both, times = joined(network, later), 0.0
+    if network.survey.unit == "samples" and later.survey.samples:
+        times = Unseen.of(both).size / Unseen.of(network).size - 1
+    elif network.survey.amounts == "counts" and (later.amounts > 1).any():
+        times = both.amounts.sum() / network.amounts.sum() - 1
+    if times <= 0:
+        return ranking["find_chance"].to_numpy(), "find_chance, which takes the effort to be as much again."
+    return chance_with(ranking, times), f"The chances of a find with {times:.0%} of the job's sampling again."
+
+
+def _amounts(season: Season, end: str, later: bool) -> Floats:
+    network = season.later if later else season.network
+    amounts = network.amounts if season.network.survey.amounts == "counts" else np.ones(len(network.links))
+    return np.bincount(getattr(network.links, end), amounts, network.size) * 1.0

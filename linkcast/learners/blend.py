@@ -90,6 +90,8 @@ class Blend(Learner):
 
 
 MISSING_LINKS = Blend(boosting.IN_A_BLEND, 0.5, weigh_by_holdout=True)
+# A survey's rare links are too few to weigh the two parts by.
+SURVEY = Blend(boosting.IN_A_BLEND, 0.25)
 LAYERS = Blend(boosting.IN_A_BLEND, 0.6)
 # The trees level off among the surest pairs, where links cannot be told from missing ones. The line goes on.
 LARGE = Blend(boosting.LARGE, 0.88)

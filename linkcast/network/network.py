@@ -7,15 +7,18 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
+import polars as pl
 
-from linkcast.arrays import Flags
+from linkcast.arrays import Flags, Floats, Indices
 from linkcast.memo import Memo
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import Records
+from linkcast.network.survey import Survey
 from linkcast.network.traits import Trait, of_nodes, overlaid
-from linkcast_schemas.options import Kind
+from linkcast_schemas.options import End, Kind
 
 MAX_DENSE_NODES = 2_000
+LATIN_NAME = r"^(\p{L}{3,})[ _.]\p{L}"
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Network:
     """Other networks to learn from."""
     sparse: bool = False
     """Treat it as large whatever its size, as a part of a large network is."""
+    survey: Survey = field(default_factory=Survey)
     memo: Memo = field(default_factory=Memo, init=False)
 
     def __repr__(self) -> str:
@@ -86,6 +90,57 @@ class Network:
         for trait in self.node_traits:
             traits[trait.name] = overlaid(traits.get(trait.name, trait), trait)
         return tuple(traits[name] for name in sorted(traits))
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """Of each link, over its records."""
+        seen = self.records[self.records.is_link]
+        return np.bincount(self.places(seen.pairs), seen.amount, len(self.links)) * 1.0
+
+    @cached_property
+    def incidence(self) -> tuple[Indices, Indices]:
+        """Each link's place with each sample that holds it."""
+        seen, samples = self.records[self.records.is_link], max(1, len(self.survey.samples))
+        return np.divmod(np.unique(self.places(seen.pairs) * samples + seen.sample), samples)
+
+    @cached_property
+    def sightings(self) -> Floats:
+        """How often each link was seen. A sample counts once: a vole with 200 fleas is one sighting."""
+        if self.survey.unit == "samples":
+            return np.bincount(self.incidence[0], minlength=len(self.links)) * 1.0
+        return self.amounts
+
+    @cached_property
+    def genera(self) -> Indices:
+        """A number for each node's genus, or -1."""
+        first = pl.Series(self.names, dtype=pl.String).str.extract(LATIN_NAME).str.to_lowercase()
+        numbers = (first.rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy()
+        return numbers if self.survey.by_genus else np.full(self.size, -1)
+
+    @property
+    def sample_count(self) -> int:
+        """With the empty ones."""
+        return len(np.unique(self.records.sample[self.records.sample >= 0])) if self.survey.samples else 0
+
+    @property
+    def zeros(self) -> Pairs:
+        """The pairs that were listed only as not seen. With layers, in the one being completed."""
+        records = self.records
+        if self.is_forecast:
+            return Pairs.of()
+        listed = records.pairs[(records.amount == 0) & (records.layer >= len(self.labels) - 1)]
+        return listed[listed.source != listed.target].distinct().without(self.latest_links)
+
+    def effort(self, end: End) -> Floats:
+        """How hard each node was looked at as this end of its links. 0 where that is not known."""
+        side = self.sources if end == "source" else self.targets
+        effort = np.zeros(self.size)
+        if self.kind != "directed" or end == self.survey.effort_of:
+            effort[side] = np.bincount(self.records.pairs.source, self.records.effort, self.size)[side]
+        return effort
+
+    def places(self, links: Pairs) -> Indices:
+        return np.searchsorted(self.links.keys, links.keys)
 
     @property
     def size(self) -> int:
@@ -140,9 +195,12 @@ class Network:
         """Which records are of these pairs, in the last layer if there are layers."""
         return self.records.pairs.within(links) & (self.records.layer >= len(self.labels) - 1)
 
-    def hiding(self, hidden: Flags) -> Network:
-        """The network as it would look had these records not been made."""
-        return replace(self, records=self.records[~hidden])
+    def hiding(self, hidden: Flags | Indices) -> Network:
+        """The network as it would look had these records not been made, or this much of each one's count."""
+        if hidden.dtype == bool:
+            return replace(self, records=self.records[~hidden])
+        left = self.records.amount - hidden
+        return replace(self, records=replace(self.records, amount=left)[(left > 0) | (hidden == 0)])
 
     def until(self, layers: int) -> Network:
         """The network as it was after this many layers."""
@@ -150,7 +208,7 @@ class Network:
 
     def with_links(self, links: Pairs) -> Network:
         """The same nodes and traits, with these links and no layers."""
-        return replace(self, records=Records.of(links), node_traits=self.traits, labels=())
+        return replace(self, records=Records.of(links), node_traits=self.traits, labels=(), survey=Survey())
 
     def restricted_to(self, kept: Flags) -> Network:
         """The network that the records among these nodes would have given by themselves."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,8 @@ from linkcast.network.traits import (
     spans_orders,
     stacked,
 )
+
+COLUMNS = ("layer", "amount", "sample", "time", "effort")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,27 +71,43 @@ class RecordedTrait:
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """A pair may be in several records, and a record may join a node to itself."""
+    """A pair may be in several records, and a record may join a node to itself.
+
+    A record of effort does that, with an amount of 0. So effort is hidden with its sample.
+    """
 
     pairs: Pairs
     layer: Indices
     """0 throughout without layers."""
     amount: Floats
     """As the file gave it, or else 1. With 0 the record says that the pair was not seen."""
+    sample: Indices
+    """0 throughout without samples. Effort that belongs to none has -1."""
+    time: Floats
+    """NaN where it is not known."""
+    effort: Floats
     traits: tuple[RecordedTrait, ...] = ()
+
+    @classmethod
+    def plain(cls, pairs: Pairs, **columns: Any) -> Records:
+        """One sighting of each pair, unless `columns` say more."""
+        usual = {"layer": 0, "amount": 1.0, "sample": 0, "time": np.nan, "effort": 0.0}
+        filled: dict[str, Any] = {name: np.full(len(pairs), value) for name, value in usual.items()}
+        return cls(pairs, **filled | columns)
 
     @classmethod
     def of(cls, *layers: Pairs) -> Records:
         """One record for each link."""
         layer = np.repeat(np.arange(len(layers)), [len(links) for links in layers])
-        return cls(Pairs.join(*layers), layer, np.ones(len(layer)))
+        return cls.plain(Pairs.join(*layers), layer=layer)
 
     def __len__(self) -> int:
         return len(self.pairs)
 
     def __getitem__(self, which: Indices | Flags) -> Records:
         traits = tuple(replace(trait, ends=trait.ends[:, which]) for trait in self.traits)
-        return Records(self.pairs[which], self.layer[which], self.amount[which], traits)
+        columns = {name: getattr(self, name)[which] for name in COLUMNS}
+        return Records(self.pairs[which], **columns, traits=traits)
 
     @property
     def is_link(self) -> Flags:
@@ -100,26 +119,15 @@ class Records:
         turned = (self.pairs.source > self.pairs.target) & undirected
         traits = tuple(replace(t, ends=np.where(turned, t.ends[::-1], t.ends)) for t in self.traits)
         pairs = self.pairs.lower_first() if undirected else self.pairs
-        keys = [self.layer, pairs.keys, self.amount, *(end for trait in traits for end in trait.ends)]
+        keys = [self.layer, pairs.keys, self.amount, self.sample, self.time, self.effort]
+        keys += [end for trait in traits for end in trait.ends]
         return replace(self, pairs=pairs, traits=traits)[np.lexsort(keys[::-1])]
 
     def followed_by(self, later: Records) -> Records:
-        """A later record's traits replace those of the earlier records of its pair and layer.
-
-        Later records that repeat every link and trait are the whole survey over again, and stand alone.
-        """
-        both = Records(
-            Pairs.join(self.pairs, later.pairs),
-            np.append(self.layer, later.layer),
-            np.append(self.amount, later.amount),
-        )
-        places = (
-            pl.DataFrame({"layer": both.layer, "pair": both.pairs.keys}).to_struct().rank("dense").to_numpy()
-        )
-        earlier, again = places[: len(self)][self.is_link], places[len(self) :][later.is_link]
-        names = [{trait.cells.name for trait in each.traits} for each in (self, later)]
-        if len(earlier) and np.isin(earlier, again).all() and names[0] <= names[1]:
-            return later
+        """A later record's traits replace those of the earlier records of its pair and layer."""
+        columns = {name: np.append(getattr(self, name), getattr(later, name)) for name in COLUMNS}
+        both = Records(Pairs.join(self.pairs, later.pairs), **columns, traits=())
+        places = same_rows(both.layer, both.pairs.keys) if later.traits else both.layer
         traits = {
             t.cells.name: replace(t, ends=np.pad(t.ends, ((0, 0), (0, len(later))), constant_values=-1))
             for t in self.traits
@@ -148,3 +156,9 @@ class Records:
         # such a record describes only a node that has no other.
         nodes, seen = np.array([self.pairs.source, self.pairs.target]), self.amount > 0
         return nodes, seen | (np.bincount(nodes[:, seen].ravel(), minlength=size) == 0)[nodes]
+
+
+def same_rows(*columns: Indices) -> Indices:
+    """A number for each row, which is equal where all the columns are."""
+    table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    return table.to_struct().rank("dense").to_numpy().astype(np.int64) - 1

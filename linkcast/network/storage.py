@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from linkcast.network.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.network.records import RecordedTrait, Records
+from linkcast.network.records import COLUMNS, RecordedTrait, Records
+from linkcast.network.survey import Survey
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 
 VERSION = 2
@@ -19,7 +21,7 @@ VERSION = 2
 def dump_network(network: Network) -> bytes:
     records = network.records
     pairs = {"records": records.pairs, "absences": network.absences, "requested": network.requested}
-    arrays: dict[str, NDArray[Any]] = {"layer": records.layer.astype(np.int16), "amount": records.amount}
+    arrays: dict[str, NDArray[Any]] = {name: getattr(records, name) for name in COLUMNS}
     arrays |= {name: np.array([p.source, p.target], np.int32) for name, p in pairs.items() if p is not None}
     header: dict[str, Any] = {
         "version": VERSION,
@@ -27,6 +29,7 @@ def dump_network(network: Network) -> bytes:
         "names": network.names,
         "first_target": network.first_target,
         "layers": network.labels,
+        "survey": asdict(network.survey),
         "traits": [],
         "recorded_traits": [],
     }
@@ -48,6 +51,7 @@ def load_network(content: bytes, predict: str | None) -> Network:
     header = json.loads(arrays["header"].tobytes())
     if header["version"] > VERSION:
         raise ValueError(f"This was stored by a newer linkcast, in format {header['version']}.")
+    survey = header.get("survey", {})
     return Network(
         kind=header["kind"],
         names=tuple(header["names"]),
@@ -60,6 +64,7 @@ def load_network(content: bytes, predict: str | None) -> Network:
         completing=predict == "last",
         absences=Pairs.of(*arrays["absences"]),
         requested=Pairs.of(*arrays["requested"]) if "requested" in arrays else None,
+        survey=Survey(**survey | {"samples": tuple(survey.get("samples", ()))}),
     )
 
 
@@ -71,7 +76,7 @@ def _load_records(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]])
         RecordedTrait(_load_trait(trait, arrays[f"cells{k}"]), arrays[f"ends{k}"], trait["may_take_log"])
         for k, trait in enumerate(header["recorded_traits"])
     )
-    return Records(Pairs.of(*arrays["records"]), arrays["layer"].astype(np.int64), arrays["amount"], traits)
+    return Records(Pairs.of(*arrays["records"]), **{name: arrays[name] for name in COLUMNS}, traits=traits)
 
 
 def _dump_trait(trait: Trait) -> tuple[dict[str, Any], NDArray[Any]]:

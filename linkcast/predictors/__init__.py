@@ -13,6 +13,7 @@ from linkcast.predictors import (
     niche,
     paths,
     regression,
+    sampling,
     trait_distance,
     whole_network,
 )
@@ -24,6 +25,7 @@ USES = {"full": ("links", "traits", "both"), "structure": ("links",), "traits": 
 
 MODULES = (
     regression,
+    sampling,
     nearest,
     neighbourhood,
     paths,
@@ -38,11 +40,28 @@ PREDICTORS: tuple[Predictor, ...] = tuple(p for module in MODULES for p in modul
 
 
 def select(method: Method, network: Network) -> list[Predictor]:
+    return [p for p in fitting(network) if method in (p.temporal if network.layers else p.methods)]
+
+
+def fitting(network: Network) -> list[Predictor]:
+    """Those that the network has what it takes for."""
+    survey = network.survey
+    holds = {
+        None: True,
+        "sightings": survey.unit,
+        "no sightings": not survey.unit,
+        "strengths": not survey.unit and survey.amounts == "strengths",
+        "amounts": survey.amounts != "none",
+        "samples": survey.unit and survey.samples,
+        "effort": survey.unit and network.records.effort.any(),
+        "genera": survey.by_genus,
+    }
+    has_traits = any(has_value(trait).any() for trait in network.traits)
     return [
         p
         for p in PREDICTORS
-        if method in (p.temporal if network.layers else p.methods)
+        if holds[p.needs]
         and network.kind in p.kinds
         and ("large" if network.is_large else "small") in p.sizes
-        and (p.uses == "links" or any(has_value(trait).any() for trait in network.traits))
+        and (p.uses == "links" or has_traits)
     ]

@@ -31,6 +31,7 @@ HE = "He et al. 2024"
 
 Level: TypeAlias = Literal["pair", "side", "node"]
 Uses: TypeAlias = Literal["links", "traits", "both"]
+Needs: TypeAlias = Literal["sightings", "no sightings", "strengths", "amounts", "samples", "effort", "genera"]
 Reads: TypeAlias = Literal["network", "history", "window"]
 
 Variants: TypeAlias = PairValues | Mapping[str, PairValues]
@@ -64,6 +65,8 @@ class Predictor:
     """On a large network, the link matrix that it is given is sparse."""
     reads: Reads = "network"
     """What `prepare` is given. The variants of a predictor that reads history are its lags."""
+    needs: Needs | None = None
+    """What the records must hold besides links."""
 
 
 class Details(TypedDict, total=False):
@@ -76,6 +79,7 @@ class Details(TypedDict, total=False):
     temporal: tuple[Method, ...]
     sizes: tuple[Size, ...]
     reads: Reads
+    needs: Needs
 
 
 class Family:

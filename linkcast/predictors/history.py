@@ -26,6 +26,7 @@ class History(View):
 
     def __init__(self, network: Network, traits: TraitSpace, layers: Sequence[Pairs]) -> None:
         super().__init__(network.with_links(Pairs.join(*layers)), traits)
+        self._records = network.records
         self.layers = layers[::-1]
         """Latest first."""
         self.places = [np.searchsorted(self.network.links.keys, layer.keys) for layer in self.layers]
@@ -46,6 +47,19 @@ class History(View):
         """Weights that pick one layer, or the oldest when there are too few."""
         weights: Floats = np.eye(len(self.layers))[min(lag, len(self.layers)) - 1]
         return weights
+
+    def amounts(self, factor: float) -> Floats:
+        """For each pair that was ever linked, the weighted mean over the layers of log(1 + its amount)."""
+        count = len(self.layers)
+        records = self._records[self._records.is_link & (self._records.layer < count)]
+        cells, cell_of = np.unique(
+            self.network.places(records.pairs) * count + records.layer, return_inverse=True
+        )
+        totals = np.bincount(cell_of, records.amount)
+        weights = self.decay(factor)[::-1][cells % count] * np.log1p(
+            totals / (np.median(totals) if len(totals) else 1)
+        )
+        return np.bincount(cells // count, weights, len(self.network.links)) * 1.0
 
     def by_pair(self, values: Floats) -> PairValues:
         return entries(self.matrix(self.network.links, values))
@@ -87,6 +101,12 @@ def linked(history: History) -> dict[str, PairValues]:
 def frequency(history: History) -> dict[str, PairValues]:
     """The share of layers in which the pair was linked, with each older layer weighing that much less."""
     return {_decay_name(factor): _frequency(history, factor) for factor in (*DECAYS, 1)}
+
+
+@family.pair("Amount in earlier layers", score_like=True, needs="amounts")
+def past_amount(history: History) -> dict[str, PairValues]:
+    """The weighted mean over layers of log(1 + x), where x is the pair's amount over the median one."""
+    return {_decay_name(factor): history.by_pair(history.amounts(factor)) for factor in DECAYS}
 
 
 @family.pair("Share of layers linked in reverse", score_like=True, kinds=DIRECTED)

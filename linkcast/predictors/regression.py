@@ -18,14 +18,14 @@ SAME_VALUE = 0.02
 """In standard deviations. Nodes given the same value are often the same kind of organism."""
 
 
-@family.pair("Kernel logistic regression", is_chance=True)
+@family.pair("Kernel logistic regression", is_chance=True, needs="no sightings")
 def kernel_logistic(view: View) -> PairValues:
     """The chance of an unobserved link, by logistic regression of A on the product of a source kernel and
     a target kernel, allowing for links that were missed. The kernels compare nodes' links."""
     return entries(_unobserved_link_chance(view, observed=0.6, with_traits=False))
 
 
-@family.pair("Kernel logistic regression with traits", is_chance=True, uses="both")
+@family.pair("Kernel logistic regression with traits", is_chance=True, uses="both", needs="no sightings")
 def trait_kernel_logistic(view: View) -> PairValues:
     """The same, with kernels that compare traits too."""
     return entries(_unobserved_link_chance(view, observed=0.8, with_traits=True))
@@ -99,7 +99,7 @@ def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats
     other_way = own if view.kind == "bipartite" else view.opposite(side).similarity()
     log_degree = np.log1p(side.degree)
     generality = np.exp(-((log_degree[:, None] - log_degree) ** 2))
-    kernel = 0.4 * own * own * own + 0.4 * either_way
+    kernel = 0.4 * own * own * own + 0.4 * either_way + view.kinship(side)
     if with_traits:
         likeness, by_traits = _trait_kernels(view.traits, side.nodes.start, side.nodes.stop)
         kernel += by_traits + 0.25 * own * likeness + 0.3 * other_way + 0.05 * generality

@@ -32,7 +32,7 @@ class Side:
     @once
     def similarity(self) -> Floats:
         """The cosine of two nodes' sets of partners."""
-        return _cosines(self.shared_partners())
+        return cosines(self.shared_partners())
 
 
 class View:
@@ -80,6 +80,10 @@ class View:
         """The cosine of two nodes' links, in both directions where there are two."""
         return self._joint_similarity() if self.kind == "directed" else side.similarity()
 
+    def kinship(self, side: Side) -> Floats | float:
+        """What makes two of a side's nodes alike, besides their links and traits."""
+        return 0.0
+
     def opposite(self, side: Side) -> Side:
         return self.target if side is self.source else self.source
 
@@ -89,9 +93,9 @@ class View:
 
     @once
     def _joint_similarity(self) -> Floats:
-        return _cosines(self.source.shared_partners() + self.target.shared_partners())
+        return cosines(self.source.shared_partners() + self.target.shared_partners())
 
 
-def _cosines(dots: Floats) -> Floats:
+def cosines(dots: Floats) -> Floats:
     scale = inverse(np.sqrt(dots.diagonal()))
     return dots * scale[:, None] * scale

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from linkcast.network import Network, Records
+from linkcast.network import Kind, Network, Records
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
+from linkcast.network.survey import Survey
 from linkcast.network.traits import Trait
 from linkcast.reading.describe import describe
+from linkcast.reading.effort import read_effort, require_same_samples
 from linkcast.reading.inputs import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
@@ -19,10 +21,11 @@ from linkcast.reading.nodes.names import Spelling, note_garbled, note_lists, not
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.pair_lists import read_absences, read_requested
-from linkcast.reading.phrases import quoted
+from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.survey import numbered_samples, said_once, with_amounts, with_unit
 from linkcast.reading.table import Table
 from linkcast.reading.time.columns import asks_for_time
-from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers
+from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers, row_times
 from linkcast.reading.traits.columns import chosen_columns, read_traits
 from linkcast.reading.traits.on_rows import recorded_traits
 from linkcast_schemas.errors import InputError
@@ -42,29 +45,19 @@ class Parts:
     traits: NodeTable | None = None
     absences: Table | None = None
     pairs: Table | None = None
+    effort: Table | None = None
     layer_labels: Sequence[str] = ()
     """Where each layer came as a source of its own."""
 
 
 def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Reading:
     links = parts.links
-    _require_within_limits(links.label, links.names)
-    if parts.traits:
-        _require_within_limits("traits", parts.traits.names)
-    tables = [table.without(options.ignore) for table in (links.nodes, parts.traits) if table]
-    declared = [*(table.names for table in tables), *(links.listed if links.from_matrix else ())]
-    spelling = Spelling.declared_by(declared, notices)
-    kind = options.kind or links.kind or infer_kind(links, spelling, notices)
-    if kind == "bipartite":
-        tables = [with_sides(table, links, spelling) for table in tables]
-    nodes = number_nodes(links, tables, kind, spelling, notices)
+    kind, nodes, tables = numbered(parts, options, notices)
     note_lookalikes(nodes.names, notices)
     note_garbled(nodes.names, notices)
     note_lists(nodes.names, notices)
-
     ends = nodes.pairs(links.rows["source"], links.rows["target"])
-    records = Records(ends, np.zeros(len(ends), np.int64), links.rows["amount"].to_numpy())
-    if not records.is_link.any() and not links.absent:
+    if not (links.observed.to_numpy() & (ends.source != ends.target)).any() and not links.absent:
         raise links.table.fault(
             "it has no links: every row is a zero, is ignored, or joins a node to itself."
         )
@@ -73,23 +66,97 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
         raise InputError(f"traits: it lists no nodes{' on one side' if len(nodes.names) else ''}.{fix}")
     of_nodes, on_rows = _traits(links, ends, tables, nodes, options, notices)
     layering = _layering(parts, options, notices)
-    records = replace(records, traits=on_rows, layer=layering.layer_of if layering else records.layer)
-    network = Network(
-        kind,
-        tuple(nodes.names),
-        records.in_order(kind == "undirected").rescaled(len(nodes.names)),
-        nodes.first_target,
-        of_nodes,
-        labels=tuple(layering.labels) if layering else (),
+    network = recorded(parts, kind, nodes, on_rows, layering, options, notices)
+    network = replace(
+        network,
+        records=network.records.rescaled(network.size),
+        node_traits=of_nodes,
         completing=options.predict == "last",
     )
     if layering:
         note_thin_layers(network, layering.cut_short, notices)
     if (table := parts.absences) is not None:
         network = replace(network, absences=read_absences(table, links, nodes, network, options, notices))
+    network = settled(network, options, notices)
     if (table := parts.pairs) is not None:
         network = replace(network, requested=read_requested(table, links, nodes, network, options, notices))
     return Reading(network, describe(network, links, layering, notices))
+
+
+def numbered(
+    parts: Parts, options: ReadingOptions, notices: list[Notice], spelling: Spelling | None = None
+) -> tuple[Kind, Nodes, list[NodeTable]]:
+    """The kind of network, its nodes, and the tables that describe them."""
+    links = parts.links
+    _require_within_limits(links.label, links.names)
+    if parts.traits:
+        _require_within_limits("traits", parts.traits.names)
+    tables = [table.without(options.ignore) for table in (links.nodes, parts.traits) if table]
+    declared = [*(table.names for table in tables), *(links.listed if links.from_matrix else ())]
+    spelling = spelling or Spelling.declared_by(declared, notices)
+    kind = options.kind or links.kind or infer_kind(links, spelling, notices)
+    if kind == "bipartite":
+        tables = [with_sides(table, links, spelling) for table in tables]
+    return kind, number_nodes(links, tables, kind, spelling, notices), tables
+
+
+def recorded(
+    parts: Parts,
+    kind: Kind,
+    nodes: Nodes,
+    traits: tuple[RecordedTrait, ...],
+    layering: Layering | None,
+    options: ReadingOptions,
+    notices: list[Notice],
+) -> Network:
+    """The network of the rows and the effort alone."""
+    links, rows = parts.links, parts.links.rows
+    ends = nodes.pairs(rows["source"], rows["target"])
+    records, survey = Records.plain(ends, amount=rows["amount"].to_numpy(), traits=traits), Survey()
+    if layering:
+        records = replace(records, layer=layering.layer_of)
+        if layering.times is not None:
+            records, survey = replace(records, time=layering.times), Survey(clock=layering.clock)
+    elif "moment" in rows.columns:
+        times, clock = row_times(rows["moment"], options)
+        records, survey = replace(records, time=times), Survey(clock=clock)
+    samples = rows.get_column("sample", default=pl.repeat(None, len(rows), dtype=pl.String, eager=True))
+    if parts.effort is not None:
+        effort = read_effort(parts.effort, nodes, options, notices)
+        require_same_samples(effort, links, getattr(ends, effort.end))
+        last = np.full(len(effort.nodes), len(layering.labels) - 1 if layering else 0)
+        looked = Records.plain(
+            Pairs(effort.nodes, effort.nodes), amount=0.0 * last, effort=effort.amounts, layer=last
+        )
+        records, samples = records.followed_by(looked), pl.concat([samples, effort.samples])
+        survey = replace(survey, effort_of="target" if kind == "undirected" else effort.end)
+    if samples.count():
+        names, numbers = numbered_samples(samples)
+        records, survey = replace(records, sample=numbers.to_numpy()), replace(survey, samples=names)
+    labels = tuple(layering.labels) if layering else ()
+    network = Network(kind, tuple(nodes.names), records, nodes.first_target, labels=labels, survey=survey)
+    network = said_once(network)
+    network = replace(network, records=network.records.in_order(kind == "undirected"))
+    return with_amounts(network, links, options, notices)
+
+
+def settled(network: Network, options: ReadingOptions, notices: list[Notice]) -> Network:
+    """With all that is judged on the whole of its records."""
+    network = with_unit(network, options)
+    if network.records.effort.any() and not network.survey.unit:
+        why = "With layers" if network.labels else "Without counts or samples"
+        notices.append(Notice("effort_unused", f"{why}, effort has no part in the ranking or the plan."))
+    if not len(zeros := network.zeros.without(network.absences)):
+        return network
+    pairs = f"{counted(len(zeros), 'pair')} listed only with a zero or a no"
+    if options.zeros == "absences":
+        notices.append(Notice("zeros_are_absences", f"Took {pairs} as absences."))
+        return replace(
+            network, absences=Pairs.join(network.absences, zeros).distinct().without(network.links)
+        )
+    message = f"{pairs}: still ranked, and marked not_observed. To rule them out, add zeros=absences"
+    notices.append(Notice("not_observed", message))
+    return network
 
 
 def _require_within_limits(label: str, names: pl.Series) -> None:

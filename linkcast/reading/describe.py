@@ -9,6 +9,7 @@ from linkcast.network import Network
 from linkcast.network.traits import NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted, listed
+from linkcast.reading.survey import survey_sentences
 from linkcast.reading.time.layers import Layering
 from linkcast_schemas.readback import LayerSummary, Notice, ReadBack, TraitSummary
 
@@ -17,11 +18,16 @@ MOST_OF_A_CODE = 12
 
 
 def describe(
-    network: Network, links: NamedPairs, layering: Layering | None, notices: list[Notice]
+    network: Network,
+    links: NamedPairs,
+    layering: Layering | None,
+    notices: list[Notice],
+    set_aside: bool = True,
 ) -> ReadBack:
+    """`set_aside` tells of the rows that gave no link, where `links` are all the network's rows."""
     seen = network.records[network.records.amount > 0]
     self_loops = len(seen.pairs[~seen.is_link].distinct())
-    repeats = len(seen) - pl.DataFrame([seen.layer, seen.pairs.keys]).n_unique()
+    repeats = len(links.rows.filter(links.observed)) - pl.DataFrame([seen.layer, seen.pairs.keys]).n_unique()
     # A symmetric matrix has to say everything twice.
     duplicates = 0 if links.from_matrix and network.kind == "undirected" else repeats
     stated = links.has_roles or network.kind == "undirected"
@@ -32,9 +38,11 @@ def describe(
         sentences += _base_and_top(network)
     if layering:
         sentences.append(layering.sentence)
-    counts = ((self_loops, "self-loop"), (duplicates, "repeated row"))
-    if set_aside := [counted(count, noun) for count, noun in counts if count]:
-        sentences.append(f"Set aside {' and '.join(set_aside)}.")
+    sentences += survey_sentences(network)
+    used = network.survey.amounts != "none" or network.survey.unit
+    counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))
+    if unused := [counted(count, noun) for count, noun in counts if count and set_aside]:
+        sentences.append(f"Set aside {' and '.join(unused)}.")
     warnings = [] if stated else [_direction_assumed(network, links)]
     if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
         message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
@@ -56,6 +64,13 @@ def describe(
         summary=" ".join(sentences),
         warnings=_without_repeats([*warnings, *notices]),
         feeding=links.feeding,
+        source_role=links.source_role.noun if links.source_role else None,
+        target_role=links.target_role.noun if links.target_role else None,
+        amounts=network.survey.amounts,
+        samples=network.sample_count,
+        sampling_unit=network.survey.unit,
+        effort_of=network.survey.effort_of if network.records.effort.any() else None,
+        nodes_with_effort=len(np.unique(network.records.pairs.source[network.records.effort > 0])),
     )
 
 

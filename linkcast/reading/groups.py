@@ -18,6 +18,7 @@ from linkcast.reading.node_table import NodeTable, read_node_table
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.numbers import as_names
 from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.survey import require_counts
 from linkcast.reading.table import Table, places_named
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
@@ -44,6 +45,7 @@ def read_groups(
     traits = None if inputs.traits is None else _Traits(inputs.traits, nodes, split, options)
     absences = split.pairs(inputs.absences, "absences", nodes, options)
     pairs = split.pairs(inputs.pairs, "pairs", nodes, options)
+    effort = split.pairs(inputs.effort, "effort", nodes, options)
 
     outcomes: dict[str, Reading | InputError] = {}
     links: dict[str, NamedPairs] = {}
@@ -51,6 +53,8 @@ def read_groups(
     for key, name in groups.select("key", "name").iter_rows():
         try:
             rows = read_rows(table.taking(edges[key]), layout, options, own[name])
+            if options.amounts == "counts":
+                require_counts(rows)
             links[name] = without_ignored(rows, options.ignore, own[name])
         except InputError as error:
             outcomes[name] = error
@@ -61,6 +65,7 @@ def read_groups(
             traits.of(key, links[name]) if traits else None,
             absences.of(key) if absences else None,
             pairs.of(key) if pairs else None,
+            effort.of(key) if effort and effort.rows[key] else None,
         )
         said = [*notices, *(notice for notice in own[name] if notice.code != "ignore_unmatched")]
         try:
@@ -73,10 +78,11 @@ def read_groups(
 def _long_table(
     inputs: Inputs, options: ReadingOptions, column: str, notices: list[Notice]
 ) -> tuple[Table, Layout]:
-    table = None if inputs.edges is None or inputs.layers else open_network(inputs.edges, "edges", options)
+    sources = inputs.edge_sources
+    table = None if len(sources) != 1 or inputs.layers else open_network(sources[0], "edges", options)
     if not isinstance(table, Table) or options.rows:
         raise InputError(
-            f"{FIELD} splits edges that are one table of pairs, not layers, a matrix or a graph."
+            f"{FIELD} splits edges that are one table of pairs, not several, layers, a matrix or a graph."
         )
     table = with_pair_header(without_margins(table, notices), None, options, notices, [column])
     if not len(table):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, TypeAlias
 
 from linkcast_schemas.errors import InputError
@@ -26,15 +27,27 @@ LONGEST_NAME = 500
 @dataclass(frozen=True)
 class Inputs:
     edges: Source | None = None
+    """Or a list of files or dataframes, whose rows are pooled."""
     traits: Source | None = None
     absences: Source | None = None
     pairs: Source | None = None
     layers: Sequence[Source] | None = None
     """In place of `edges`: one network per time step, oldest first."""
+    effort: Source | None = None
+
+    @property
+    def edge_sources(self) -> list[Source]:
+        edges = self.edges
+        several = (
+            isinstance(edges, list | tuple)
+            and len(edges) > 0
+            and all(isinstance(each, File | str | PathLike) or hasattr(each, "columns") for each in edges)
+        )
+        return list(edges or ()) if several else [] if edges is None else [edges]
 
     @property
     def tables(self) -> dict[str, Source | None]:
-        return {"traits": self.traits, "absences": self.absences, "pairs": self.pairs}
+        return {"traits": self.traits, "absences": self.absences, "pairs": self.pairs, "effort": self.effort}
 
 
 def require_within(label: str, count: int, limit: int, things: str) -> None:

@@ -12,6 +12,7 @@ from linkcast.network import Kind
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.roles import ROLES, SIDES, Role
 from linkcast.reading.table import Table
+from linkcast_schemas.options import ReadingOptions
 
 
 def _no_names() -> tuple[pl.Series, pl.Series]:
@@ -24,7 +25,8 @@ class NamedPairs:
     rows: pl.DataFrame
     """`source`, `target`, `row` (its number) and `amount` (0 where it records no link).
 
-    There may also be `time`, `date`, `layer`, and for each trait `source:NAME` and `target:NAME`.
+    There may also be `uncounted` (its amount was blank), `turned`, `sample`, `time`, `date`, `layer`,
+    `moment` (a time that makes no layer), and for each trait `source:NAME` and `target:NAME`.
     """
     source_role: Role | None = None
     target_role: Role | None = None
@@ -40,6 +42,11 @@ class NamedPairs:
     nodes: NodeTable | None = None
     """A graph's own list of its nodes."""
     time_heading: str = ""
+    amount_heading: str = ""
+    fields: ReadingOptions | None = None
+    """Those with which a later file was read."""
+    checklist: bool = False
+    """It is a plan's sheet of pairs, filled in: no other pair was looked at."""
     absent: bool = False
     """No edges were given, only a list of nodes."""
 

@@ -1,6 +1,7 @@
 """A table with one row per node: its header, and the column that names the nodes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -65,6 +66,13 @@ def read_node_table(
     # Genus and species, joined into the name, are still ranks.
     traits = [place for place in range(len(table.columns)) if [place] != keys]
     return NodeTable(table.keeping(kept).selecting(traits), names.filter(kept))
+
+
+def named_in(table: Table, nodes: Sequence[str]) -> pl.Series:
+    """Those that the table mentions, unless they are too few to show which column holds the names."""
+    names = pl.Series(nodes, dtype=pl.String).unique()
+    found = names.filter(names.str.to_lowercase().is_in(table.cells().str.to_lowercase().implode()))
+    return found if len(found) >= LEAST_SHARE_MATCHED * min(len(names), len(table)) else names.clear()
 
 
 def _unsplit(table: Table, nodes: set[str]) -> Table:

@@ -7,10 +7,12 @@ from os import PathLike
 from linkcast.reading.assembly import Parts, Reading, assemble
 from linkcast.reading.files.sources import open_table
 from linkcast.reading.inputs import File, Inputs
+from linkcast.reading.later.fields import Earlier, for_every_file
 from linkcast.reading.links.filters import without_ignored
-from linkcast.reading.links.shapes import layer_labels, read_layer_files, read_links
 from linkcast.reading.named_pairs import NamedPairs
-from linkcast.reading.node_table import read_node_table
+from linkcast.reading.node_table import named_in, read_node_table
+from linkcast.reading.season import Season, assemble_season
+from linkcast.reading.shapes import layer_labels, read_layer_files, read_links
 from linkcast.reading.time.columns import asks_for_time
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
@@ -20,13 +22,32 @@ from linkcast_schemas.readback import Notice
 def read(inputs: Inputs, options: ReadingOptions) -> Reading:
     """The network that the inputs describe, or an `InputError` that says why they cannot be trusted."""
     notices: list[Notice] = []
-    links = without_ignored(_links(inputs, options, notices), options.ignore, notices)
-    traits, absences, pairs = (
+    return assemble(_parts(inputs, options, None, notices), options, notices)
+
+
+def read_season(inputs: Inputs, given: ReadingOptions, earlier: Earlier) -> Season:
+    """The same, for files that continue a job. They may well hold no link."""
+    notices: list[Notice] = []
+    options = for_every_file(given, earlier, bool(inputs.layers))
+    parts = _parts(inputs, options, earlier, notices)
+    # What the job ignored need not turn up again.
+    return assemble_season(
+        parts, earlier, options, [each for each in notices if each.code != "ignore_unmatched"]
+    )
+
+
+def _parts(inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]) -> Parts:
+    links = without_ignored(_links(inputs, options, earlier, notices), options.ignore, notices)
+    traits, absences, pairs, effort = (
         None if source is None else open_table(source, field, options)
         for field, source in inputs.tables.items()
     )
-    nodes = None if traits is None else read_node_table(traits, links.names, options, notices)
-    return assemble(Parts(links, nodes, absences, pairs, layer_labels(inputs.layers or ())), options, notices)
+    nodes = None
+    if traits is not None:
+        # A later table may describe any of the job's nodes, or only species that have no links yet.
+        names = links.names if earlier is None else named_in(traits, [*earlier.network.names, *links.names])
+        nodes = read_node_table(traits, names, options, notices)
+    return Parts(links, nodes, absences, pairs, effort, layer_labels(inputs.layers or ()))
 
 
 def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
@@ -48,19 +69,21 @@ def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
     return Reading(network, said)
 
 
-def _links(inputs: Inputs, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
+def _links(
+    inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
+) -> NamedPairs:
     if isinstance(inputs.layers, str | PathLike | File):
         raise InputError("layers must be a list, with one network for each time step.")
-    if inputs.edges is None and not inputs.layers and inputs.traits is not None:
-        if asks_for_time(options):
+    if inputs.edges is None and not inputs.layers and (earlier or inputs.traits is not None):
+        if asks_for_time(options) and not earlier:
             raise InputError("Traits alone have no times. Give edges or layers, or add predict=pooled.")
         return NamedPairs.none()
     if (inputs.edges is not None) == bool(inputs.layers):
         raise InputError("Give the network either as edges or as layers.")
     if not inputs.layers:
-        return read_links(inputs.edges, options, notices)
+        return read_links(inputs.edge_sources, options, earlier, notices)
     if options.time_column or options.period or options.layer_count or options.layer_order:
         raise InputError(
             "Each of layers is one layer. Leave out time_column, period, layer_count and layer_order."
         )
-    return read_layer_files(inputs.layers, options, notices)
+    return read_layer_files(inputs.layers, options, earlier, notices)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from linkcast.reading.table import words
+from linkcast_schemas.options import End
 
-End: TypeAlias = Literal["source", "target"]
 Relation: TypeAlias = Literal["feeding", "ecological", "plain"]
 SIDES: tuple[End, End] = ("source", "target")
 

@@ -7,16 +7,11 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
-import polars as pl
-
 from linkcast.contributions import Contributions
-from linkcast.metrics import Evaluated
-from linkcast.network.network import Network
 from linkcast.network.pairs import Pairs
+from linkcast.ranked import Ranked
 from linkcast_schemas.evaluation import Importances
 from linkcast_schemas.files import Upload
-from linkcast_schemas.options import Options
-from linkcast_schemas.readback import ReadBack
 from linkcast_schemas.results import Meaning
 
 TOP = 20
@@ -48,15 +43,8 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ResultData(Evaluated):
-    network: ReadBack
-    """What was understood from the input."""
-    observed: Network
-    options: Options
-    links: pl.DataFrame
-    """`rank`, `source`, `target` and `score` of the kept pairs, best first."""
+class ResultData(Ranked):
     contributions: Contributions
-    candidates: int
     importances: Importances
     name: str = "network"
     uploads: tuple[Upload, ...] = ()
@@ -83,9 +71,4 @@ class ResultData(Evaluated):
         return min(max(round(count), 1), MOST_PREDICTED, self.links.height)
 
     def best(self, count: int) -> Pairs:
-        network, links = self.observed, self.links.head(count)
-        source, target = (
-            links[end].replace_strict(network.names[side.start : side.stop], side, return_dtype=pl.Int64)
-            for end, side in (("source", network.sources), ("target", network.targets))
-        )
-        return Pairs.of(source.to_numpy(), target.to_numpy())
+        return self.pairs_of(self.links.head(count))

@@ -120,12 +120,30 @@ def evidence(network: Network, wording: Wording, source: int, target: int) -> li
     facts = [
         *links,
         *_trait_evidence(of_target, of_source),
+        *_sightings(of_source, of_target),
         f"{_degree(of_source)}, and {_degree(of_target)}.",
     ]
     if not network.layers:
         return facts
     pooled = [f"Over all layers: {fact}" for fact in facts]
     return [_history(network, source, target), _lately(of_source, of_target), *pooled]
+
+
+def _sightings(*ends: Endpoint) -> Iterator[str]:
+    network, (one, other) = ends[0].network, ends
+    if not network.survey.unit:
+        return
+    touching = [(network.links.source == end.node) | (network.links.target == end.node) for end in ends]
+    if network.survey.unit == "counts":
+        own, theirs = (counted(int(network.sightings[links].sum()), "time") for links in touching)
+        yield f"{one.name} was observed {own} in all, and {other.name} {theirs}."
+        return
+    link, sample = network.incidence
+    first, second = (set(sample[links[link]].tolist()) for links in touching)
+    yield (
+        f"Of {counted(network.sample_count, 'sample')}, {one.name} is in {len(first):,}, {other.name} in "
+        f"{len(second):,}, and both in {len(first & second):,}."
+    )
 
 
 def _alike(side: Endpoint) -> Iterator[str]:

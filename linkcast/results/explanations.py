@@ -43,6 +43,7 @@ class Explainer:
             target=target,
             rank=link["rank"],
             score=link["score"],
+            find_chance=link.get("find_chance"),
             logit=float(contributions.logits()[0]),
             base=scale.base,
             scale=SCALES[scale.meaning],

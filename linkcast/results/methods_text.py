@@ -33,25 +33,44 @@ VAN_KLEUNEN = Citation(
     "species traits. Nature Communications.",
     "10.1038/s41467-026-68769-7",
 )
+CHAO = Citation(
+    "Chao 1987",
+    "Chao, A. (1987). Estimating the population size for capture-recapture data with unequal catchability. "
+    "Biometrics 43, 783-791.",
+    "10.2307/2531532",
+)
+COLWELL = Citation(
+    "Colwell et al. 2012",
+    "Colwell, R. K., Chao, A., Gotelli, N. J., Lin, S.-Y., Mao, C. X., Chazdon, R. L. and Longino, J. T. "
+    "(2012). Models and estimators linking individual-based and sample-based rarefaction, extrapolation and "
+    "comparison of assemblages. Journal of Plant Ecology 5, 3-21.",
+    "10.1093/jpe/rtr044",
+)
 MEMBERS = {
     "tensorial_sbm": "a tensorial stochastic block model",
     "time_series": "a time-series model",
     "e_lstm_d": "an E-LSTM-D neural network",
 }
 HIDDEN = {
-    "uniform": "at random",
+    "links": "at random",
+    "samples": "by leaving out a third of the samples",
+    "counts": "by leaving out a third of the observations",
     "rare": "mostly from nodes with few links",
     "consumers": "mostly from a few consumers at a time",
 }
 
 
 def citations(result: ResultData) -> list[Citation]:
-    return [GHASEMIAN, HE if result.observed.layers else VAN_KLEUNEN]
+    return [
+        GHASEMIAN,
+        HE if result.observed.layers else VAN_KLEUNEN,
+        *((CHAO, COLWELL) if result.completeness else ()),
+    ]
 
 
 def methods_paragraph(result: ResultData) -> str:
-    parts = (_aim, _predictors, _training, _ranking, _evaluation)
-    return " ".join(part(result) for part in parts)
+    parts = (_aim, _predictors, _training, _ranking, _completeness, _evaluation)
+    return " ".join(filter(None, (part(result) for part in parts)))
 
 
 def _aim(result: ResultData) -> str:
@@ -93,10 +112,13 @@ def _training(result: ResultData) -> str:
         return f"{learner} was trained to predict observed layers from those before them."
     if count and "references" not in result.contributions.scale.families:
         return f"{learner} was trained on {references}, and not on this one."
+    hidden: str = result.options.missingness
+    if hidden == "uniform":
+        hidden = method_of(result.options).holdout(result.observed, None).name
     within = " within a layer" if result.observed.layers else ""
     return (
         f"{learner} was trained to tell unlinked pairs from observed links{within}, which were hidden "
-        f"{HIDDEN[result.options.missingness]} before the predictors were computed."
+        f"{HIDDEN[hidden]} before the predictors were computed."
     ) + (f" Models trained on {references} were among the predictors." if count else "")
 
 
@@ -113,9 +135,26 @@ def _ranking(result: ResultData) -> str:
         "link": "the estimated probability of a link",
         "missing_link": "the estimated probability of a real link, calibrated on hidden links, "
         "on the assumption that "
-        f"{percent(result.options.missing_fraction)} of real links were unobserved",
+        f"{percent(result.missing_fraction)} of real links were unobserved",
     }
+    if result.is_survey:
+        meaning["missing_link"] = (
+            "the estimated probability of a real link, scaled so that "
+            f"{percent(result.missing_fraction)} of real links are unobserved, and find_chance the "
+            "probability that as much sampling again would record it, scaled to the new links expected"
+        )
     return f"It then scored {scored}. A score is {meaning[result.meaning]}."
+
+
+def _completeness(result: ResultData) -> str:
+    if not (survey := result.completeness):
+        return ""
+    size = counted(survey.size, "sample" if survey.unit == "samples" else "observation")
+    return (
+        f"From the links seen once and twice in {size}, at least {percent(survey.missing_fraction)} of real "
+        f"links were unobserved ({CHAO.short}), and doubling the effort was expected to add "
+        f"{survey.next_links:,.0f} ({COLWELL.short})."
+    )
 
 
 def _evaluation(result: ResultData) -> str:

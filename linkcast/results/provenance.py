@@ -15,7 +15,7 @@ from linkcast.results.data import Origin, ResultData
 from linkcast.results.text import file_name
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.files import Upload
-from linkcast_schemas.submission import TABLE_FIELDS
+from linkcast_schemas.submission import REPEATED_TABLES, TABLE_FIELDS
 
 VERSION = 1
 SERVICE = "http://127.0.0.1:8000/jobs"
@@ -117,8 +117,14 @@ def _command(
     sent = list(zip(inputs, result.uploads, strict=True))
     files = [(file, File(file.path, upload.content)) for file, upload in sent if file.field != "body"]
     if files:
-        tables = {file.field: content for file, content in files if file.field != "layers"}
-        given = Inputs(**tables, layers=[content for file, content in files if file.field == "layers"])
+        tables: dict[str, Any] = {
+            file.field: content for file, content in files if file.field not in REPEATED_TABLES
+        }
+        lists = {
+            name: [content for file, content in files if file.field == name] or None
+            for name in REPEATED_TABLES
+        }
+        given = Inputs(**tables | lists)
         paths = (file.path if file.field == "edges" else f"--{file.field}={file.path}" for file, _ in files)
         command = ("linkcast", "predict", *paths, *_flags(options), "--out=again")
     elif sent:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 from zipfile import ZipFile
 
-from linkcast.fieldwork.plan import Plan, basal_species, plan_sampling
+from linkcast.fieldwork.plan import Plan, plan_sampling
 from linkcast.fieldwork.verification import verify
 from linkcast.reading import Inputs, Source
 from linkcast.results.data import ResultData
@@ -16,9 +16,9 @@ from linkcast.results.explanations import Explainer
 from linkcast.results.tables import as_csv, evaluation_table, importances_table
 from linkcast.results.verdict import verdict
 from linkcast_schemas.errors import InputError
-from linkcast_schemas.fieldwork import Unit, Verification
+from linkcast_schemas.fieldwork import PlanRequest, Unit, Verification
 from linkcast_schemas.files import File, Upload
-from linkcast_schemas.options import Options
+from linkcast_schemas.options import End, Options
 from linkcast_schemas.results import TOP_LINKS, Explanation, Finding, RankedLink, ResultSummary
 from linkcast_schemas.submission import VERIFY_FIELDS
 
@@ -51,6 +51,9 @@ class Result(ResultData):
             roc_auc_chance=self.roc_auc_chance,
             pr_auc=self.pr_auc,
             pr_auc_chance=self.pr_auc_chance,
+            holdout=self.holdout,
+            missing_fraction=self.missing_fraction if self.meaning == "missing_link" else None,
+            completeness=self.completeness,
             verdict=self.verdict,
             warnings=self.evaluation.warnings,
             top_links=[RankedLink(**link) for link in self.links.head(TOP_LINKS).to_dicts()],
@@ -76,26 +79,22 @@ class Result(ResultData):
     def plan(
         self,
         budget: int = 20,
-        unit: Unit = "pair",
-        side: Literal["target", "source"] = "target",
+        unit: Unit | None = None,
+        side: End | None = None,
         new_only: bool = False,
+        *,
+        effort: float | None = None,
+        total_effort: float | None = None,
     ) -> Plan:
         """What to sample next: `budget` pairs, or as many consumers.
 
-        Sampling a consumer shows every link that ends at it; with `side="source"`, every link that starts
-        at it. When undirected, it shows both. `new_only` leaves out the pairs linked in an earlier layer.
+        Sampling a consumer shows the links that end at it; with `side="source"`, those that start at it.
+        When undirected, it shows both. Each gets `effort`, or they share `total_effort`. `new_only` leaves
+        out the pairs linked in an earlier layer.
         """
+        asked = {"budget": budget, "unit": unit, "side": side, "new_only": new_only}
         return plan_sampling(
-            self.links,
-            budget,
-            unit,
-            kind=self.observed.kind,
-            candidates=self.candidates,
-            options=self.options,
-            meaning=self.meaning,
-            side=side,
-            new_only=new_only,
-            basal=basal_species(self.observed, self.network),
+            self, PlanRequest.parse(asked | {"effort": effort, "total_effort": total_effort})
         )
 
     def verify(
@@ -104,19 +103,18 @@ class Result(ResultData):
         *,
         layers: Sequence[Source] | None = None,
         absences: Source | None = None,
+        effort: Source | None = None,
         **fields: Any,
     ) -> Verification:
         """How the ranking did against what was since observed. `fields` say how to read it."""
-        given = Options.parse(fields, ["edges", "layers", "absences"])
+        given = Options.parse(fields, ["edges", "layers", "absences", "effort"])
         if strays := sorted(given.model_fields_set - VERIFY_FIELDS):
             raise InputError(
                 f"The field {strays[0]!r} has no use in verifying: it says nothing of the files."
             )
-        if edges is None and absences is None and not layers:
-            raise InputError("Give the links that were since observed, or absences.")
-        later = Inputs(edges, absences=absences, layers=layers)
-        job = (self.observed, self.options, self.links, self.candidates)
-        return verify(*job, later, given, meaning=self.meaning)
+        if edges is None and absences is None and effort is None and not layers:
+            raise InputError("Give the links that were since observed, absences or effort.")
+        return verify(self, Inputs(edges, absences=absences, layers=layers, effort=effort), given)
 
     # Matplotlib is slow to import, so the methods that draw import it when they are called.
 
@@ -183,7 +181,11 @@ def uploads_of(inputs: Inputs, references: Iterable[Inputs] = ()) -> tuple[Uploa
     uploads = []
     for prefix, each in (("", inputs), *(("reference-", reference) for reference in references)):
         layers = (("layers", layer) for layer in each.layers or ())
-        for field, source in (("edges", each.edges), *layers, *each.tables.items()):
+        for field, source in (
+            *(("edges", file) for file in each.edge_sources),
+            *layers,
+            *each.tables.items(),
+        ):
             if isinstance(source, File):
                 uploads.append(Upload(prefix + field, source.name, source.content))
             # A pipe has been read already, and cannot be read again.

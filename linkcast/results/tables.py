@@ -104,8 +104,10 @@ def sheets(result: ResultData) -> list[Sheet]:
         for x, y in zip(curve.x, curve.y, strict=True)
     ]
     bins = [{"model": name, **vars(each)} for name, score in scores.items() for each in score.reliability]
+    found = " find_chance is the chance that as much sampling again would record it." * result.is_survey
+    survey = result.completeness
     every = [
-        Sheet("ranking", f"Every kept pair, best first. {SCORES[result.meaning]}", result.links),
+        Sheet("ranking", f"Every kept pair, best first. {SCORES[result.meaning]}{found}", result.links),
         Sheet("contributions", "For the leading pairs: the terms that add up to the logit.", _terms(result)),
         Sheet("nodes", "The nodes, as read.", _nodes(network)),
         Sheet("links", "The observed links, as read.", _links(network)),
@@ -118,6 +120,12 @@ def sheets(result: ResultData) -> list[Sheet]:
             pl.DataFrame(curves),
         ),
         Sheet("reliability", "Held-out pairs by score: the share found to be links.", pl.DataFrame(bins)),
+        Sheet(
+            "accumulation", "Links by the size of the survey.", pl.DataFrame(survey.curve if survey else ())
+        ),
+        Sheet(
+            "completeness", "The least complete nodes.", pl.DataFrame(survey.least_complete if survey else ())
+        ),
         Sheet("importances", f"By predictor. {importances.measure}", importances_table(importances)),
         Sheet("families", "Importances by family of predictors.", pl.DataFrame(importances.families)),
         Sheet("lags", "Importances by lag.", pl.DataFrame(importances.lags)),
@@ -160,7 +168,13 @@ def _traits(network: Network) -> pl.DataFrame:
 
 def _links(network: Network) -> pl.DataFrame:
     if not network.layers:
-        return named_pairs(network, network.links)
+        links = named_pairs(network, network.links)
+        links = links if network.survey.amounts == "none" else links.with_columns(amount=network.amounts)
+        return (
+            links.with_columns(samples=network.sightings.astype(int))
+            if network.survey.unit == "samples"
+            else links
+        )
     sizes, labels = zip(*((len(layer.links), layer.label) for layer in network.layers), strict=True)
     links = named_pairs(network, Pairs.join(*(layer.links for layer in network.layers)))
     return links.with_columns(layer=pl.Series(labels).gather(np.repeat(np.arange(len(sizes)), sizes)))

@@ -5,17 +5,41 @@ import numpy as np
 from linkcast.metrics import margin_of_error
 from linkcast.results.data import TOP, ResultData
 from linkcast.results.text import figure, percent
-from linkcast_schemas.evaluation import ModelScore
+from linkcast_schemas.evaluation import Completeness, ModelScore
 from linkcast_schemas.results import Finding
 
 SLIGHT_GAIN = 0.01
 OVERPROMISE = 1.25
 FAR_FEWER = 0.5
+REAL_GAPS = (
+    "Those links were hidden at random, and real gaps are harder. On 16 surveys that were later repeated, "
+    "this test gave a ROC-AUC of 0.86 where the later links gave 0.80, and a top 20 held half of what it "
+    "promised."
+)
+"""From `python -m benchmarks.surveys`."""
 
 
 def verdict(result: ResultData) -> list[Finding]:
     trusted = trust(result)
-    return [expectation(result, trusted.tone != "good"), trusted, traits_gain(result)]
+    complete = [how_complete(result.completeness)] if result.completeness else []
+    return [expectation(result, trusted.tone != "good"), trusted, *complete, traits_gain(result)]
+
+
+def how_complete(survey: Completeness) -> Finding:
+    low, high = survey.missing_fraction_interval
+    once, twice = ("in one sample", "in two") if survey.unit == "samples" else ("once", "twice")
+    detail = (
+        f"Of {survey.links:,} links, {survey.seen_once:,} were seen only {once} and {survey.seen_twice:,} "
+        f"{twice}, so at least {survey.unseen_links:,.0f} more exist: {percent(survey.missing_fraction)} of "
+        f"all (95% interval {percent(low)} to {percent(high)}). That is a lower bound, since very rare links "
+        f"leave no trace. As much sampling again should find about {survey.next_links:,.0f} new links. "
+    )
+    if strangers := round(survey.next_links_with_new_nodes):
+        detail += f"About {strangers:,} of them would involve a species not yet seen. No ranking holds those."
+    else:
+        detail += "Hardly any should involve a species not yet seen."
+    answer = f"At most {np.ceil(100 * (1 - survey.missing_fraction)):.0f}% of its links were seen"
+    return Finding("How complete is the survey?", answer, detail)
 
 
 def expectation(result: ResultData, doubted: bool) -> Finding:
@@ -28,12 +52,20 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
             "With method=paper a score is a forest's vote, and not a probability, so it promises nothing."
         )
         return Finding(question, "The scores cannot say", f"{detail} {tested}")
-    if result.meaning == "missing_link":
+    if result.is_survey:
+        question = f"How many of {top} would as much sampling again find?"
+        given = "your" if result.options.missing_fraction else "the estimated"
+        assumed = (
+            f"the sampling goes on as before. By their scores about {scores.sum():.0f} are real, "
+            f"given {given} missing_fraction of {percent(result.missing_fraction)}."
+        )
+        scores = result.links["find_chance"].head(TOP)
+    elif result.meaning == "missing_link":
         among = f"the real links of {layers[-1].label}" if layers else "real links"
         assumed = (
-            f"{percent(result.options.missing_fraction)} of {among} went unobserved. That share "
-            "(missing_fraction) is an assumption that the data cannot check. If less was missed, "
-            f"expect fewer.{_shortfall(result)}"
+            f"{percent(result.missing_fraction)} of {among} went unobserved. That share "
+            "(missing_fraction) is an assumption, which only counts or samples could check. If less was "
+            f"missed, expect fewer.{_shortfall(result)}"
         )
     elif layers:
         assumed = "the next layer follows from its past, and is sampled, as the earlier ones were."
@@ -43,13 +75,14 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
     answer = f"About {round(expected)}" if expected >= 0.5 else "Probably none"
     if expected >= 0.5 and (overpromised or doubted):
         answer += ", but perhaps fewer" if overpromised else ", but that is uncertain"
-    detail = f"Their scores add up to {expected:.1f}, if {assumed} {tested}"
+    chances = "chances of being found" if result.is_survey else "scores"
+    detail = f"Their {chances} add up to {expected:.1f}, if {assumed} {tested}"
     return Finding(question, answer, detail, "caution" if overpromised or doubted else "plain")
 
 
 def _shortfall(result: ResultData) -> str:
     """Scores level off, so where few unlinked pairs look like links they cannot hold the assumed share."""
-    observed, share = len(result.observed.latest_links), result.options.missing_fraction
+    observed, share = len(result.observed.latest_links), result.missing_fraction
     implied, total = observed * share / (1 - share), float(result.links["score"].sum())
     if result.links.height < result.candidates or implied < 2 or total >= FAR_FEWER * implied:
         return ""
@@ -102,6 +135,10 @@ def trust(result: ResultData) -> Finding:
     )
     if best := max(result.evaluation.baselines.values(), key=lambda each: each.pr_auc, default=None):
         detail += f" The best baseline, “{best.label}”, reached a PR-AUC of {figure(best.pr_auc)}."
+    if result.holdout == "links" and not result.is_species_list:
+        detail += f" {REAL_GAPS}"
+        if not (result.completeness or result.observed.labels):
+            detail += " With counts or samples, the test can hide what sampling really misses."
     small = "The last layer" if result.observed.layers else "The network"
     doubts = {
         "tested_on_references": ("Tested only on other networks", "Those links were the references'."),

@@ -16,11 +16,11 @@ HABITATS = {
     "shore": ("Reed", "Sand", "Marsh", "Pebble"),
     "open water": ("Silver", "Glass", "Drifting", "Deep"),
 }
-UNOBSERVED = 0.15
+ITEMS_IN_A_STOMACH = 4
 
 
-def example_web(seed: int = 0, season: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Links and traits. Consumers eat by guild, habitat and size, and each season misses other links."""
+def example_web(seed: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The real links, and the traits. Consumers eat by guild, habitat and size."""
     rng = np.random.default_rng(seed)
     species = pl.DataFrame(
         [
@@ -40,7 +40,24 @@ def example_web(seed: int = 0, season: int = 0) -> tuple[pl.DataFrame, pl.DataFr
     edible = np.array([np.isin(guilds, GUILDS[guild][1]) for guild in guilds]).T
     size_gap = size_in_guild[:, None] - size_in_guild
     meets = np.where(habitats[:, None] == habitats, size_gap < 0.45, size_gap < -0.35)
-    seen = rng.random((season + 1, *edible.shape))[season] > UNOBSERVED
-    resources, consumers = np.nonzero(edible & meets & seen)
+    resources, consumers = np.nonzero(edible & meets)
     names = species["species"]
     return pl.DataFrame({"resource": names.gather(resources), "consumer": names.gather(consumers)}), species
+
+
+def example_survey(season: int = 0) -> pl.DataFrame:
+    """What one season's stomachs held. Some prey are commoner, and some consumers are caught more often."""
+    links, species = example_web()
+    lake, rng = np.random.default_rng(1), np.random.default_rng([2, season])
+    abundance = dict(zip(species["species"], lake.lognormal(0, 0.7, len(species)), strict=True))
+    links = links.with_columns(
+        taste=pl.col("resource").replace_strict(abundance) * lake.gamma(3, size=len(links))
+    )
+    stomachs: list[pl.DataFrame] = []
+    for _, diet in links.sort("consumer", "resource").group_by("consumer", maintain_order=True):
+        shares = (diet["taste"] / diet["taste"].sum()).to_numpy()
+        for _ in range(lake.integers(2, 10)):
+            counts = rng.multinomial(1 + rng.poisson(ITEMS_IN_A_STOMACH - 1), shares)
+            label = pl.lit(f"{'AB'[season]}{len(stomachs) + 1:03}")
+            stomachs.append(diet.select("resource", "consumer", count=counts, sample=label))
+    return pl.concat(stomachs).filter(pl.col("count") > 0)

@@ -5,6 +5,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from linkcast.synthetic.example import example_survey
 from tests.browser import steps
 from tests.browser.steps import SPECIES, UNSEEN, button, downloaded_rows, drop, heading, pairs, rows, unfold
 from tests.service.harness import csv_of
@@ -33,7 +34,7 @@ def test_new_observations_test_the_ranking_and_start_the_next_job(served, job, v
     header, absent = ("resource", "consumer"), (SPECIES[-1], SPECIES[0])
     drop(page, ("summer.csv", csv_of(header, *UNSEEN)), ("absences.csv", csv_of(header, absent)))
     top = pairs(job["result"]["top_links"][:10])
-    assert rows(page, "New links at the top of the ranking")[0][:2] == [
+    assert rows(page, "Links at the top of the ranking")[0][:2] == [
         "the top 10",
         str(len({*top} & {*UNSEEN})),
     ]
@@ -94,3 +95,23 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     button(page, "Delete").click()
     expect(heading(page, "Batches")).to_have_count(0)
     assert served.http.get(f"/jobs/{batch['jobs'][0]}").status_code == 404
+
+
+def test_a_survey_shows_its_completeness_and_plans_in_effort(served, visit):
+    survey = example_survey()
+    effort = survey.select("consumer", "sample", effort=1).unique()
+    page = visit(served, viewport={"width": 360, "height": 700})
+    drop(page, ("gut contents.csv", survey.write_csv().encode()), ("work.csv", effort.write_csv().encode()))
+    expect(page.locator(".readback")).to_contain_text("Effort of 222 in all")
+    job_id = steps.start(page)
+    expect(heading(page, "How complete is the survey?")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Chance of a find")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_role("link", name="Sampling plan").click()
+    page.get_by_label("Spent").select_option("total_effort")
+    steps.enter(page, "Further effort", "30")
+    expect(page.get_by_text("30 more units of effort in all")).to_be_visible()
+    plan = served.http.get(f"/jobs/{job_id}/plan?budget=10&total_effort=30").json()["items"]
+    assert [(row[0], float(row[1])) for row in rows(page, "Sampling plan")] == [
+        (item["consumer"], item["effort"]) for item in plan
+    ]

@@ -39,12 +39,12 @@ def test_files_to_a_ranking(served, visit):
     drop(page, steps.TRAITS, steps.LINKS, ("absent.csv", csv_of(("resource", "consumer"), SEEN[0][::-1])))
     expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "1 trait", "directed"])
     unfold(page, "How the network was sampled")
-    page.get_by_label("Which links did the fieldwork miss?").select_option("rare")
+    page.get_by_label("Which links did the fieldwork miss?").select_option("consumers")
     job_id = start(page)
     ranking = downloaded_rows(page, "Download CSV")
     every_pair = {(one, other) for one in SPECIES for other in SPECIES if one != other}
     assert set(pairs(ranking)) == every_pair - {*SEEN, SEEN[0][::-1]}
-    assert served.job(job_id)["options"]["missingness"] == "rare"
+    assert served.job(job_id)["options"]["missingness"] == "consumers"
     page.get_by_role("link", name="New job").click()
     expect(heading(page, "Add your files")).to_be_visible()
     expect(page.get_by_role("list", name="Files")).to_have_count(0)

@@ -51,7 +51,7 @@ CASES = {
     "both ways but one, said to be directed": (both_ways(WEB)[1:], {"kind": "directed"}),
     "nine in ten both ways": (both_ways(WEB)[70:], {}),
     "hiding by consumer": (WEB, {"missingness": "consumers"}),
-    "hiding rare links": (WEB, {"missingness": "rare"}),
+    "counts": (WEB.with_columns(count=np.random.default_rng(0).geometric(0.4, len(WEB))), {}),
 }
 
 
@@ -72,7 +72,7 @@ def test_chance_is_a_half_only_where_hiding_leaves_no_mark():
     assert f"chance is {uneven.roc_auc_chance:.3g}" in trust(uneven).detail
 
 
-@pytest.mark.parametrize(("missingness", "repeats"), [("rare", 1), ("consumers", 1), ("uniform", 2)])
+@pytest.mark.parametrize(("missingness", "repeats"), [("consumers", 1), ("uniform", 2)])
 def test_a_link_counts_as_tested_once_however_often_it_is_hidden(missingness, repeats, fits):
     net = grouped_network(30)
     result = run(net, missingness=missingness, repeats=repeats, folds=3, ablation=False)

@@ -86,6 +86,8 @@ def without_rows_of(rows, pairs):
 )
 def test_rewriting_every_column_of_the_hidden_rows_changes_nothing_trained(method, kind, trained_on):
     net, rng, options = grouped_network(SIZE, kind, groups=3), np.random.default_rng(0), {"folds": 3}
+    # Hidden samples are rewritten in `surveys/test_chances.py`.
+    options["amounts"] = "strengths"
     rows = survey(listed(net), rng)
     before = trained_on(rows, method=method, kind=kind, **options)
     whole, visible = list(before)[:2]

@@ -5,8 +5,10 @@ import polars as pl
 import pytest
 
 from linkcast import Options
-from linkcast.fieldwork.plan import basal_species, plan_sampling
+from linkcast.fieldwork.plan import plan_sampling
 from linkcast.reading import Inputs, read
+from linkcast_schemas.fieldwork import PlanRequest
+from tests.fieldwork.seasons import Job, MadeUp
 
 ROWS = [("a", "fox", 0.5), ("a", "owl", 0.4), ("b", "owl", 0.3), ("fox", "owl", 0.1), ("a", "b", 0.05)]
 
@@ -15,12 +17,23 @@ def ranking(rows=ROWS):
     return pl.DataFrame(rows, ["source", "target", "score"], orient="row").with_row_index("rank", 1)
 
 
-def plan(
-    budget, unit, table=None, kind="directed", candidates=None, options=None, meaning="missing_link", **more
-):
+def plan(budget, unit, table=None, kind="directed", candidates=None, basal=(), options=None, **asked):
+    """The network's own links are between other nodes, but for those that make some `basal`."""
     table = ranking() if table is None else table
-    job = {"kind": kind, "candidates": candidates or len(table), "options": options or Options()}
-    return plan_sampling(table, budget, unit, **job, meaning=meaning, **more)
+    links = [*((f"x{k}", f"x{(k + 1) % 10}") for k in range(10)), *((name, "x0") for name in basal)]
+    nodes = pl.concat([table["source"], table["target"]]).unique().to_frame("node")
+    edges = pl.DataFrame(links, ["prey", "predator"], orient="row")
+    if "seen_before" in table.columns:
+        edges = edges.with_columns(layer=pl.int_range(pl.len()) % 2)
+    reading = read(Inputs(edges, pl.concat([nodes, edges.select(node="prey")]).unique()), Options(kind=kind))
+    job = MadeUp(
+        network=reading.readback,
+        observed=reading.network,
+        options=options or Options(),
+        links=table,
+        candidates=candidates or len(table),
+    )
+    return plan_sampling(job, PlanRequest(budget=budget, unit=unit, **asked))
 
 
 def expectations(plan):
@@ -41,11 +54,11 @@ def test_a_consumer_is_worth_the_sum_of_its_pairs_not_its_best():
     consumers = plan(2, "consumer")
     assert expectations(consumers) == [("owl", 0.8), ("fox", 0.5)]
     assert consumers.expected_links == pytest.approx(1.3)
-    assert consumers.table()["likely"].to_list() == ["a; b; fox", "a"]
+    assert consumers.table()["likely"].to_list() == ["a (0.4); b (0.3); fox (0.1)", "a (0.5)"]
 
 
 def test_the_source_side_can_be_sampled_instead():
-    assert expectations(plan(2, "consumer", kind="bipartite", side="source")) == [("a", 0.95), ("b", 0.3)]
+    assert expectations(plan(2, "consumer", side="source")) == [("a", 0.95), ("b", 0.3)]
 
 
 def test_an_undirected_pair_is_promised_once():
@@ -73,7 +86,7 @@ def test_undirected_picks_match_a_plain_greedy_search():
 
 @pytest.mark.parametrize("unit", ["pair", "consumer"])
 def test_votes_promise_nothing(unit):
-    votes = plan(2, unit, meaning="vote")
+    votes = plan(2, unit, options=Options(method="paper"))
     assert (votes.expected_links, codes(votes), len(votes.items)) == (None, ["not_calibrated"], 2)
     assert unit == "pair" or votes.items["expected_links"].to_list() == [None, None]
 
@@ -102,8 +115,7 @@ def test_a_basal_species_is_no_consumer_unless_a_link_is_expected_of_it():
     assert expectations(plan(1, "consumer", unsampled, basal=["b"])) == [("b", 1.2)]
 
 
-@pytest.mark.parametrize(("heads", "basal"), [(("prey", "predator"), ["n0"]), (("source", "target"), [])])
-def test_only_a_food_web_has_basal_species(heads, basal):
+@pytest.mark.parametrize(("heads", "first"), [(("prey", "predator"), False), (("source", "target"), True)])
+def test_only_a_food_web_has_basal_species(heads, first):
     chain = pl.DataFrame([(f"n{k}", f"n{k + 1}") for k in range(10)], heads, orient="row")
-    reading = read(Inputs(chain), Options(kind="directed"))
-    assert basal_species(reading.network, reading.readback) == basal
+    assert ("n0" in Job(chain).plan(unit="consumer").items["consumer"]) == first

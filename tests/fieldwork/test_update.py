@@ -15,7 +15,7 @@ DATED = ("resource", "consumer", "year")
 
 
 def codes(reading):
-    return {warning.code for warning in reading.readback.warnings}
+    return {warning.code for warning in reading.readback.warnings} - {"missing_fraction_updated"}
 
 
 def layers(reading):

@@ -65,10 +65,10 @@ def test_every_row_is_counted_as_one_kind():
         **{"self_loops": 1, "repeats": 1, "not_observed": 1, "reverse_of_known": 1},
     }
     assert (report.never_ranked, report.unknown_nodes) == (1, ("lynx", "s11"))
-    assert codes(report) == {"unknown_nodes", "never_ranked", "were_absences", "not_observed"}
+    assert codes(report) == {"unknown_nodes", "never_ranked", "were_absences"}
     assert "Is 's11' meant to be 's1'?" in report.warnings[0].message
     truth = [rank in (1, 3, 42) for rank in range(1, 43)]
-    scores = [*job.ranking["score"], *[0] * 22]
+    scores = [*job.ranked.links["score"], *[0] * 22]
     assert report.roc_auc == pytest.approx(roc_auc_score(truth, scores))
     assert report.pr_auc == pytest.approx(average_precision_score(truth, scores))
 

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 from linkcast.catalogue import table
+from linkcast.network import Records
 from linkcast.network.pairs import Pairs
-from linkcast.predictors import PREDICTORS, USES, select
+from linkcast.network.survey import Survey
+from linkcast.predictors import PREDICTORS, USES, fitting, select
 from tests.networks import (
     allowed_pairs,
     as_large,
-    fitting_predictors,
     network,
     predictor_table,
     predictor_values,
@@ -40,6 +41,31 @@ SHAPES = {
 }
 
 
+def surveyed(net, amounts):
+    """Each link in up to three of five samples, with effort on every target."""
+    rng = np.random.default_rng(0)
+    pairs = net.links[np.repeat(np.arange(len(net.links)), rng.integers(1, 4, len(net.links)))]
+    seen = Records.plain(
+        pairs, amount=rng.integers(1, 9, len(pairs)) * 1.0, sample=rng.integers(5, size=len(pairs))
+    )
+    looked = Records.plain(
+        Pairs.of(net.targets, net.targets),
+        amount=np.zeros(len(net.targets)),
+        effort=rng.random(len(net.targets)),
+    )
+    unit = "samples" if amounts == "counts" else None
+    names = tuple(f"{'ABC'[k % 3] * 3} species{k}" for k in range(net.size))
+    survey = Survey(amounts, unit, tuple("abcde"), by_genus=bool(unit))
+    return replace(net, names=names, records=seen.followed_by(looked), survey=survey)
+
+
+SHAPES |= {
+    f"{name} with {amounts}": surveyed(SHAPES[name], amounts)
+    for name in ("acyclic", "one link", "undirected sparse", "bipartite", "bipartite with one source")
+    for amounts in ("counts", "strengths")
+}
+
+
 @pytest.fixture(params=product(SHAPES, ("dense", "sparse")), ids=", ".join)
 def net(request):
     name, path = request.param
@@ -50,7 +76,7 @@ def net(request):
 def test_every_predictor_gives_finite_values(net):
     values = predictor_values(net, allowed_pairs(net))
     assert {name for name, row in values.items() if not (np.abs(row) < 1e9).all()} == set()
-    assert {re.match(r"\w+", name)[0] for name in values} == {p.name for p in fitting_predictors(net)}
+    assert {re.match(r"\w+", name)[0] for name in values} == {p.name for p in fitting(net)}
 
 
 @pytest.mark.parametrize("seed", [0, 1])

@@ -109,7 +109,7 @@ def test_a_zero_is_no_link_and_stays_a_candidate(reading, named, said, heading, 
     result = reading(f"prey,predator,{heading}\nalga,snail,{yes}\nalga,trout,{no}\n")
     assert named(result) == [("alga", "snail")]
     assert result.network.candidate_count == 5
-    assert "1 row" in said(result, "not_observed")
+    assert "1 pair" in said(result, "not_observed")
 
 
 def test_a_row_lacking_a_name_is_reported(reading, named, said):

@@ -103,8 +103,8 @@ def test_another_versions_numbers_are_not_blamed_on_the_bundle(tmp_path, capsys)
 @pytest.mark.parametrize(
     ("ask", "says"),
     [
-        (lambda result: result.plan(3, "consumers"), "give 'pair' or 'consumer'"),
-        (lambda result: result.plan(3, "consumer", side="score"), "give 'target' or 'source'"),
+        (lambda result: result.plan(3, "consumers"), "be 'pair' or 'consumer'"),
+        (lambda result: result.plan(3, "consumer", side="score"), "be 'source' or 'target'"),
         (lambda result: result.verify(), "since observed"),
         (lambda result: result.verify([], folds=3), "no use in verifying"),
         (lambda result: result.verify([], absence=[]), "Did you mean 'absences'"),
@@ -154,7 +154,7 @@ def test_the_command_line_asks_a_saved_result(folder, tmp_path, capsys):
         "plan", folder, "--budget", 5
     )
     sheet = printed("plan", folder / "bundle.zip", "--budget", 2, "--unit", "consumer", "--csv").splitlines()
-    assert (sheet[0], len(sheet)) == ("priority,consumer,expected_links,likely", 3)
+    assert (sheet[0], len(sheet)) == ("priority,consumer,expected_links,likely,found", 3)
     (tmp_path / "new.csv").write_bytes(csv_of(("gut", "item"), (target, source)))
     columns = ("--source-column", "item", "--target-column", "gut")
     assert "1 new link. The top 20 held 1" in printed("verify", folder, tmp_path / "new.csv", *columns)

@@ -2,12 +2,14 @@ import csv
 import io
 from dataclasses import replace
 
+import polars as pl
 import pytest
 from sqlalchemy import select
 
 from linkcast import InputError
 from linkcast.network.storage import dump_network
 from linkcast.reading import Inputs, read
+from linkcast.synthetic.example import example_survey
 from linkcast_app.processes.capacity import require_fit
 from linkcast_app.processes.messages import FormBody, Submit
 from linkcast_app.processes.reader import prepare
@@ -40,7 +42,7 @@ def test_the_plan_adds_up_the_ranking(service, finished):
     assert consumers["items"][0]["likely"] == own[:10]
     assert consumers["items"][0]["expected_links"] == pytest.approx(sum(link["score"] for link in own))
     rows = list(csv.DictReader(io.StringIO(service.http.get(f"{url}/plan.csv", params=asked).text)))
-    assert list(rows[0]) == ["priority", "consumer", "expected_links", "likely"]
+    assert list(rows[0]) == ["priority", "consumer", "expected_links", "likely", "found"]
     assert "'=1+1" in [row["consumer"] for row in rows]
     assert "budget" in problem(service.http.get(f"{url}/plan", params={"budget": 0}), 422)
 
@@ -144,3 +146,27 @@ def test_copies_outlast_a_crash_but_not_the_job(database, ending):
         (jobs.cancel if ending == "cancelled" else jobs.remove)(database, job.id, OWNER)
     with database.reading() as session:
         assert session.scalars(select(ReferenceRow)).all() == []
+
+
+def test_a_survey_in_two_files_with_its_effort_is_planned_verified_and_continued(service):
+    def files(season):
+        rows = example_survey(season)
+        effort = rows.group_by("consumer").agg(effort=pl.n_unique("sample"))
+        tables = [("edges", rows[:200]), ("edges", rows[200:]), ("effort", effort)]
+        return [(field, (f"{field}.csv", table.write_csv().encode())) for field, table in tables]
+
+    job = service.ended(service.submit(files(0), folds=2))
+    url, result = f"/jobs/{job['id']}", job["result"]
+    assert (result["holdout"], result["completeness"]["size"]) == ("samples", 222)
+    assert result["missing_fraction"] == result["completeness"]["missing_fraction"]
+    assert 0 < result["top_links"][0]["find_chance"] < result["top_links"][0]["score"]
+    plan = service.http.get(f"{url}/plan", params={"total_effort": 50}).json()
+    assert sum(item["effort"] for item in plan["items"]) == 50
+    assert "effort" in problem(service.http.get(f"{url}/plan", params={"effort": 0}), 422)
+    report = service.http.post(f"{url}/verify", files=files(1)).json()
+    assert report["expected_precision_at"]["10"] == pytest.approx(
+        sum(link["find_chance"] for link in result["top_links"][:10]) / 10
+    )
+    following = service.ended(service.submit(files(1), after=job["id"], folds=0))["result"]
+    assert following["completeness"]["size"] == 444
+    assert following["missing_fraction"] < result["missing_fraction"]

@@ -56,7 +56,8 @@ def answers(service, job_id):
             **{path: get(path).json() for path in ("", "/evaluation", "/importances")},
             "plan": get("/plan", unit="consumer", budget=3).json(),
             "explanations": [get("/explain", **pair).json() for pair in pairs],
-            "verification": service.http.post(f"/jobs/{job_id}/verify", files=SEASON).json(),
+            "verification": service.http.post(f"/jobs/{job_id}/verify", files=SEASON).json()
+            | {"summary": ""},
         },
     )
 
@@ -173,7 +174,8 @@ def test_a_bundle_opens_whole(upgraded, kind, tmp_path):
     assert IMPORTANCES.dump_python(result.importances, mode="json") == served
     plan = result.plan(3, "consumer").summary().model_dump(mode="json")
     assert as_far_as(old.json["plan"], plan) == old.json["plan"]
-    assert result.verify([(NAMES[0], NAMES[9])]).summary == old.json["verification"]["summary"]
+    assert result.verify([(NAMES[0], NAMES[9])]).precision_at == old.json["verification"]["precision_at"]
+    assert result.verify([(NAMES[0], NAMES[9])]).roc_auc == old.json["verification"]["roc_auc"]
     for why in old.json["explanations"]:
         again = asdict(result.explain(why["source"], why["target"]))
         assert (again["scale"], list(again["evidence"])) == (why["scale"], why["evidence"])

@@ -33,9 +33,9 @@ def linkcast(service, tmp_path, monkeypatch, capsys):
 
 @pytest.mark.services
 def test_submit_saves_the_results(linkcast, service, tmp_path):
-    printed = linkcast("submit web.csv --traits traits.csv --folds 0 --missingness rare --out results")
+    printed = linkcast("submit web.csv --traits traits.csv --folds 0 --missingness consumers --out results")
     job = service.job(re.search("Job (\\w+) was accepted", printed)[1])
-    assert (job["options"]["missingness"], job["network"]["summary"] in printed) == ("rare", True)
+    assert (job["options"]["missingness"], job["network"]["summary"] in printed) == ("consumers", True)
     ranking = pl.read_parquet(tmp_path / "results/ranking.parquet")
     assert ranking.head(100).to_dicts() == job["result"]["top_links"]
     assert json.loads((tmp_path / "results/options.json").read_text()) == job["options"]

@@ -115,7 +115,7 @@ def test_openapi_describes_the_real_fields(service):
         fields = submit["requestBody"]["content"][media_type]["schema"]["properties"]
         assert set(fields) == {
             *Options.model_fields,
-            *("name", "edges", "layers", "traits", "absences", "pairs"),
+            *("name", "edges", "layers", "traits", "absences", "effort", "pairs"),
             *("after", "references", "group_column", "webhook_url", "edges_url", "traits_url"),
         }
     assert list(submit["responses"]["422"]["content"]) == ["application/problem+json"]

@@ -1,26 +1,28 @@
-"""The amount of each row, from a weight, count or yes/no column. Zero records a pair as not observed."""
+"""Each row's sample, and its amount from a weight, count or yes/no column. Zero is not observed."""
 
 import re
 from collections.abc import Sequence
 
 import polars as pl
 
-from linkcast.reading.numbers import as_numbers, plain_numbers, without_missing
+from linkcast.reading.numbers import as_names, as_numbers, plain_numbers, without_missing
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import Table, words
+from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 WEIGHT_WORDS = frozenset(
     {"weight", "count", "freq", "frequency", "n", "visit", "strength", "flow", "flux", "value"}
     | {"link", "linked", "interaction", "present", "presence", "observed", "observation"}
-    | {"connection", "prevalence"}
+    | {"connection", "prevalence", "sighting", "reads", "found", "confirmed"}
 )
 FILLER_WORDS = frozenset({"feeding", "trophic", "edge", "number", "num", "no", "of", "total", "is", "has"})
 AMOUNT = r"(?i)abund|visit|individuals|fraction|proportion|percent|occurrence|contacts|records"
-ANSWERS = {"yes": "1", "y": "1", "true": "1", "t": "1", "present": "1"}
-ANSWERS |= {"no": "0", "n": "0", "false": "0", "f": "0", "absent": "0"}
+TICKS = ("x", "+", "\u2713", "\u2714", "\u221a", "\u00d7")
+ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present", "found", *TICKS), "1")
+ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "absent", "not found"), "0")
 
 
 def heads_weights(heading: str) -> bool:
@@ -31,6 +33,33 @@ def heads_weights(heading: str) -> bool:
     )
 
 
+def heads_samples(heading: str) -> bool:
+    return set(words(heading)) - {"id", "code", "name", "no", "number"} == {"sample"}
+
+
+def sample_columns(table: Table, others: list[int], options: ReadingOptions) -> list[int]:
+    if options.sample_column == ("none",):
+        return []
+    named = [table.place_of(name, "sample_column") for name in options.sample_column]
+    return named or [k for k in others if heads_samples(table.heading(k)) and table.columns[k].count()][:1]
+
+
+def row_samples(table: Table, places: list[int], asked: bool, notices: list[Notice]) -> list[pl.Series]:
+    """The column `sample`, if every row has one."""
+    if not places:
+        return []
+    samples = as_names([without_missing(table.columns[place]) for place in places])
+    if not samples.has_nulls():
+        return [samples.alias("sample")]
+    fault = table.fault(
+        f"no sample is named under {listed(map(table.heading, places))}.", samples.is_null().arg_true()[0]
+    )
+    if asked:
+        raise InputError(f"{fault} Fill it in, or add sample_column=none")
+    notices.append(Notice("samples_unused", f"{fault} Samples are used only if every row has one."))
+    return []
+
+
 def weight_columns(table: Table, others: list[int], options: ReadingOptions) -> list[int]:
     """A column headed `interaction` may as well hold words, so the cells have a say too."""
     if options.weight_column:
@@ -39,35 +68,32 @@ def weight_columns(table: Table, others: list[int], options: ReadingOptions) -> 
             if options.weight_column == "none"
             else [table.place_of(options.weight_column, "weight_column")]
         )
-    places = [k for k in others if heads_weights(table.heading(k)) and _amounts(table.columns[k]).count()]
+    places = [k for k in others if heads_weights(table.heading(k)) and as_amounts(table.columns[k]).count()]
     if not places:
         _refuse_unexplained_answers(table, others)
     return places
 
 
 def row_amounts(table: Table, weights: list[int], missing: Sequence[str], notices: list[Notice]) -> pl.Series:
-    """1 where the table gives none. A row of 0 is no link."""
+    """Under the heading that they came from. A row of 0 is no link, and one of null is a link."""
     if not weights:
-        return pl.repeat(1.0, len(table), eager=True)
-    amounts, *rest = (_checked_amounts(table, place, missing, notices) for place in weights)
-    observed = amounts > 0
-    headings = listed(map(table.heading, weights))
-    for other in (each > 0 for each in rest):
+        return pl.repeat(1.0, len(table), eager=True).alias("")
+    columns = [
+        _checked_amounts(table, place, missing, notices).alias(table.heading(place)) for place in weights
+    ]
+    observed, *others = (column.fill_null(1) > 0 for column in columns)
+    for other in others:
         if (other != observed).any():
-            message = (
-                f"the columns {headings} disagree on whether this is a link. Choose one as weight_column."
+            raise table.fault(
+                f"the columns {listed(map(table.heading, weights))} disagree on whether this is a link. "
+                "Choose one as weight_column.",
+                (other != observed).arg_true()[0],
             )
-            raise table.fault(message, (other != observed).arg_true()[0])
-    if zeros := int((~observed).sum()):
-        message = (
-            f"{table.label}: {counted(zeros, 'row')} with zero or no under {headings} taken as not observed. "
-            "Such a pair is no link, and is still ranked; to rule it out, list it in absences."
-        )
-        notices.append(Notice("not_observed", message))
-    return amounts
+    # Beside a count, a yes or no says nothing more.
+    return next((column for column in columns if not column.drop_nulls().is_in([0.0, 1.0]).all()), columns[0])
 
 
-def _amounts(cells: pl.Series) -> pl.Series:
+def as_amounts(cells: pl.Series) -> pl.Series:
     return as_numbers(plain_numbers(without_missing(cells)).str.to_lowercase().replace(ANSWERS))
 
 
@@ -75,7 +101,7 @@ def _checked_amounts(table: Table, place: int, missing: Sequence[str], notices: 
     # That 0 marks a missing trait must not make links of the zeros here.
     cells = without_missing(table.columns[place], [marker for marker in missing if marker != "0"])
     heading = quoted(table.heading(place))
-    amounts = _amounts(cells)
+    amounts = as_amounts(cells)
     unusable = (amounts < 0).fill_null(cells.is_not_null())
     if unusable.any():
         index = unusable.arg_true()[0]
@@ -84,13 +110,15 @@ def _checked_amounts(table: Table, place: int, missing: Sequence[str], notices: 
             "Correct it, or add weight_column=none if every row is a link.",
             index,
         )
+    if cells.count() and cells.drop_nulls().str.to_lowercase().is_in(TICKS).all():
+        return amounts.fill_null(0)
     if gaps := amounts.null_count():
         if amounts.drop_nulls().is_in([0.0, 1.0]).all():
             message = f"{heading} does not say whether this is a link. Fill in 1 or 0."
             raise table.fault(message, amounts.is_null().arg_true()[0])
         message = f"{table.label}: {counted(gaps, 'row')} with no value under {heading} taken as links."
         notices.append(Notice("weight_missing", message))
-    return amounts.fill_null(1)
+    return amounts
 
 
 def _refuse_unexplained_answers(table: Table, others: list[int]) -> None:
@@ -99,7 +127,7 @@ def _refuse_unexplained_answers(table: Table, others: list[int]) -> None:
     headed = [place for place in others if header and header[place] and not role_mentioned(header[place])]
     amounts = [place for place in others if header and re.search(AMOUNT, header[place])]
     for place in amounts or (headed if len(headed) == 1 else []):
-        values = _amounts(without_missing(table.columns[place]).drop_nulls())
+        values = as_amounts(without_missing(table.columns[place]).drop_nulls())
         if values.has_nulls() or values.min() != 0 or values.max() == 0:
             continue
         # A few zeros among many amounts are traces that were rounded down.

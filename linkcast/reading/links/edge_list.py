@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.reading.links.amounts import row_amounts, weight_columns
+from linkcast.reading.links.amounts import row_amounts, row_samples, sample_columns, weight_columns
 from linkcast.reading.links.end_columns import FIX, EndColumns, find_end_columns, find_verbs
 from linkcast.reading.links.end_traits import end_traits, note_life_stages
 from linkcast.reading.links.filters import matching_rows, refuse_several_networks
@@ -30,6 +30,7 @@ class Layout:
     ends: EndColumns
     filtered: list[int]
     weights: list[int]
+    samples: list[int]
     others: list[int]
 
 
@@ -55,9 +56,12 @@ def find_layout(
         table = as_one_block(table, ends, notices)
     others = [place for place in ends.others(table) if place != group]
     timed = [table.place_of(name, "time_column") for name in options.time_column]
-    untimed = [place for place in others if place not in timed and not heads_times(table.heading(place))]
+    samples = sample_columns(table, others, options)
+    untimed = [k for k in others if k not in (*timed, *samples) and not heads_times(table.heading(k))]
     weights = weight_columns(table, untimed, options)
-    return table, Layout(ends, filtered, weights, [place for place in others if place not in weights])
+    return table, Layout(
+        ends, filtered, weights, samples, [place for place in others if place not in weights]
+    )
 
 
 def read_rows(table: Table, layout: Layout, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
@@ -65,12 +69,16 @@ def read_rows(table: Table, layout: Layout, options: ReadingOptions, notices: li
     table, pairs = _complete_pairs(table, ends, notices)
     refuse_several_networks(table, [place for place in layout.others if place not in filtered])
     times = find_times(table, layout.others, options, notices)
-    others = [place for place in layout.others if place not in times.places]
+    others = [place for place in layout.others if place not in (*times.places, *layout.samples)]
     amounts = row_amounts(table, layout.weights, options.missing, notices)
     traits, trait_places = end_traits(table, ends, others)
     note_life_stages(table, ends, pairs, others, notices)
-    rows = pairs.rows.with_columns(amounts.alias("amount"), *times.columns, *traits)
-    pairs, verb_places = _by_verbs(replace(pairs, rows=rows, time_heading=times.heading), table, ends, others)
+    samples = row_samples(table, layout.samples, bool(options.sample_column), notices)
+    rows = pairs.rows.with_columns(
+        *samples, *times.columns, *traits, amount=amounts.fill_null(1), uncounted=amounts.is_null()
+    )
+    pairs = replace(pairs, rows=rows, time_heading=times.heading, amount_heading=amounts.name)
+    pairs, verb_places = _by_verbs(pairs, table, ends, others)
     # Gephi and Mangal say in a column whether each link has a direction.
     mutual = [place for place in others if all_match(table.columns[place], "(?i)undirected")]
     pairs = replace(pairs, kind="undirected") if mutual else pairs

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from linkcast.reading.links.amounts import heads_weights
+from linkcast.reading.links.amounts import heads_samples, heads_weights
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names, as_numbers
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.roles import ROLES, End, Role, heads_names, indirectness, role_mentioned, role_of
+from linkcast.reading.roles import ROLES, Role, heads_names, indirectness, role_mentioned, role_of
 from linkcast.reading.table import Table, all_match, words
 from linkcast.reading.time.columns import heads_times
 from linkcast.reading.time.dates import DATE
-from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.options import End, ReadingOptions
 
 FIX = "Give one pair per row, under the headings resource and consumer, or source and target."
 EARLIEST_UNIX_TIME = 1e8
@@ -144,11 +144,14 @@ def _by_position(table: Table, places: list[int]) -> EndColumns:
 
 
 def _name_columns(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> list[int]:
-    """The columns left when row numbers, weights, times and verbs are set aside."""
+    """The columns left when row numbers, weights, samples, times and verbs are set aside."""
     places = list(range(len(table.columns)))
     if len(places) == 2:
         return places
     claimed = {*chosen_by, *(table.place_of(name, "time_column") for name in options.time_column)}
+    if options.sample_column != ("none",):
+        samples = {table.place_of(name, "sample_column") for name in options.sample_column}
+        claimed |= samples or {place for place in places if heads_samples(table.heading(place))}
     if options.weight_column not in (None, "none"):
         claimed.add(table.place_of(options.weight_column or "", "weight_column"))
     places = [place for place in places if place not in claimed and not holds_verbs(table.columns[place])]

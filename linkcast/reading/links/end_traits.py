@@ -9,9 +9,10 @@ from linkcast.reading.links.end_columns import EndColumns
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.roles import ROLES, SIDES, End, role_mentioned
+from linkcast.reading.roles import ROLES, SIDES, role_mentioned
 from linkcast.reading.table import Table, words
 from linkcast.reading.time.columns import heads_times
+from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice
 
 SHARES = frozenset({"percent", "percentage", "proportion", "fraction", "number", "layer"})

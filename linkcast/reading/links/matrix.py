@@ -32,8 +32,10 @@ WHICH_KIND = (
 
 def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
     table = matrix.table
-    if options.where or options.weight_column:
-        raise table.fault("this is a matrix, so where and weight_column do not apply. Leave them out.")
+    if options.where or options.weight_column or options.sample_column not in ((), ("none",)):
+        raise table.fault(
+            "this is a matrix, so where, weight_column and sample_column do not apply. Leave them out."
+        )
     row_role, column_role = _roles(matrix, options)
     feeding = row_role and column_role and row_role.relation == column_role.relation == "feeding"
     rows, columns = name_sides(matrix, options.kind or ("directed" if feeding else None), notices)

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Indices
-from linkcast.network import Kind
+from linkcast.network import Kind, Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.names import Spelling, commonest_spellings
 from linkcast.reading.phrases import counted, listed
-from linkcast.reading.roles import End
+from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice
 
 UNKNOWN = -1
@@ -42,6 +42,15 @@ class NodeGroup:
 @dataclass(frozen=True, eq=False)
 class Nodes:
     groups: tuple[NodeGroup, ...]
+
+    @classmethod
+    def of(cls, network: Network) -> Nodes:
+        names, first = pl.Series(network.names, dtype=pl.String), network.first_target
+        spelling = Spelling.declared_by([names], [])
+        if network.kind != "bipartite":
+            return cls((NodeGroup(names, spelling),))
+        sources = NodeGroup(names[:first], spelling, "source")
+        return cls((sources, NodeGroup(names[first:], spelling, "target", first)))
 
     @property
     def names(self) -> pl.Series:

@@ -21,7 +21,7 @@ QUALIFIERS = frozenset(
 class Times:
     places: tuple[int, ...] = ()
     columns: tuple[pl.Series, ...] = ()
-    """`time`, and `date` if other columns give dates by which its labels can be ordered."""
+    """`time`, and `date` if other columns give dates by which its labels can be ordered. Pooled, `moment`."""
     heading: str = ""
 
 
@@ -46,19 +46,26 @@ def find_times(table: Table, others: list[int], options: ReadingOptions, notices
                 "To forecast instead, add predict=next, or time_column and period."
             )
             notices.append(Notice("time_pooled", message))
-        return Times((*timed, *named))
+        places = named or _dated(table, timed) or timed
+        if not places or (len(places) > 1 and places == timed != _dated(table, timed)):
+            return Times((*timed, *named))
+        return Times((*timed, *named), (_joined(table, places).alias("moment"),), _heading(table, places))
     dated = _dated(table, [place for place in timed if place not in layer])
     regrouped = dated if options.period or options.layer_count else []
     places = named or regrouped or layer or dated or timed
     if not places or (len(places) > 1 and places not in (named, dated)):
         choices = listed(map(table.heading, places or others), 30) or "it has only the two names"
         raise table.fault(f"cannot tell which column holds the times ({choices}). Name it as time_column.")
-    times, heading = _joined(table, places), " and ".join(quoted(table.heading(place)) for place in places)
+    times, heading = _joined(table, places), _heading(table, places)
     if times.has_nulls():
         message = f"there is no time under {heading}. Fill it in, remove the row, or add predict=pooled"
         raise table.fault(message, times.is_null().arg_true()[0])
     dates = [_joined(table, dated).alias("date")] if dated and {*dated} != {*places} else []
     return Times((*places, *dated), (times.alias("time"), *dates), heading)
+
+
+def _heading(table: Table, places: list[int]) -> str:
+    return " and ".join(quoted(table.heading(place)) for place in places)
 
 
 def _unit(table: Table, place: int) -> str:

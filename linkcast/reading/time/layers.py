@@ -1,13 +1,15 @@
 """Which layer each row belongs to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network import Network
+from linkcast.network.survey import Clock
 from linkcast.reading.numbers import as_numbers
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.table import all_match, words
@@ -40,6 +42,9 @@ class Layering:
     how: str
     cut_short: bool = False
     """The last period's events stop well before those of the others do."""
+    times: Floats | None = None
+    """For each row."""
+    clock: Clock | None = None
 
     @property
     def sentence(self) -> str:
@@ -55,14 +60,49 @@ def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notice
     numbers = pl.int_range(len(times), eager=True)
     of_row = rows["time"].replace_strict(times, numbers).to_numpy()
     if options.period:
-        return _by_period(_dates(times, heading, options), of_row, options.period, heading)
-    values, dated = _positions(times, rows, heading, options, notices)
+        seconds = _dates(times, heading, options)
+        return replace(
+            _by_period(seconds, of_row, options.period, heading), times=seconds[of_row], clock="dates"
+        )
+    values, clock = _positions(times, rows, heading, options, notices)
+    layering = _by_value(times, values, clock, of_row, rows, heading, options.layer_count)
+    # A label such as Summer comes again next year, and only its dates tell the two apart.
+    if (
+        clock != "dates"
+        and "date" in rows.columns
+        and (dates := row_times(rows["date"], options))[1] == "dates"
+    ):
+        return replace(layering, times=dates[0], clock="dates")
+    return replace(layering, times=values[of_row], clock=clock)
+
+
+def row_times(times: pl.Series, options: ReadingOptions) -> tuple[Floats, Clock | None]:
+    """A number for each row that rises with time. No clock if a time is lacking, or their order unclear."""
+    if not times.has_nulls():
+        distinct = times.unique().sort()
+        with suppress(InputError):
+            values, clock = _positions(distinct, pl.DataFrame(), "", options, [])
+            return times.replace_strict(distinct, pl.Series(values, dtype=pl.Float64)).to_numpy(), clock
+    return np.full(len(times), np.nan), None
+
+
+def _by_value(
+    times: pl.Series,
+    values: Floats,
+    clock: Clock,
+    of_row: Indices,
+    rows: pl.DataFrame,
+    heading: str,
+    asked: int | None,
+) -> Layering:
+    # A month is better shown as it was written than by its first day.
+    dated = clock == "dates" and all_match(times, r"[0-9.]+|.*\d\D+\d+\D+\d.*")
     steps, first, step_of = np.unique(values, return_index=True, return_inverse=True)
 
     def label(step: int) -> str:
         return moment_label(steps[step]) if dated else str(times[int(first[step])])[:100]
 
-    count = options.layer_count or (len(steps) if len(steps) <= MOST_AS_THEY_STAND else DEFAULT_LAYERS)
+    count = asked or (len(steps) if len(steps) <= MOST_AS_THEY_STAND else DEFAULT_LAYERS)
     if count > len(steps):
         raise InputError(
             f"layer_count={count} is more than the {counted(len(steps), 'time')} under {heading}."
@@ -72,7 +112,7 @@ def layer_rows(rows: pl.DataFrame, heading: str, options: ReadingOptions, notice
             [label(step) for step in range(count)], step_of[of_row], f"one for each value of {heading}"
         )
     how = f"of about equal numbers of rows, from the {len(steps):,} values of {heading}"
-    if not options.layer_count:
+    if not asked:
         how += " (period or layer_count changes that)"
     return _equal(step_of[of_row], (rows["amount"] > 0).to_numpy(), len(steps), count, label, how)
 
@@ -95,17 +135,18 @@ def note_thin_layers(network: Network, cut_short: bool, notices: list[Notice]) -
 
 def _positions(
     times: pl.Series, rows: pl.DataFrame, heading: str, options: ReadingOptions, notices: list[Notice]
-) -> tuple[Floats, bool]:
-    """A number for each time that sorts it, and whether those are seconds since 1970."""
+) -> tuple[Floats, Clock]:
+    """A number for each time that sorts it."""
     if options.layer_order:
-        return np.array(as_listed(times.to_list(), options.layer_order, heading)), False
+        return np.array(as_listed(times.to_list(), options.layer_order, heading), float), "labels"
     if (seconds := as_seconds(times, heading, options.date_order)) is not None:
-        # A month is better shown as it was written than by its first day.
-        return seconds.to_numpy(), all_match(times, r"[0-9.]+|.*\d\D+\d+\D+\d.*")
+        return seconds.to_numpy(), "dates"
     numbers = clock_seconds(times) if all_match(times, CLOCK) else as_numbers(times)
     if not (numbers.has_nulls() or _are_dotted_labels(times, heading)):
-        return numbers.to_numpy(), False
-    return np.array(order_labels(times.to_list(), rows, heading, options.date_order, notices)), False
+        return numbers.to_numpy(), "numbers"
+    return np.array(
+        order_labels(times.to_list(), rows, heading, options.date_order, notices), float
+    ), "labels"
 
 
 def _are_dotted_labels(times: pl.Series, heading: str) -> bool:

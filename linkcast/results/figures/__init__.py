@@ -5,11 +5,12 @@ import warnings
 from matplotlib import style
 
 from linkcast.results.data import ResultData
-from linkcast.results.figures import accuracy, importances, network
+from linkcast.results.figures import accuracy, completeness, importances, network
 from linkcast.results.figures.drawing import STYLE, Drawing
 
 _DRAWERS = {
     "matrix": network.matrix,
+    "accumulation": completeness.accumulation,
     "reasons": importances.contributions,
     "models": accuracy.models,
     "curves": accuracy.curves,

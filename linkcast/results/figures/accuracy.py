@@ -116,7 +116,9 @@ def reliability(result: ResultData) -> Drawing | None:
     )
     if full.calibration_error is not None:
         caption += f" Among pairs scored above 0.05, the mean gap was {number(full.calibration_error)}."
-    if result.meaning == "missing_link":
+    if result.is_survey and result.holdout in ("samples", "counts", "time"):
+        caption += " Here a score is the chance of a find with as much sampling as was hidden."
+    elif result.meaning == "missing_link":
         caption += " The test knew what share of links was hidden, so it does not check missing_fraction."
     return Drawing.of(figure, "Reliability of the scores", caption)
 

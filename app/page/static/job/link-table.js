@@ -10,19 +10,26 @@ export function linkTable(job, links, signal) {
   const words = wordsFor(job.network);
   const history = ({ seen_before }) =>
     seen_before === false && [" ", h("span.badge", { title: "Never linked in an earlier layer" }, "new")];
+  const zero = ({ not_observed }) =>
+    not_observed && [" ", h("span.badge", { title: "Your file lists it with a zero or a no" }, "not observed")];
   const columns = [
     { heading: "Rank", style: "number.rank", cell: ({ rank }) => whole(rank) },
     { heading: capitalised(words.source), style: "name.source", cell: ({ source }) => source },
     {
       heading: capitalised(words.target),
       style: "name.target",
-      cell: (link) => [link.target, history(link)],
+      cell: (link) => [link.target, history(link), zero(link)],
     },
     { heading: "Score", style: "number", cell: ({ score }) => share(score) },
     { heading: unseen("Score as a bar"), style: "drawn.wide-only", cell: ({ score }) => bar(score) },
+    links[0]?.find_chance !== undefined && {
+      heading: "Chance of a find",
+      style: "number.wraps",
+      cell: ({ find_chance }) => share(find_chance),
+    },
     { heading: unseen("Reason"), style: "end", cell: (link) => whyButton(job, link, signal) },
   ];
-  return h("div.ranking", table("Ranked links", columns, links));
+  return h("div.ranking", table("Ranked links", columns.filter(Boolean), links));
 }
 
 function whyButton(job, link, signal) {

@@ -76,5 +76,7 @@ function meaningOfScores(job) {
   if (isForecast(job)) return "A score estimates the chance that the pair is linked in the next layer.";
   if (job.result.meaning === "link")
     return "A score estimates the chance that the link is real, judging by the networks learned from.";
-  return `A score estimates the chance that the link is real, if ${percent(job.options.missing_fraction)} of all real links went unobserved.`;
+  const missing = percent(job.result.missing_fraction ?? job.options.missing_fraction);
+  const find = job.result.completeness ? " The chance of a find is for as much sampling again." : "";
+  return `A score estimates the chance that the link is real, if ${missing} of all real links went unobserved.${find}`;
 }

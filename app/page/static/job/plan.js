@@ -20,6 +20,16 @@ export async function planTab({ job, query, signal }) {
     job.network.kind === "undirected"
       ? { target: [words.node, words.nodes], pair: ["pair", "pairs"] }
       : { target: plural(words.target), source: plural(words.source), pair: ["pair", "pairs"] };
+  const surveyed = job.result.top_links[0]?.find_chance !== undefined;
+  const usual = job.network.effort_of ?? "target";
+  const effort = h("input", { type: "number", min: 0, step: "any", value: query.get("effort") ?? "" });
+  const spread = select(
+    [
+      ["effort", "For each"],
+      ["total_effort", "In all, divided"],
+    ],
+    { value: query.get("spread") === "total_effort" ? "total_effort" : "effort" },
+  );
   const budget = h("input", {
     type: "number",
     min: 1,
@@ -30,9 +40,9 @@ export async function planTab({ job, query, signal }) {
   const sample = select(
     Object.entries(units).map(([unit, [, many]]) => [
       unit,
-      unit === "pair" ? "Single pairs" : `${capitalised(many)}, with all their links`,
+      unit === "pair" ? "Single pairs" : `${capitalised(many)}, with ${surveyed ? "" : "all "}their links`,
     ]),
-    { value: Object.hasOwn(units, query.get("sample")) ? query.get("sample") : "target" },
+    { value: Object.hasOwn(units, query.get("sample")) ? query.get("sample") : usual },
   );
   const newOnly = h("input", { type: "checkbox", checked: query.has("new_only") });
   const shown = h("div.stack");
@@ -41,7 +51,9 @@ export async function planTab({ job, query, signal }) {
 
   function pathOf(file) {
     const unit = sample.value === "pair" ? { unit: "pair" } : { unit: "consumer", side: sample.value };
-    return withQuery(`jobs/${job.id}/${file}`, { budget: budget.value, new_only: newOnly.checked, ...unit });
+    const spent = sample.value === "pair" ? {} : { [spread.value]: effort.value };
+    const asked = { budget: budget.value, new_only: newOnly.checked, ...unit, ...spent };
+    return withQuery(`jobs/${job.id}/${file}`, asked);
   }
 
   async function planned(latest) {
@@ -65,7 +77,8 @@ export async function planTab({ job, query, signal }) {
   const update = (event) => {
     event.preventDefault();
     if (!event.currentTarget.reportValidity()) return;
-    remember({ budget: budget.value, sample: sample.value, new_only: newOnly.checked });
+    const spent = { effort: effort.value, spread: effort.value && spread.value };
+    remember({ budget: budget.value, sample: sample.value, new_only: newOnly.checked, ...spent });
     refill(planned);
   };
   await refill(planned);
@@ -77,6 +90,7 @@ export async function planTab({ job, query, signal }) {
       { onsubmit: update, onchange: update },
       labelled("How many", budget),
       labelled("What you sample", sample),
+      surveyed && [labelled(`Further ${effortUnits(job.network)}`, effort), labelled("Spent", spread)],
       job.network.layers.length > 0 && h("label.tick", newOnly, "Only links never seen before"),
       downloadButton(h("button.last", "Download the plan"), errors, () => pathOf("plan.csv")),
     ),
@@ -84,6 +98,9 @@ export async function planTab({ job, query, signal }) {
     shown,
   );
 }
+
+const effortUnits = ({ nodes_with_effort, sampling_unit }) =>
+  nodes_with_effort ? "effort" : sampling_unit === "samples" ? "samples" : "observations";
 
 const plural = (noun) => [noun, noun === "prey" ? noun : `${noun}s`];
 
@@ -102,6 +119,7 @@ function nodeTable(job, items, noun) {
     h("a", { href: withQuery(`#/jobs/${job.id}/links`, { node: consumer }) }, consumer);
   const columns = [
     { heading: capitalised(noun), style: "name", cell: linked },
+    items[0]?.effort && { heading: "Effort", style: "number", cell: (item) => about(item.effort) },
     most && { heading: "Links expected", style: "number.wraps", cell: (item) => about(item.expected_links) },
     most && {
       heading: unseen("As a bar"),

@@ -12,10 +12,11 @@ export function verification(job, result) {
     h("p.summary", summary),
     warnings(result.warnings),
     new_links > 0 && depths(result),
+    new_links > 0 && result.basis && h("p.hint", `Promised: ${result.basis}`),
     roc_auc !== null &&
       h("p", `ROC-AUC ${auc(roc_auc)} (chance 0.5), and PR-AUC ${auc(pr_auc)} (chance ${auc(chance)}).`),
     checked && h("p", checkedPairs(checked)),
-    confirmed.length > 0 && folded("Where the new links had ranked", confirmedLinks(job, confirmed)),
+    confirmed.length > 0 && folded("Where these links had ranked", confirmedLinks(job, confirmed)),
   ];
 }
 
@@ -30,12 +31,12 @@ function depths({ precision_at, expected_precision_at: promised, chance }) {
     },
     { heading: "By chance", style: "number.wraps", cell: (depth) => about(chance * depth) },
     promised && {
-      heading: "Promised, if all were sampled",
+      heading: "Promised",
       style: "number.wraps",
       cell: (depth) => about(promised[depth] * depth),
     },
   ];
-  return table("New links at the top of the ranking", columns.filter(Boolean), Object.keys(precision_at));
+  return table("Links at the top of the ranking", columns.filter(Boolean), Object.keys(precision_at));
 }
 
 function checkedPairs({ links, absences, expected_links, roc_auc }) {

@@ -18,6 +18,8 @@ const FIELDS = [
   "target_column",
   "rows",
   "weight_column",
+  "sample_column",
+  "zeros",
   "time_column",
   "date_order",
   "where",
@@ -27,8 +29,8 @@ const FIELDS = [
 ];
 const FILES = {
   invitation: "Drop what you observed since",
-  hint: "New links, pairs that you looked for and did not find (absences), and traits of any new species.",
-  roles: ROLES.filter(([role]) => ["edges", "absences", "layers", "traits"].includes(role)),
+  hint: "Later records or the filled-in plan, the effort spent, pairs ruled out (absences), and traits of new species.",
+  roles: ROLES.filter(([role]) => ["edges", "absences", "effort", "layers", "traits"].includes(role)),
 };
 
 export function verifyTab({ job, signal }) {
@@ -43,7 +45,7 @@ export function verifyTab({ job, signal }) {
 
   async function verified(latest) {
     if (draft.clash) throw new Error(draft.clash);
-    if (!draft.filesFor("edges", "layers", "absences").length) {
+    if (!draft.filesFor("edges", "layers", "absences", "effort").length) {
       return h("p.notice", "Add links or absences to test the ranking against.");
     }
     const form = draft.asForm();

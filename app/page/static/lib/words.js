@@ -43,6 +43,7 @@ const FAMILIES = {
   paths: "Indirect routes between the two",
   references: "Lessons from other networks",
   regression: "Links of similar pairs",
+  sampling: "How often, and where, each was seen",
   traits: "Traits of the two",
   "whole network": "Shape of the whole network",
 };

@@ -51,10 +51,10 @@ export class Draft {
 
   /** Why the files' roles do not go together, if they do not. */
   get clash() {
-    if (this.filesFor("edges").length && this.linkFiles.length > 1) {
-      return "Only one file can hold the links. If each is one time step, mark them all as time layers.";
+    if (this.filesFor("edges").length && this.filesFor("layers").length) {
+      return "Mark the files of links all as time layers, or all as links to pool.";
     }
-    const doubled = ["traits", "absences", "pairs"].find((table) => this.filesFor(table).length > 1);
+    const doubled = ["traits", "absences", "pairs", "effort"].find((table) => this.filesFor(table).length > 1);
     return doubled && `Only one file can hold the ${doubled}. Remove one, or say what else it holds.`;
   }
 }

@@ -35,6 +35,36 @@ export const COLUMNS = {
     hint: "Where zero means not observed. Or “none”.",
     columns: "edges",
   },
+  amounts: {
+    label: "The amounts are",
+    choices: [
+      AUTOMATIC,
+      ["counts", "Times observed"],
+      ["strengths", "Shares, biomass or reads"],
+      ["none", "Not to be used"],
+    ],
+  },
+  sample_column: {
+    label: "Column of samples",
+    hint: "A stomach, or a site on a day. Or “none”.",
+    columns: "edges",
+    repeats: true,
+  },
+  zeros: {
+    label: "Pairs listed with a zero or a no",
+    choices: [
+      ["", "May still be links"],
+      ["absences", "Are ruled out"],
+    ],
+  },
+  genus: {
+    label: "A name’s first word is its genus",
+    hint: "Used with counts or samples.",
+    choices: [
+      ["", "Yes"],
+      ["false", "No"],
+    ],
+  },
   node_column: { label: "Column of names in the traits", columns: "traits", repeats: true },
   trait_columns: { label: "Use only these traits", hint: "Or “none”.", columns: "traits", repeats: true },
 };
@@ -99,14 +129,22 @@ export const SAMPLING = {
     hint: "Links are hidden in the same way to train and test the model.",
     choices: [
       ["", "Any, at random"],
-      ["rare", "Mostly those of rare species"],
       ["consumers", "Most of some consumers’ diets"],
+    ],
+  },
+  holdout: {
+    label: "What the test hides",
+    choices: [
+      AUTOMATIC,
+      ["samples", "Some samples"],
+      ["counts", "Some of the observations"],
+      ["time", "The latest records"],
+      ["links", "Links, at random"],
     ],
   },
   missing_fraction: {
     label: "Share of real links that were missed",
-    hint: "Your estimate, between 0 and 1. It scales the scores and never changes their order.",
-    placeholder: "0.2",
+    hint: "Between 0 and 1. Estimated from counts or samples, and otherwise 0.2. It never changes the order.",
     number: true,
   },
 };

@@ -5,12 +5,14 @@ export const ROLES = [
   ["traits", "Traits or species list"],
   ["layers", "Links of one time layer"],
   ["absences", "Absences (known non-links)"],
+  ["effort", "Sampling effort"],
   ["pairs", "The only pairs to rank"],
   ["workbook", "Links and traits, on two sheets"],
 ];
 
 const BY_NAME = [
   ["absences", /absen|forbidden|non.?links/i],
+  ["effort", /effort/i],
   ["traits", /trait|attribute/i],
   ["edges", /link|edge|interaction|matrix|diet/i],
   ["traits", /node|species|taxa/i],
@@ -19,7 +21,9 @@ const END = /^(resource|consumer|prey|predator|source|target|from|to|plant|polli
 
 function evidentRole({ file, rows }) {
   const [named] = BY_NAME.find(([, pattern]) => pattern.test(file.name)) ?? [];
+  if (rows[0]?.includes("expected_links")) return "edges";
   const namesBothEnds = rows[0]?.filter((heading) => END.test(heading)).length > 1;
+  if (!namesBothEnds && rows[0]?.some((heading) => /^effort$/i.test(heading))) return "effort";
   return namesBothEnds && named !== "absences" ? "edges" : named;
 }
 

@@ -1,22 +1,17 @@
-"""The nodes and traits that later files add to a job's network."""
+"""The traits that later files add to a job's."""
 
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Flags
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
-from linkcast.network.traits import TaxonomyTrait, Trait, has_value, of_nodes, overlaid
-from linkcast.reading import Inputs, ReadingOptions
-from linkcast.reading.files.sources import open_table
+from linkcast.network.traits import TaxonomyTrait, Trait, has_value, overlaid
 from linkcast.reading.named_pairs import NamedPairs
-from linkcast.reading.node_table import LEAST_SHARE_MATCHED, NodeTable, read_node_table
-from linkcast.reading.nodes.kinds import with_sides
-from linkcast.reading.nodes.names import Spelling
-from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.nodes.numbering import Nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.numbers import without_missing
 from linkcast.reading.phrases import quoted
@@ -24,22 +19,8 @@ from linkcast.reading.table import places_named
 from linkcast.reading.traits.columns import chosen_columns, read_traits
 from linkcast.reading.traits.on_rows import recorded_traits
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
-
-
-def node_tables(
-    inputs: Inputs, links: NamedPairs, network: Network, options: ReadingOptions, notices: list[Notice]
-) -> list[NodeTable]:
-    if inputs.traits is None:
-        return []
-    names = pl.concat([links.sources, links.targets]).unique()
-    opened = open_table(inputs.traits, "traits", options)
-    matching = opened.cells().str.to_lowercase().is_in(names.str.to_lowercase().implode()).sum()
-    # Unlike a first table, a later one may well list only species that have no links yet.
-    mostly_new = matching < LEAST_SHARE_MATCHED * min(len(names), len(opened))
-    table = read_node_table(opened, names.clear() if mostly_new else names, options, notices)
-    table = table.without(options.ignore)
-    return [with_sides(table, links, nodes_of(network).groups[0].spelling) if network.first_target else table]
 
 
 def with_later_traits(
@@ -107,50 +88,3 @@ def _require_same_type(earlier: Trait, later: Trait) -> None:
             f"traits: {quoted(later.name)} holds another type of value than it does in the job. "
             "Write it as before, or give it for every node in traits."
         )
-
-
-def nodes_of(network: Network) -> Nodes:
-    names, first = pl.Series(network.names, dtype=pl.String), network.first_target
-    spelling = Spelling.declared_by([names], [])
-    if network.kind != "bipartite":
-        return Nodes((NodeGroup(names, spelling),))
-    sources = NodeGroup(names[:first], spelling, "source")
-    return Nodes((sources, NodeGroup(names[first:], spelling, "target", first)))
-
-
-def among_known(links: NamedPairs, known: Nodes) -> NamedPairs:
-    """The links with every known node listed, and spelled as it was before."""
-    groups = known.groups[0], known.groups[-1]
-
-    def respelled(names: pl.Series, group: NodeGroup) -> pl.Series:
-        numbers = pl.Series(group.numbers(names)).replace(UNKNOWN, None)
-        return known.names.gather(numbers).fill_null(names).alias(names.name)
-
-    sources, targets = (
-        pl.concat([group.names, respelled(names, group)])
-        for names, group in zip(links.listed, groups, strict=True)
-    )
-    rows = links.rows.with_columns(map(respelled, links.rows.select("source", "target"), groups))
-    return replace(links, rows=rows, listed=(sources, targets))
-
-
-def grown(network: Network, nodes: Nodes) -> tuple[Network, Flags]:
-    """The network numbered as `nodes`, which hold its own in their order, and which of them are new."""
-    sides = zip(nodes.groups, nodes_of(network).groups, strict=True)
-    number = np.concatenate([group.numbers(before.names) for group, before in sides])
-    former = np.full(len(nodes.names), UNKNOWN)
-    former[number] = np.arange(network.size)
-
-    def moved(pairs: Pairs) -> Pairs:
-        return Pairs(number[pairs.source], number[pairs.target])
-
-    larger = replace(
-        network,
-        names=tuple(nodes.names),
-        first_target=nodes.first_target,
-        records=replace(network.records, pairs=moved(network.records.pairs)),
-        node_traits=tuple(of_nodes(trait, former) for trait in network.node_traits),
-        absences=moved(network.absences),
-        requested=None if network.requested is None else moved(network.requested),
-    )
-    return larger, former == UNKNOWN

@@ -1,0 +1,38 @@
+"""Turns a learner's log odds into chances that add up to a known number of links."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+
+from linkcast.arrays import Floats
+
+SHAPE = 2.0
+MOST = 0.99
+"""Of the candidates, the share that may be links."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The learner says how the pairs' rates compare. How many links there are to find, it cannot know."""
+
+    outputs: Floats
+    weights: Floats
+    """How many candidates each output stands for."""
+
+    def adding_up_to(self, outputs: Floats, links: float) -> Floats:
+        """The chances at which the candidates hold this many links."""
+        links = min(links, MOST * self.weights.sum())
+        if links <= 0:
+            return np.zeros(len(outputs))
+
+        def excess(shift: float) -> float:
+            return float(self.weights @ _recorded(self.outputs + shift)) - links
+
+        return _recorded(outputs + brentq(excess, -60 - self.outputs.max(), 60 - self.outputs.min()))
+
+
+def _recorded(log_rate: Floats) -> Floats:
+    """The chance of a count above 0, if it is Poisson with a gamma-distributed rate."""
+    chance: Floats = -np.expm1(-SHAPE * np.logaddexp(0, log_rate.astype(float)))
+    return chance

@@ -1,0 +1,168 @@
+"""What counts, samples and effort say about a pair that was not seen."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkcast.arrays import Floats
+from linkcast.memo import once
+from linkcast.network import Network
+from linkcast.predictors.algebra import PairValues, entries, product, ratio, shares
+from linkcast.predictors.declaration import ANY_SIZE, STACK, Family
+from linkcast.predictors.paths import three_steps
+from linkcast.predictors.regression import Smoother
+from linkcast.predictors.trait_space import TraitSpace
+from linkcast.predictors.view import Side, View, cosines
+
+family = Family("sampling", source="linkcast", methods=STACK, needs="sightings")
+
+DAMPING = 0.2
+"""Sightings cluster, so a link seen 32 times is taken as twice one that was seen once."""
+SHAPE = 0.9
+PENALTY = 10
+STEPS = 12
+MOMENTUM = 0.7
+PRIOR_SIGHTINGS = 3
+FEWEST_EFFORTS = 6
+OF_ALL = 1.35
+"""What any two nodes have in common, by which a node's rates can all move together."""
+OF_GENUS = 0.8
+OF_SAMPLES = 0.4
+
+
+class Sightings(View):
+    """Each link as strong as the root of its sightings."""
+
+    def __init__(self, network: Network, traits: TraitSpace) -> None:
+        super().__init__(network, traits, np.sqrt(network.sightings))
+
+    def kinship(self, side: Side) -> Floats:
+        genus = self.network.genera[side.nodes]
+        kinship: Floats = OF_GENUS * ((genus[:, None] == genus) & (genus >= 0)).astype(np.float32)
+        kinship[np.diag_indices_from(kinship)] = OF_GENUS * self.network.survey.by_genus
+        if self.network.survey.samples:
+            present = _presence(self)[side.nodes]
+            kinship += OF_SAMPLES * cosines((present @ present.T).toarray())
+        return kinship + OF_ALL
+
+
+@family.pair("Rate of sightings", is_chance=True, score_like=True)
+def sighting_rate(view: View) -> PairValues:
+    """How often the pair should have been seen: the product of its nodes' totals, or of those usual for
+    their effort, corrected by a negative binomial regression on kernels that compare nodes' sightings,
+    samples and genera."""
+    return entries(_rates(_weighted(view), with_traits=False))
+
+
+@family.pair("Rate of sightings with traits", is_chance=True, score_like=True, uses="both")
+def trait_sighting_rate(view: View) -> PairValues:
+    """The same, with kernels that compare traits too."""
+    return entries(_rates(_weighted(view), with_traits=True))
+
+
+@family.side("Sightings", score_like=True, sizes=ANY_SIZE)
+def sightings(view: View, side: Side) -> PairValues:
+    """log(1 + n), where n is the sum of the node's counts, or of the samples that hold each of its links."""
+    return _of_node(view, side, view.network.sightings)
+
+
+@family.side("Links seen once", score_like=True, sizes=ANY_SIZE)
+def singletons(view: View, side: Side) -> PairValues:
+    """log(1 + n), where n is the number of the node's links with one sighting."""
+    return _of_node(view, side, (view.network.sightings == 1) * 1.0)
+
+
+@family.side("Total strength", score_like=True, sizes=ANY_SIZE, needs="strengths")
+def total_strength(view: View, side: Side) -> PairValues:
+    """log(1 + x), where x is the sum of the node's strengths, in units of the median link's."""
+    return _of_node(view, side, _relative(view.network.amounts))
+
+
+@family.pair("Paths of length 3 by strength", score_like=True, sizes=ANY_SIZE, needs="strengths")
+def three_steps_by_strength(view: View) -> PairValues:
+    """The paths of length 3, with each link as strong as log(1 + x)."""
+    return three_steps(View(view.network, view.traits, np.log1p(_relative(view.network.amounts))))
+
+
+@family.pair("Samples with both", score_like=True, sizes=ANY_SIZE, needs="samples")
+def shared_samples(view: View) -> PairValues:
+    """log(1 + n), where n is the number of samples that hold both nodes."""
+    present = _presence(view)
+    sources, targets = present[view.source.nodes], present[view.target.nodes]
+    if view.network.is_large:
+        shared = product(sources, targets.T)
+    else:
+        shared = entries((sources @ targets.T).toarray())
+    return lambda i, j: np.log1p(shared(i, j))
+
+
+@family.side("Effort", score_like=True, sizes=ANY_SIZE, needs="effort")
+def effort(view: View, side: Side) -> PairValues:
+    """The node's effort over the mean of those that have any; 0 if it has none."""
+    given = view.network.effort("source" if side is view.source else "target")[side.nodes]
+    relative = ratio(given * np.count_nonzero(given), given.sum())
+    return lambda own, _: relative[own]
+
+
+@family.side("Links of the genus", score_like=True, needs="genera")
+def congeners(view: View, side: Side) -> PairValues:
+    """The share of the other nodes of this one's genus that link with the other node."""
+    genus = view.network.genera[side.nodes]
+    return product(shares(((genus[:, None] == genus) & (genus >= 0)).astype(np.float32)), side.links)
+
+
+@once
+def _weighted(view: View) -> Sightings:
+    return Sightings(view.network, view.traits)
+
+
+@once
+def _rates(view: Sightings, with_traits: bool) -> Floats:
+    seen, smoother = view.links ** (2 * DAMPING), Smoother(view, PENALTY, with_traits)
+    if not seen.any():
+        return np.zeros(seen.shape, np.float32)
+    expected = np.outer(
+        _exposure(seen.sum(axis=1), view.network.effort("source")[view.source.nodes]),
+        _exposure(seen.sum(axis=0), view.network.effort("target")[view.target.nodes]),
+    )
+    expected = (expected * seen.sum() / expected.sum()).astype(np.float32)
+    shift = before = np.zeros_like(seen)
+    for _ in range(STEPS):
+        before, ahead = shift, shift + MOMENTUM * (shift - before)
+        rate = expected * np.exp(ahead)
+        gradient = ((seen - rate) / (SHAPE + rate)).clip(-2, 2)
+        if view.kind != "bipartite":
+            np.fill_diagonal(gradient, 0)
+        shift = smoother.fit(ahead + gradient)
+    rates: Floats = expected * np.exp(shift)
+    return rates
+
+
+def _exposure(totals: Floats, effort: Floats) -> Floats:
+    """Each node's total or, where its effort is known, the total that is usual for so much effort."""
+    exposure, known = totals + PRIOR_SIGHTINGS, effort > 0
+    if len(np.unique(effort[known])) >= FEWEST_EFFORTS:
+        logs = np.log(effort[known])
+        exposure[known] = np.exp(
+            np.polyval(np.polyfit(logs - logs.mean(), np.log(exposure[known]), 1), logs - logs.mean())
+        )
+    return exposure
+
+
+@once
+def _presence(view: View) -> csr_array:
+    """Nodes by samples: 1 where the sample holds a link of the node."""
+    network = view.network
+    link, sample = network.incidence
+    nodes = np.append(network.links.source[link], network.links.target[link])
+    shape = (network.size, len(network.survey.samples))
+    return (csr_array((np.ones(len(nodes)), (nodes, np.tile(sample, 2))), shape) > 0).astype(np.float32)
+
+
+def _relative(amounts: Floats) -> Floats:
+    relative: Floats = (amounts / np.median(amounts)).clip(1e-6, 1e6) if len(amounts) else amounts
+    return relative
+
+
+def _of_node(view: View, side: Side, values: Floats) -> PairValues:
+    totals = np.log1p(view.matrix(view.network.links, values).sum(axis=int(side is view.source)))
+    return lambda own, _: totals[own]

@@ -1,0 +1,138 @@
+"""The `effort` table: how hard each node was looked at, and perhaps in which sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Floats, Indices
+from linkcast.reading.links.amounts import heads_samples
+from linkcast.reading.margins import without_margins
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
+from linkcast.reading.numbers import as_names, as_numbers, doubtful_comma, plain_numbers, without_missing
+from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.roles import role_mentioned
+from linkcast.reading.table import Table, folded, places_named, words
+from linkcast_schemas.options import End, ReadingOptions
+from linkcast_schemas.readback import Notice
+
+FORM = "Give a column of nodes, one headed effort and, if the edges have samples, one headed sample."
+
+
+@dataclass(frozen=True, eq=False)
+class Effort:
+    table: Table
+    nodes: Indices
+    amounts: Floats
+    samples: pl.Series
+    """Null throughout if it has none."""
+    end: End
+    """Of its links, the one that a node was looked at as."""
+
+
+def read_effort(table: Table, nodes: Nodes, options: ReadingOptions, notices: list[Notice]) -> Effort:
+    table = without_margins(table, notices)
+    if table.header is None and len(table):
+        table = table.headed_by_first_row()
+    if not len(table):
+        raise table.fault(f"it is empty, or has no rows below its header. {FORM}")
+    header = table.header or ()
+    samples = [k for name in options.sample_column for k in places_named(name, header)]
+    if len(samples) != len(options.sample_column) or not samples:
+        samples = [k for k, heading in enumerate(header) if heads_samples(heading)][:1]
+    others = [k for k in range(len(table.columns)) if k not in samples]
+    efforts = [k for k in others if "effort" in words(table.heading(k))]
+    if len(efforts) != 1 or len(others) < 2:
+        raise table.fault(
+            f"its columns are {listed(map(table.heading, range(len(table.columns))), 12)}. {FORM}"
+        )
+    places = _node_columns(table, [k for k in others if k not in efforts], nodes, options)
+    names = as_names(table.selecting(places).columns)
+    kept = ~names.str.to_lowercase().is_in(folded(options.ignore)).fill_null(False)
+    table, names = table.keeping(kept), names.filter(kept)
+    role = role_mentioned(table.heading(places[0]))
+    numbers, end = _numbered(table, names, nodes, role.side if role else None)
+    named = pl.repeat(None, len(table), dtype=pl.String, eager=True)
+    if samples and options.sample_column != ("none",):
+        named = as_names([without_missing(table.columns[k]) for k in samples])
+        if named.count() and named.has_nulls():
+            raise table.fault("no sample is named. Fill it in.", named.is_null().arg_true()[0])
+    return Effort(table, numbers, _amounts(table, efforts[0]), named, end)
+
+
+def _node_columns(table: Table, places: list[int], nodes: Nodes, options: ReadingOptions) -> list[int]:
+    """Those that named an end of the links, or else the one that holds most nodes."""
+    for asked in (options.node_column, options.source_column, options.target_column):
+        found = [k for name in asked for k in places_named(name, table.header or ())]
+        if len(found) == len(asked) > 1:
+            return found
+    known = nodes.names.str.to_lowercase().implode()
+
+    def merit(place: int) -> tuple[int, bool]:
+        matches = as_names([table.columns[place]]).str.to_lowercase().is_in(known).sum()
+        return int(matches), role_mentioned(table.heading(place)) is not None
+
+    return [max(places, key=merit)]
+
+
+def _numbered(table: Table, names: pl.Series, nodes: Nodes, end: End | None) -> tuple[Indices, End]:
+    if names.has_nulls():
+        raise table.fault("no node is named. Fill it in.", names.is_null().arg_true()[0])
+    source, target = nodes.groups[0].numbers(names), nodes.groups[-1].numbers(names)
+    if len(unknown := np.flatnonzero((source == UNKNOWN) & (target == UNKNOWN))):
+        strangers = names.gather(unknown).unique(maintain_order=True).to_list()
+        raise table.fault(
+            f"the network has no node called {listed(strangers)}.{near_matches(strangers, nodes.names)} "
+            "A node without links can be added by listing it in traits.",
+            int(unknown[0]),
+        )
+    if end is None and len(nodes.groups) == 2 and (source != UNKNOWN).all() and (target != UNKNOWN).all():
+        raise table.fault("its names are on both sides of the network. Head them source or target.")
+    end = end or ("source" if (source != UNKNOWN).sum() > (target != UNKNOWN).sum() else "target")
+    first, second = (source, target) if end == "source" else (target, source)
+    return np.where(first == UNKNOWN, second, first), end
+
+
+def _amounts(table: Table, place: int) -> Floats:
+    cells = plain_numbers(table.columns[place])
+    amounts = as_numbers(cells)
+    if len(bad := (~amounts.is_between(0, 1e15)).fill_null(True).arg_true()):
+        shown = quoted(cell) if (cell := table.columns[place][bad[0]]) else "a blank"
+        raise table.fault(
+            f"{shown} under {quoted(table.heading(place))} is not an amount of zero or more.", bad[0]
+        )
+    if doubtful := doubtful_comma(cells):
+        message = f"the comma in {quoted(doubtful)} may mark thousands or decimals. Write it without one."
+        raise table.fault(message, (cells == doubtful).arg_true()[0])
+    return amounts.to_numpy()
+
+
+def require_same_samples(effort: Effort, links: NamedPairs, sampled: Indices) -> None:
+    """An empty sample has effort and no link. A misspelt one also leaves links without effort.
+
+    `sampled` is each row's node at the end that the effort is of.
+    """
+    if not effort.samples.count() or not len(links.rows):
+        return
+    if "sample" not in links.rows.columns:
+        raise effort.table.fault(
+            f"the edges have no samples, and so none called {quoted(effort.samples[0])}. "
+            "Name theirs as sample_column, or add sample_column=none",
+            0,
+        )
+    own, theirs = effort.samples.str.to_lowercase(), links.rows["sample"].str.to_lowercase()
+    lacking = links.observed & ~theirs.is_in(own.implode()) & pl.Series(np.isin(sampled, effort.nodes))
+    if not lacking.any():
+        return
+    index = lacking.arg_true()[0]
+    sample, count = links.rows["sample"][index], theirs.filter(lacking).n_unique()
+    fault = f"has links but no effort ({counted(count, 'such sample')} in all)"
+    strays = (~own.is_in(theirs.implode()) & pl.Series(effort.nodes == sampled[index])).arg_true()
+    if len(strays):
+        raise effort.table.fault(
+            f"the edges have no sample {quoted(effort.samples[strays[0]])}, and their {quoted(sample)}, "
+            f"in row {links.rows['row'][index]}, {fault}. Spell the two alike, or add a row.",
+            strays[0],
+        )
+    raise links.table.fault(f"the sample {quoted(sample)} {fault}. Add its row to effort.", index)

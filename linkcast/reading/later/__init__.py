@@ -1,0 +1,1 @@
+"""What a later file takes from the job that it continues: fields, direction, layers and traits."""

@@ -1,0 +1,98 @@
+"""The job's fields that still hold for a later file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from linkcast.network import Network
+from linkcast.reading.links.matrix_layout import find_matrix
+from linkcast.reading.margins import MARGIN_ROWS
+from linkcast.reading.roles import names_both_ends
+from linkcast.reading.table import Table, places_named
+from linkcast.reading.time.columns import asks_for_time, heads_times
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """The job that later files continue."""
+
+    network: Network
+    options: ReadingOptions
+
+    @property
+    def is_cut_evenly(self) -> bool:
+        """Its layers were cut at equal numbers of rows."""
+        ranges = any(" to " in label for label in self.network.labels)
+        return not self.options.period and bool(self.options.layer_count or ranges)
+
+
+def for_every_file(given: ReadingOptions, earlier: Earlier, has_layers: bool) -> ReadingOptions:
+    network = earlier.network
+    if given.kind not in (None, network.kind):
+        raise InputError(f"kind={given.kind}: the job's network is {network.kind}, and that cannot change.")
+    if not network.labels and (has_layers or asks_for_time(given)):
+        raise InputError(
+            "The job's network has no layers, so later links cannot be given times. "
+            "Send them as edges, without the fields about time."
+        )
+    shared = earlier.options.model_dump(
+        include={"ignore", "missing", "zeros", "genus"} - given.model_fields_set
+    )
+    known = None if network.survey.amounts == "none" else network.survey.amounts
+    amounts = given.amounts or earlier.options.amounts or known
+    return given.model_copy(update=shared | {"kind": network.kind, "amounts": amounts})
+
+
+def for_table(table: Table, given: ReadingOptions, earlier: Earlier, notices: list[Notice]) -> ReadingOptions:
+    """With those of the job's fields that name columns which the table has."""
+    top = [table.header] if table.header else [table.row(k) for k in range(min(len(table), MARGIN_ROWS))]
+    cells = [cell for row in top for cell in row]
+    network, before = earlier.network, earlier.options
+
+    def has(*columns: str) -> bool:
+        numbered = not any(map(names_both_ends, top))
+        return all(
+            (numbered and int(each) <= len(table.columns)) if each.isdecimal() else places_named(each, cells)
+            for each in columns
+        )
+
+    same_ends = has(*before.source_column, *before.target_column) and not (
+        given.source_column or given.target_column
+    )
+    # Layers of equal size can be continued only from the times of their records.
+    timed = bool(network.labels) and (
+        network.survey.clock in ("dates", "numbers") or not earlier.is_cut_evenly
+    )
+    same_times = has(*before.time_column) and (timed or not network.labels)
+    dated = (
+        timed and same_times and bool(before.time_column or given.time_column or any(map(heads_times, cells)))
+    )
+    fitting: dict[str, Any] = {
+        "source_column": same_ends and before.source_column,
+        "target_column": same_ends and before.target_column,
+        "where": tuple(each for each in before.where if has(each.partition("=")[0].strip())),
+        "weight_column": (before.weight_column == "none" or has(before.weight_column or ""))
+        and before.weight_column,
+        "sample_column": (before.sample_column == ("none",) or has(*before.sample_column))
+        and before.sample_column,
+        "rows": find_matrix(table, given) and before.rows,
+        "time_column": same_times and before.time_column,
+        "period": dated and not given.layer_count and before.period,
+        "date_order": dated and before.date_order,
+    }
+    kept = {name: value for name, value in fitting.items() if value and not getattr(given, name)}
+    if kept:
+        shown = ", ".join(
+            f"{name}={each}"
+            for name, value in kept.items()
+            for each in (value if isinstance(value, tuple) else [value])
+        )
+        notices.append(
+            Notice("fields_inherited", f"{table.label}: read as the job's own were, with {shown}.")
+        )
+    asked = given.time_column or given.period or given.layer_count or given.layer_order
+    # Where the job's layers came from a column, the table's own column of times is looked for too.
+    sought = "next" if dated and network.survey.clock else None
+    return given.model_copy(update=kept | {"predict": sought if timed or asked else "pooled"})

@@ -1,0 +1,116 @@
+"""What was observed since a job, as more records of its network."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Flags
+from linkcast.network import Network
+from linkcast.network.joining import grown
+from linkcast.network.pairs import Pairs
+from linkcast.reading.assembly import Parts, numbered, recorded
+from linkcast.reading.later.direction import among_known, same_way, with_sides_right
+from linkcast.reading.later.fields import Earlier
+from linkcast.reading.later.layers import later_layers
+from linkcast.reading.later.traits import later_row_traits, with_later_traits
+from linkcast.reading.links.edge_list import read_pairs
+from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
+from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.table import Table
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Season:
+    network: Network
+    """The job's, among its own nodes and the newcomers, with any later traits."""
+    later: Network
+    """The later records, among the same nodes, with the layers of both."""
+    nodes: Nodes
+    newcomer: Flags
+    parts: Parts
+    turned: int
+    """Rows whose two ends were exchanged."""
+    absences: Pairs
+    """As listed. An end that is no node is UNKNOWN."""
+    options: ReadingOptions
+    notices: list[Notice]
+
+    @property
+    def predicted(self) -> int:
+        """The layer that the job's ranking is about. Without layers it is 0."""
+        return len(self.network.labels) - self.network.completing
+
+    def links_in(self, layer: int) -> Pairs:
+        records = self.later.records
+        return records.pairs[records.is_link & (records.layer == layer)].distinct()
+
+    @property
+    def zeros(self) -> Pairs:
+        """The pairs that were looked for in the predicted layer, and not found."""
+        records = self.later.records
+        listed = records.pairs[(records.amount == 0) & (records.layer == self.predicted)]
+        return listed[listed.source != listed.target].distinct().without(self.links_in(self.predicted))
+
+
+def assemble_season(parts: Parts, earlier: Earlier, options: ReadingOptions, notices: list[Notice]) -> Season:
+    known = Nodes.of(earlier.network)
+    parts = replace(parts, links=among_known(replace(parts.links, nodes=None), known))
+    links = parts.links
+    _, nodes, tables = numbered(parts, options, notices, known.groups[0].spelling)
+    sides = zip(nodes.groups, known.groups, strict=True)
+    numbers = np.concatenate([group.numbers(before.names) for group, before in sides])
+    network = grown(earlier.network, tuple(nodes.names), nodes.first_target, numbers)
+    network = with_later_traits(network, tables, nodes, options, earlier.options, notices)
+
+    ends = nodes.pairs(links.rows["source"], links.rows["target"])
+    pairs = ends.lower_first() if network.kind == "undirected" else ends
+    layering = None
+    if network.labels:
+        layering = later_layers(
+            links, pairs, parts.layer_labels, replace(earlier, network=network), options, notices
+        )
+    on_rows = later_row_traits(network, links, ends, nodes, options, notices)
+    later = recorded(parts, network.kind, nodes, on_rows, layering, options, notices)
+    turned = links.rows.get_column("turned", default=pl.Series(ends.source > pairs.source) & links.observed)
+    newcomer = ~np.isin(np.arange(network.size), numbers)
+    season = Season(network, later, nodes, newcomer, parts, int(turned.sum()), Pairs.of(), options, notices)
+    if parts.absences is not None:
+        columns = earlier.options if links.absent and not options.source_column else links.fields or options
+        season = replace(season, absences=_absences(parts.absences, season, columns))
+    if options.zeros == "absences":
+        season = replace(season, absences=Pairs.join(season.absences, season.zeros))
+    return season
+
+
+def _absences(table: Table, season: Season, options: ReadingOptions) -> Pairs:
+    nodes, network, notices = season.nodes, season.network, season.notices
+    if (named := read_pairs(table, nodes.names, options, notices)) is None:
+        return Pairs.of()
+    if network.kind == "bipartite":
+        named = with_sides_right(named, nodes, notices)
+    elif network.kind == "directed":
+        named = same_way(named, season.parts.links, notices)
+    source, target = named.rows["source"], named.rows["target"]
+    pairs = nodes.pairs(source, target)
+    strangers = pl.concat([source.filter(pairs.source == UNKNOWN), target.filter(pairs.target == UNKNOWN)])
+    if unknown := sorted(set(strangers)):
+        message = (
+            f"{table.label}: set aside the rows with {listed(unknown)}, which the network does not have."
+        )
+        notices.append(Notice("absences_unknown", message + near_matches(unknown, network.names)))
+    pairs = pairs.lower_first() if network.kind == "undirected" else pairs
+    if len(
+        both := np.flatnonzero(
+            pairs.within(season.links_in(season.predicted)) & (pairs.source != pairs.target)
+        )
+    ):
+        index = int(both[0])
+        raise named.table.fault(
+            f"the pair {quoted(source[index])}, {quoted(target[index])} is also among the edges "
+            f"({counted(len(both), 'such row')} in all). Remove it from one or the other.",
+            index,
+        )
+    return pairs

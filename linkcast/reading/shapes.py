@@ -1,0 +1,172 @@
+"""One source, or one for each layer, to named pairs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import PurePath
+
+import polars as pl
+
+from linkcast.reading.files.graph import Graph, node_list
+from linkcast.reading.files.sources import open_network
+from linkcast.reading.inputs import MOST_ROWS, File, Source, require_within
+from linkcast.reading.later.direction import lined_up
+from linkcast.reading.later.fields import Earlier, for_table
+from linkcast.reading.links.edge_list import read_edge_list
+from linkcast.reading.links.end_columns import FIX, EndColumns
+from linkcast.reading.links.headers import with_pair_header
+from linkcast.reading.links.matrix import read_matrix
+from linkcast.reading.links.matrix_layout import find_matrix
+from linkcast.reading.links.plan_sheet import filled_in
+from linkcast.reading.margins import without_margins
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.roles import ROLES
+from linkcast.reading.survey import require_counts
+from linkcast.reading.table import Table
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import MOST_LAYERS, ReadingOptions
+from linkcast_schemas.readback import Notice
+
+
+def read_links(
+    sources: Sequence[Source], options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
+) -> NamedPairs:
+    """The rows of all the files."""
+    require_within("edges", len(sources), MOST_LAYERS, "files")
+    files: list[NamedPairs] = []
+    for source in sources:
+        if links := _read(source, "edges", options, earlier, notices):
+            if twin := next((each for each in files if each.rows.equals(links.rows)), None):
+                raise InputError(f"{links.label} has the same rows as {twin.label}. Send it once.")
+            files.append(links)
+            require_within("edges", sum(len(each.rows) for each in files), MOST_ROWS, "rows")
+        elif not earlier:
+            label = f"edges ({source.name[-100:]})" if isinstance(source, File) else "edges"
+            raise InputError(f"{label}: it is empty, or has no rows below its header, and so no links. {FIX}")
+    if len(files) < 2:
+        return files[0] if files else NamedPairs.none()
+    if len({"time" in each.rows.columns for each in files}) > 1:
+        raise InputError("edges: only some of the files have times. Give all of them the same columns.")
+    return _pooled(files, "edges", earlier)
+
+
+def read_layer_files(
+    sources: Sequence[Source], options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
+) -> NamedPairs:
+    """The rows of all, with the place of their file as `layer`."""
+    require_within("layers", len(sources), MOST_LAYERS, "files")
+    pooled = options.model_copy(update={"predict": "pooled"})
+    layers: list[NamedPairs] = []
+    for place, source in enumerate(sources):
+        if layer := _read(source, f"layer {place + 1}", pooled, earlier, notices):
+            rows = layer.rows.drop("time", "date", strict=False).with_columns(layer=pl.lit(place, pl.Int64))
+            layers.append(replace(layer, rows=rows))
+            require_within("layers", sum(len(each.rows) for each in layers), MOST_ROWS, "rows")
+    if not layers:
+        raise InputError(f"layers: every one is empty. {FIX}")
+    return _pooled(layers, "layers", earlier)
+
+
+def _pooled(files: list[NamedPairs], label: str, earlier: Earlier | None) -> NamedPairs:
+    first = files[0]
+    # The job's own network has shown which way round each later file runs.
+    for each in () if earlier and earlier.network.kind != "directed" else files:
+        unsure = each.has_roles != first.has_roles and (each.swapped or first.swapped)
+        turned = not each.has_roles and each.headings and each.headings[::-1] == first.headings
+        if unsure or turned or each.kind != first.kind:
+            raise InputError(
+                f"{each.label} and {first.label} may not run the same way. "
+                "Give every file the same format and the same header."
+            )
+    heading = max(each.amount_heading for each in files)
+    frames = [each.rows for each in files]
+    for place, each in enumerate(files):
+        if heading and not (each.amount_heading or each.from_matrix):
+            frames[place] = frames[place].with_columns(uncounted=True)
+        if "sample" not in each.rows.columns and any("sample" in other.rows.columns for other in files):
+            frames[place] = frames[place].with_columns(sample=pl.lit(f"file {place + 1}"))
+    return replace(
+        first,
+        label=label,
+        rows=pl.concat(frames, how="diagonal"),
+        listed=(pl.concat(each.listed[0] for each in files), pl.concat(each.listed[1] for each in files)),
+        nodes=_earliest([each.nodes for each in files if each.nodes]),
+        amount_heading=heading,
+        checklist=all(each.checklist for each in files),
+    )
+
+
+def layer_labels(sources: Sequence[Source]) -> list[str]:
+    """The files' names where they differ, or else numbers."""
+    names = [source.name if isinstance(source, File) else source for source in sources]
+    stems = [PurePath(name).stem[:100] for name in names if isinstance(name, str | PathLike)]
+    return stems if len({*stems} - {""}) == len(sources) else [str(k + 1) for k in range(len(sources))]
+
+
+def _read(
+    source: Source, field: str, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
+) -> NamedPairs | None:
+    """None if it has no rows."""
+    opened, fields = open_network(source, field, options), options
+    if isinstance(opened, Graph):
+        fields = options.model_copy(update={"predict": "pooled"}) if earlier else options
+        links = _from_graph(opened, fields, notices) if len(opened.links) else None
+    elif earlier and (sheet := filled_in(without_margins(opened, []), earlier.network.names)):
+        table, checklist = sheet
+        plain = ReadingOptions(predict="pooled")
+        links = replace(read_edge_list(table, plain, notices), checklist=checklist) if len(table) else None
+    else:
+        table = without_margins(opened, notices)
+        fields = for_table(table, options, earlier, notices) if earlier and field == "edges" else options
+        links = _from_table(table, fields, earlier, notices)
+    if links and options.amounts == "counts":
+        require_counts(links)
+    return (
+        replace(lined_up(links, earlier.network, options, notices), fields=fields)
+        if links and earlier
+        else links
+    )
+
+
+def _from_table(
+    table: Table, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
+) -> NamedPairs | None:
+    if matrix := find_matrix(table, options):
+        return read_matrix(matrix, options, notices)
+    table = with_pair_header(table, pl.Series(earlier.network.names) if earlier else None, options, notices)
+    if len(table) and options.rows:
+        raise table.fault("rows is for a matrix, and this is not one. Use source_column and target_column.")
+    return read_edge_list(table, options, notices) if len(table) else None
+
+
+def _from_graph(graph: Graph, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
+    if graph.kind == "undirected" and options.kind in ("directed", "bipartite"):
+        fix = (
+            "Pass a DiGraph or a directed file"
+            if options.kind == "directed"
+            else "Mark each node bipartite=0 or 1"
+        )
+        raise graph.links.fault(f"it is undirected, so it cannot be read with kind={options.kind}. {fix}.")
+    if options.source_column or options.target_column or options.rows:
+        raise graph.links.fault("a graph states its own direction. Leave out rows and the two column fields.")
+    ends = EndColumns((0,), (1,), ROLES["source"], ROLES["target"])
+    links = read_edge_list(graph.links, options, notices, ends)
+    return replace(links, kind=graph.kind, nodes=graph.nodes, headings=None)
+
+
+def _earliest(lists: list[NodeTable]) -> NodeTable | None:
+    """Each node as the first layer that lists it has it, since a later one may tell of later links."""
+    if not lists:
+        return None
+    frames = [
+        pl.DataFrame(
+            {"name": nodes.names, "side": nodes.sides}
+            | {f":{nodes.table.heading(k)}": column for k, column in enumerate(nodes.table.columns)}
+        )
+        for nodes in lists
+    ]
+    merged = pl.concat(frames, how="diagonal").group_by("name", "side").agg(pl.all().first())
+    attributes = {column.name[1:]: column for column in merged.drop("name", "side")}
+    sources = None if merged["side"].has_nulls() else (merged["side"] == "source").to_list()
+    return node_list("layers", merged["name"], attributes, sources)

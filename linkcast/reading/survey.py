@@ -1,0 +1,153 @@
+"""What the amounts are, and whether the records tell how often each link was seen."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Flags
+from linkcast.network import Network
+from linkcast.network.records import same_rows
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.table import words
+from linkcast_schemas.options import Amounts, ReadingOptions
+from linkcast_schemas.readback import Notice
+
+COUNT = r"\b(count|n|no|num|number|visit|observation|sighting|individual|record|time|freq|frequency)s?\b"
+STRENGTH = r"strength|flow|flux|prevalence|mass|percent|proportion|fraction|share|reads|confidence|\brate"
+FEWEST_SAMPLES = 3
+FEWEST_REPEATED = 3
+LEAST_SHARE = 0.05
+"""Of the links, both those seen once and those seen again."""
+HIGHEST_CODE = 5
+MIRRORED = 0.8
+
+
+def require_counts(links: NamedPairs) -> None:
+    amounts = links.rows["amount"]
+    if len(odd := ((amounts != amounts.round()) | (amounts > 1e12)).arg_true()):
+        raise links.table.fault(
+            f"{amounts[odd[0]]:g} is not a number of times seen. Correct it, or add amounts=strengths", odd[0]
+        )
+
+
+def with_amounts(
+    network: Network, links: NamedPairs, options: ReadingOptions, notices: list[Notice]
+) -> Network:
+    """The network, knowing what its amounts are."""
+    observations = {"sample", "time", "layer", "moment"} & set(links.rows.columns)
+    valued = bool((network.records.amount[network.records.is_link] != 1).any())
+    if options.amounts:
+        amounts = options.amounts
+    elif valued:
+        amounts = _judged(network, links, notices)
+    else:
+        # In a plain list of links, a repeated row is an accident.
+        repeats = bool((network.amounts > 1).any()) and (observations or re.search(COUNT, _heading(links)))
+        amounts = "counts" if repeats else "none"
+    return replace(network, survey=replace(network.survey, amounts=amounts))
+
+
+def _heading(links: NamedPairs) -> str:
+    return " ".join(words(links.amount_heading.replace("%", " percent ")))
+
+
+def _judged(network: Network, links: NamedPairs, notices: list[Notice]) -> Amounts:
+    given, heading = network.records.amount, _heading(links)
+    if (given != given.round()).any() or given.max() > 1e12 or re.search(STRENGTH, heading):
+        return "strengths"
+    if not (doubt := _doubt(network, links, bool(re.search(COUNT, heading)))):
+        return "counts"
+    if not network.labels and not _samples_tell(network):
+        under = f" under {quoted(links.amount_heading)}" if heading else ""
+        message = (
+            f"{links.label}: the whole numbers{under} were taken as strengths, because {doubt}. "
+            "If they are the times that each link was seen, add amounts=counts"
+        )
+        notices.append(Notice("not_counts", message))
+    return "strengths"
+
+
+def _doubt(network: Network, links: NamedPairs, called_counts: bool) -> str | None:
+    """Why whole numbers may not be all the times that each link was seen."""
+    totals = network.amounts
+    if "uncounted" in links.rows.columns and links.rows["uncounted"].sum() > len(links.rows) / 5:
+        return "many rows have none"
+    for end in (network.links.source, network.links.target):
+        sums = np.bincount(end, totals)[np.unique(end)]
+        if np.mean(np.abs(sums - 100) <= 3) > 0.75:
+            return "a node's add up to 100, like percentages"
+    if called_counts and (network.labels or _samples_tell(network)):
+        return None
+    if np.mean(totals == 1) < LEAST_SHARE:
+        return "hardly any link has a 1, as many do in a whole survey"
+    if not called_counts and network.records.amount.max() <= HIGHEST_CODE:
+        return f"none is above {HIGHEST_CODE}, like codes"
+    return None
+
+
+def with_unit(network: Network, options: ReadingOptions) -> Network:
+    """The network, knowing what its sightings are counted in."""
+    survey = replace(network.survey, unit=None, by_genus=False)
+    if not network.labels and len(network.links):
+        counts = survey.amounts == "counts" and (options.amounts == "counts" or _repeats(network.amounts > 1))
+        survey = replace(survey, unit="samples" if _samples_tell(network) else "counts" if counts else None)
+    if survey.unit and options.genus:
+        genera = replace(network, survey=replace(survey, by_genus=True)).genera
+        shared = np.bincount(genera[genera >= 0]) > 1
+        survey = replace(survey, by_genus=bool(len(shared) >= 3 and shared.any()))
+    return replace(network, survey=survey)
+
+
+def _samples_tell(network: Network) -> bool:
+    return network.sample_count >= FEWEST_SAMPLES and _repeats(np.bincount(network.incidence[0]) > 1)
+
+
+def _repeats(again: Flags) -> bool:
+    """A list with a few repeats would look as if nearly nothing had been found yet."""
+    return bool(again.sum() >= max(FEWEST_REPEATED, LEAST_SHARE * len(again)))
+
+
+def said_once(network: Network) -> Network:
+    """Without direction, a symmetric matrix or a list of both ways gives every amount twice."""
+    records = network.records
+    seen, forwards = records.is_link, records.pairs.source < records.pairs.target
+    if network.kind != "undirected" or not seen.any():
+        return network
+    place = same_rows(records.layer, records.sample, records.pairs.lower_first().keys)
+    one, other = (np.bincount(place, records.amount * (seen & way)) for way in (forwards, ~forwards))
+    if np.mean(((one == other) & (one > 0))[place[seen]]) < MIRRORED:
+        return network
+    return network.hiding(seen & np.where(forwards, (one < other)[place], (other <= one)[place]))
+
+
+def survey_sentences(network: Network) -> list[str]:
+    survey, sentences = network.survey, []
+    within = f" in {counted(network.sample_count, 'sample')}" if survey.samples else ""
+    if survey.amounts == "counts":
+        sentences.append(
+            f"The amounts are counts: {counted(int(network.amounts.sum()), 'observation')}{within}."
+        )
+    elif survey.amounts == "strengths":
+        sentences.append(f"The amounts are strengths{within}, and say nothing of effort.")
+    elif within:
+        sentences.append(f"The rows are{within}.")
+    if survey.unit:
+        once = "in only one sample" if survey.unit == "samples" else "only once"
+        sentences.append(f"Seen {once}: {counted(int((network.sightings == 1).sum()), 'link')}.")
+    elif (survey.amounts == "counts" or within) and not network.labels:
+        sentences.append("Too few links were seen again, or samples taken, to tell how many were missed.")
+    if (effort := network.records.effort).any():
+        nodes = counted(len(np.unique(network.records.pairs.source[effort > 0])), "node")
+        sentences.append(f"Effort of {effort.sum():,.10g} in all, on {nodes}.")
+    if survey.by_genus:
+        sentences.append("Names that share a first word are taken as one genus (genus=false stops that).")
+    return sentences
+
+
+def numbered_samples(samples: pl.Series) -> tuple[tuple[str, ...], pl.Series]:
+    """Their names in lower case, and each row's number. A row without one has -1."""
+    keys = samples.str.to_lowercase()
+    return tuple(keys.drop_nulls().unique().sort()), (keys.rank("dense").cast(pl.Int64) - 1).fill_null(-1)

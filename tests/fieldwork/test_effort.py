@@ -1,0 +1,160 @@
+"""Plans and verification in units of effort, and the plan's sheet coming back."""
+
+from itertools import product
+
+import polars as pl
+import pytest
+
+from linkcast import InputError
+from linkcast.reading import File
+from linkcast.results.tables import as_csv
+from tests.fieldwork.seasons import Job, named, sheet
+
+SEEN = [("a", "X", 4), ("a", "Y", 1), ("b", "X", 2), ("b", "Z", 2), ("c", "Y", 1), ("c", "W", 10)]
+"""The candidates are aW, aZ, bW, bY, cX and cZ, with scores 1/2 to 1/7."""
+HEADER = ("host", "parasite", "count")
+SCORES = {"a": 1 / 2 + 1 / 3, "b": 1 / 4 + 1 / 5, "c": 1 / 6 + 1 / 7}
+GALLS = {"a": 100, "b": 10, "c": 20}
+
+
+def effort(galls):
+    return sheet(*galls.items(), header=("host", "effort"))
+
+
+def survey(galls=GALLS):
+    return Job(sheet(*SEEN, header=HEADER), effort=galls and effort(galls))
+
+
+def finds(host, more, past=GALLS):
+    """As much again finds half of what is left."""
+    return SCORES[host] * (1 - 0.5 ** (more / past[host]))
+
+
+def test_effort_goes_furthest_where_there_was_least():
+    plan = survey().plan(effort=20)
+    assert plan.items["consumer"].to_list() == ["b", "c", "a"]
+    assert plan.items["expected_links"].to_list() == pytest.approx([finds(host, 20) for host in "bca"])
+    assert plan.table().columns == ["priority", "host", "effort", "expected_links", "likely", "found"]
+    assert plan.table().row(0) == (1, "b", 20, 0.338, "W (0.25); Y (0.2)", None)
+
+
+def test_without_a_table_of_effort_it_is_counted_in_observations():
+    plan = survey(None).plan(effort=20, side="source")
+    assert plan.expected_links == pytest.approx(
+        sum(finds(host, 20, {"a": 5, "b": 4, "c": 11}) for host in "abc")
+    )
+    assert "20 more observations of each" in plan.basis
+
+
+def test_a_node_without_a_row_had_the_usual_effort_for_its_sightings():
+    plan = survey({"a": 70, "b": 20}).plan(effort=20)
+    assert dict(plan.items["consumer", "expected_links"].rows())["c"] == pytest.approx(
+        finds("c", 20, {"c": 110})
+    )
+
+
+def test_a_survey_promises_what_as_much_again_would_find():
+    assert survey().plan(unit="consumer").expected_links == pytest.approx(sum(SCORES.values()) / 2)
+
+
+def test_a_total_is_divided_as_well_as_any_division():
+    plan = survey().plan(total_effort=60)
+    splits = (parts for parts in product(range(61), repeat=3) if sum(parts) == 60)
+    best = max(splits, key=lambda parts: sum(map(finds, "abc", parts)))
+    assert dict(plan.items["consumer", "effort"].rows()) == {
+        k: part for k, part in zip("abc", best, strict=True) if part
+    }
+    assert plan.expected_links == pytest.approx(sum(map(finds, "abc", best)))
+    assert survey().plan(total_effort=1001).items["effort"].sum() == 1001
+    assert survey().plan(total_effort=60, budget=1).items["effort"].to_list() == [60]
+
+
+def test_without_direction_no_effort_finds_a_link_twice():
+    job = Job(sheet(*SEEN, header=HEADER), kind="undirected")
+    assert job.plan(effort=1e6).expected_links == pytest.approx(job.ranked.links["score"].sum())
+
+
+@pytest.mark.parametrize(
+    ("job", "asked", "says"),
+    [
+        (Job, {"effort": 5}, "counts or samples"),
+        (survey, {"effort": 5, "unit": "pair"}, "spent on nodes"),
+        (survey, {"effort": 5, "total_effort": 5}, "either"),
+        (survey, {"effort": -1}, "greater than 0"),
+        (survey, {"effort": float("nan")}, "effort=nan"),
+    ],
+)
+def test_a_plan_of_effort_is_refused_with_its_cause(job, asked, says):
+    with pytest.raises(InputError, match=says):
+        job().plan(**asked)
+
+
+def test_a_pair_that_nobody_looked_at_is_no_miss():
+    later = sheet(("b", "W", 3), ("b", "X", 1), ("c", "X", 1), header=HEADER)
+    everywhere, report = survey().verify(later), survey().verify(later, effort=effort({"b": 20, "a": 0}))
+    assert (everywhere.searched_pairs, everywhere.precision_at) == (6, {"6": 2 / 6})
+    assert (report.searched_pairs, report.precision_at, report.roc_auc) == (2, {"2": 0.5}, 1)
+    assert report.expected_precision_at["2"] == pytest.approx(finds("b", 20) / 2)
+    assert [warning.code for warning in report.warnings] == ["not_searched"]
+    # Five more observations are a quarter of the job's twenty.
+    assert everywhere.expected_precision_at["6"] == pytest.approx(sum(SCORES.values()) * (1 - 0.5**0.25) / 6)
+
+
+def test_effort_in_a_food_web_covers_a_consumers_diet():
+    report = Job().verify(sheet(("s0", "s3")), effort=[{"species": "s3", "effort": 9}])
+    assert (report.searched_pairs, report.precision_at, report.chance) == (5, {"5": 0.2}, 0.2)
+
+
+def returned(plan, found, heading="found"):
+    return File(
+        "plan.csv", as_csv(plan.table().drop("found").with_columns(pl.Series(heading, found, pl.String)))
+    )
+
+
+@pytest.mark.parametrize("heading", ["found", "confirmed", "Seen in 2025?"])
+@pytest.mark.parametrize("found", [["yes", "no", "Yes", "no"], ["x", None, "X", None], ["1", "0", "1", "0"]])
+def test_the_sheet_of_pairs_comes_back(heading, found):
+    job = Job()
+    back = returned(job.plan(budget=4), found, heading)
+    report = job.verify(back)
+    assert (report.new_links, report.searched_pairs, report.precision_at) == (2, 4, {"4": 0.5})
+    assert (report.checked.absences, report.checked.roc_auc) == (2, 0.75)
+    after = job.after(back).network
+    assert named(after, after.links) - named(job.network, job.network.links) == {("s0", "s3"), ("s0", "s5")}
+    assert named(after, after.zeros) == {("s0", "s4"), ("s0", "s6")}
+    assert len(job.after(back, zeros="absences").network.absences) == 2
+
+
+def test_beside_a_no_a_blank_was_not_looked_at():
+    job = Job()
+    assert job.verify(returned(job.plan(budget=4), ["yes", "no", None, None])).searched_pairs == 2
+
+
+@pytest.mark.parametrize(("side", "new"), [("source", ("a", "W")), ("target", ("a", "W"))])
+def test_the_sheet_of_nodes_comes_back(side, new):
+    job = survey()
+    plan = job.plan(budget=2, unit="consumer", side=side)
+    partner = "W (0.5); X" if side == "source" else "a"
+    report = job.verify(returned(plan, [partner, None]))
+    assert [(link.source, link.target) for link in report.confirmed] == [new]
+
+
+@pytest.mark.parametrize(
+    ("unit", "found", "says"),
+    [
+        ("pair", [None, None], "nothing is written"),
+        ("pair", ["yes", "maybe"], "row 3: 'maybe'"),
+        ("consumer", [None, None], "Write the partners"),
+        ("consumer", [None, "x"], "row 3: 'x' does not say which"),
+    ],
+)
+def test_a_sheet_that_does_not_say_is_refused(unit, found, says):
+    job = Job()
+    with pytest.raises(InputError, match=says):
+        job.verify(returned(job.plan(budget=2, unit=unit), found))
+
+
+def test_a_node_that_was_never_sampled_is_named_and_not_guessed_at():
+    job = Job(sheet(*SEEN, header=HEADER), [{"node": name, "side": "source"} for name in "abcd"])
+    plan = job.plan(effort=5, side="source", budget=3)
+    assert (set(plan.items["consumer"]), "'d'" in plan.warnings[0].message) == ({"a", "b", "c"}, True)

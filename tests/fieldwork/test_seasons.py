@@ -1,0 +1,194 @@
+"""Later seasons as more records: their times, their samples, and what is then still missing."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+
+import linkcast
+from linkcast import InputError, Options
+from linkcast.analysis import analyse
+from linkcast.fieldwork.update import updated
+from linkcast.reading import Inputs, read
+from linkcast.synthetic.example import example_survey, example_web
+from tests.fieldwork.seasons import Job, named
+from tests.networks import lake
+
+SEASONS = ["Winter", "Spring", "Summer", "Autumn"]
+
+
+def quarters(first, count):
+    """Twelve links in the middle of each season, from the winter of 2020 on."""
+    rows = [
+        (f"s{a}", f"s{a + gap}", date(2020 + k // 4, 1 + 3 * (k % 4), day), SEASONS[k % 4])
+        for k in range(first, first + count)
+        for day, (a, gap) in enumerate(np.random.default_rng(k + 9).integers(1, 7, (12, 2)), 1)
+    ]
+    return pl.DataFrame(rows, ["resource", "consumer", "date", "Season"], orient="row")
+
+
+def layers(reading):
+    return [(layer.label, named(reading.network, layer.links)) for layer in reading.network.layers]
+
+
+@pytest.mark.parametrize("skipped", [0, 2])
+@pytest.mark.parametrize(
+    "options",
+    [{"period": "season"}, {"period": "quarter", "time_column": "date"}, {"period": "month"}],
+    ids=str,
+)
+def test_later_periods_are_the_layers_that_one_file_would_give(options, skipped):
+    first, later = quarters(0, 8), quarters(8 + skipped, 4)
+    whole = Job(pl.concat([first, later]), **options).reading
+    assert layers(Job(first, **options).after(later)) == layers(whole)
+    assert layers(Job(first, **options).after(pl.concat([first, later]))) == layers(whole)
+
+
+def test_a_forecast_is_verified_on_its_own_layer_and_tells_new_from_recurring():
+    first, later = quarters(0, 8), quarters(8, 4)
+    known, following = (set(rows["resource", "consumer"].rows()) for rows in (first, later[:12]))
+    report = Job(first, period="season").verify(later)
+    new, again = len(following - known), len(following & known)
+    assert report.summary.startswith(
+        f"{new + again} links in the predicted layer: {new} new, and {again} seen"
+    )
+    assert report.edges.in_other_layers > 20
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"period": "season"}, {"layer_count": 4, "time_column": "date"}, {"time_column": "Season"}],
+    ids=str,
+)
+def test_a_file_from_an_earlier_year_is_refused(options):
+    with pytest.raises(InputError, match="does not fit the order"):
+        Job(quarters(0, 4), **options).after(quarters(-4, 3))
+
+
+def test_times_that_the_job_found_by_itself_are_found_again():
+    first, later = (
+        quarters(k, 12).select("resource", "consumer", year=pl.col("date").dt.year()) for k in (0, 12)
+    )
+    assert Job(first, predict="next").after(later).network.labels == tuple(map(str, range(2020, 2026)))
+    with pytest.raises(InputError, match="does not fit the order"):
+        Job(later, predict="next").after(first)
+
+
+def test_layers_of_equal_size_go_on_at_that_size():
+    after = Job(quarters(0, 8), layer_count=4, time_column="date").after(quarters(8, 4)).network
+    assert np.bincount(after.records.layer).tolist() == [24] * 6
+
+
+def test_next_summer_is_not_last_summer():
+    job = Job(quarters(1, 3), time_column="Season")
+    after = job.after(quarters(5, 2))
+    assert after.network.labels == (
+        "Spring",
+        "Summer",
+        "Autumn",
+        "Spring (2021-04-01)",
+        "Summer (2021-07-01)",
+    )
+    assert layers(after)[:3] == layers(job.reading)
+    more = quarters(3, 1).with_columns(pl.col("date").dt.offset_by("20d"), consumer=pl.lit("s1"))
+    assert job.after(more).network.labels == job.network.labels
+
+
+def test_without_the_jobs_dates_a_season_that_comes_again_is_refused():
+    with pytest.raises(InputError, match="no dates to show"):
+        Job(quarters(1, 3).drop("date"), time_column="Season").after(quarters(6, 1))
+
+
+FIRST, SECOND = example_survey(), example_survey(1)
+
+
+def sightings(reading):
+    return reading.network.sightings.tolist(), reading.network.amounts.tolist(), reading.network.sample_count
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        SECOND,
+        pl.concat([FIRST, SECOND]),
+        pl.concat([FIRST.filter(pl.col("sample") < "A100"), SECOND]),
+        SECOND.with_columns(pl.col("sample").str.replace("B", "A")),
+        [SECOND[:100], SECOND[100:].select("consumer", "resource", "sample", "count")],
+    ],
+    ids=["new rows", "whole survey", "some again", "numbered from 1 again", "two files"],
+)
+def test_each_sample_counts_once(later):
+    job = Job(FIRST)
+    reading, options = job.follow_up(later)
+    assert sightings(reading) == sightings(Job(pl.concat([FIRST, SECOND])).reading)
+    assert options.missing_fraction is None
+    assert "222 samples" in reading.readback.summary.partition("New since")[2]
+
+
+def test_counts_add_up_and_are_never_counted_twice():
+    first, second = (each.group_by("resource", "consumer").agg(pl.sum("count")) for each in (FIRST, SECOND))
+    whole = sightings(Job(pl.concat([first, second])).reading)
+    assert (
+        sightings(Job(first).after(second))
+        == sightings(Job(first).after(pl.concat([first, second])))
+        == whole
+    )
+    with pytest.raises(InputError, match="hold these rows already"):
+        Job(pl.concat([first, second])).after(second)
+
+
+def test_a_plain_list_of_all_links_loses_no_count():
+    links = pl.concat([FIRST, SECOND])["resource", "consumer"].unique()
+    job = Job(FIRST)
+    after = job.after(links).network
+    assert after.amounts.sum() == job.network.amounts.sum() + len(links) - len(job.network.links)
+
+
+def stomachs(survey):
+    return survey.select("consumer", "sample", effort=1).unique()
+
+
+def test_effort_adds_up_over_seasons():
+    whole = Job(pl.concat([FIRST, SECOND]), effort=stomachs(pl.concat([FIRST, SECOND]))).network.effort(
+        "target"
+    )
+    job = Job(FIRST, effort=stomachs(FIRST))
+    assert job.after(SECOND, effort=stomachs(SECOND)).network.effort("target").tolist() == whole.tolist()
+    assert job.after(SECOND).network.effort("target").sum() == pytest.approx(whole.sum(), rel=0.1)
+    described = Job(FIRST).after(effort=stomachs(FIRST))
+    assert (described.network.effort("target").sum(), sightings(described)) == (222, sightings(job.reading))
+
+
+def test_two_surveys_show_how_much_is_still_missing():
+    (first, _), (second, _), (real, _) = lake(), lake(1), example_web()
+    reading, options = Job(first).follow_up(second)
+    left = len(real) - reading.readback.links
+    assert options.missing_fraction == pytest.approx(left / len(real), abs=0.015)
+    assert Job(first).follow_up(second, missing_fraction=0.3)[1].missing_fraction == 0.3
+
+
+def test_links_that_were_sought_come_off_those_assumed_missing():
+    first, real = lake()[0][:200], example_web()[0]
+    sought = real.join(first, first.columns, "anti")
+    # 200 links with a fifth missing are 250.
+    assert Job(first).follow_up(sought[:25])[1].missing_fraction == 0.1
+    assert Job(first).follow_up(sought[:60])[1].missing_fraction == 0.04
+
+
+def test_a_species_list_with_its_first_links_still_expects_the_rest():
+    real, species = example_web()
+    references = tuple(linkcast.read(*example_web(seed)) for seed in (1, 2, 3))
+    before = read(Inputs(None, species), Options())
+    before = replace(before, network=replace(before.network, references=references))
+    seen = real.sample(12, seed=0)
+    result = analyse(*updated(before, Options(folds=0), Inputs(seen), Options()))
+    top = result.links.head(100).join(real, left_on=["source", "target"], right_on=real.columns, how="semi")
+    assert result.links["score"].head(100).sum() == pytest.approx(len(top), rel=0.35)
+
+
+def test_missingness_rare_is_refused_and_not_inherited():
+    with pytest.raises(InputError, match="was removed"):
+        linkcast.predict(FIRST, missingness="rare")
+    assert Job(missingness="rare").follow_up([("s0", "s5")])[1].missingness == "uniform"
