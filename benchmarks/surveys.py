@@ -20,6 +20,7 @@ ENDS = ["source", "target"]
 TOLD = {
     "everything": {},
     "no genus": {"genus": False},
+    "counts alone": {"sample_column": "none"},
     "strengths": {"amounts": "strengths", "sample_column": "none"},
     "links alone": {"amounts": "none", "sample_column": "none"},
 }

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import expit
 
 from linkcast.arrays import Floats
 
-SHAPE = 2.0
 MOST = 0.99
 """Of the candidates, the share that may be links."""
 
@@ -27,12 +27,7 @@ class Scaling:
             return np.zeros(len(outputs))
 
         def excess(shift: float) -> float:
-            return float(self.weights @ _recorded(self.outputs + shift)) - links
+            return float(self.weights @ expit(self.outputs + shift)) - links
 
-        return _recorded(outputs + brentq(excess, -60 - self.outputs.max(), 60 - self.outputs.min()))
-
-
-def _recorded(log_rate: Floats) -> Floats:
-    """The chance of a count above 0, if it is Poisson with a gamma-distributed rate."""
-    chance: Floats = -np.expm1(-SHAPE * np.logaddexp(0, log_rate.astype(float)))
-    return chance
+        chances: Floats = expit(outputs + brentq(excess, -60 - self.outputs.max(), 60 - self.outputs.min()))
+        return chances

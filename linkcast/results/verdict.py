@@ -35,9 +35,12 @@ def how_complete(survey: Completeness) -> Finding:
         f"leave no trace. As much sampling again should find about {survey.next_links:,.0f} new links. "
     )
     if strangers := round(survey.next_links_with_new_nodes):
-        detail += f"About {strangers:,} of them would involve a species not yet seen. No ranking holds those."
+        detail += (
+            f"About {strangers:,} of them would involve a species not yet seen, and so are in no ranking."
+        )
     else:
         detail += "Hardly any should involve a species not yet seen."
+    detail += " Another year or place brings more new species than that."
     answer = f"At most {np.ceil(100 * (1 - survey.missing_fraction)):.0f}% of its links were seen"
     return Finding("How complete is the survey?", answer, detail)
 

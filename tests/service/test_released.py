@@ -122,7 +122,11 @@ def test_a_job_opens_whole(upgraded, kind):
     assert numbers(new.report) == numbers(old.report)
     result = new.json[""]["result"]
     assert result["roc_auc_chance"] == (None if result["roc_auc"] is None else 0.5)
-    said = [finding[part] for finding in result["verdict"] for part in ("question", "answer", "detail")]
+    said = [
+        finding[part].split(". ")[0]
+        for finding in result["verdict"]
+        for part in ("question", "answer", "detail")
+    ]
     assert len(said) == 9
     assert [words for words in said if words not in unescape(old.report)] == []
 

@@ -30,10 +30,13 @@ def test_the_tutorial_runs_and_prints_what_it_quotes(tmp_path):
         printed = subprocess.check_output(
             command, cwd=tmp_path, env=environment, text=True, timeout=5 * PATIENCE
         )
-    assert [quote.strip() in printed for quote in blocks("text")] == [True] * 3
+    assert [quote.strip() in printed for quote in blocks("text")] == [True] * 4
 
     lake = tmp_path / "lake"
-    first, second = (set(pl.read_csv(lake / name).rows()) for name in ("links.csv", "next_season.csv"))
+    first, second = (
+        set(pl.read_csv(lake / name)["resource", "consumer"].rows())
+        for name in ("links.csv", "next_season.csv")
+    )
     assert f"{len(second - first)} new links." in printed
     assert pl.read_csv(lake / "plan.csv")["consumer"].n_unique() == 5
     assert "<html" in (lake / "results/report.html").read_text()
