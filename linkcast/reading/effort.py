@@ -10,7 +10,14 @@ from linkcast.reading.links.amounts import heads_samples
 from linkcast.reading.margins import without_margins
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
-from linkcast.reading.numbers import as_names, as_numbers, doubtful_comma, plain_numbers, without_missing
+from linkcast.reading.numbers import (
+    as_names,
+    as_numbers,
+    doubtful_comma,
+    doubtful_point,
+    plain_numbers,
+    without_missing,
+)
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import Table, folded, places_named, words
@@ -102,8 +109,8 @@ def _amounts(table: Table, place: int) -> Floats:
         raise table.fault(
             f"{shown} under {quoted(table.heading(place))} is not an amount of zero or more.", bad[0]
         )
-    if doubtful := doubtful_comma(cells):
-        message = f"the comma in {quoted(doubtful)} may mark thousands or decimals. Write it without one."
+    if doubtful := doubtful_comma(cells) or doubtful_point(cells):
+        message = f"the mark in {quoted(doubtful)} may stand for thousands or decimals. Write it without one."
         raise table.fault(message, (cells == doubtful).arg_true()[0])
     return amounts.to_numpy()
 

@@ -66,6 +66,16 @@ def plain_numbers(cells: pl.Series, usual_mark: str | None = None) -> pl.Series:
     return cells.str.replace(",", ".", literal=True) if decimal == "," else cells
 
 
+def plain_amounts(cells: pl.Series) -> pl.Series:
+    """As `plain_numbers`. Among amounts that are mostly whole, a lone 1,250 or 1.250 is whole too."""
+    cells = plain_numbers(cells)
+    marked = cells.str.contains("[0-9][.,][0-9]").fill_null(False)
+    if not marked.any() or not all_match(cells.filter(marked), GROUPED % "[.,]"):
+        return cells
+    whole = cells.str.contains("^[1-9][0-9]*$").sum()
+    return cells.str.replace_all("[.,]", "").zip_with(marked, cells) if whole >= 3 * marked.sum() else cells
+
+
 def doubtful_comma(cells: pl.Series) -> str | None:
     """A value such as 1,250 whose comma the rest of the column does not show to be a decimal mark."""
     with_comma = cells.filter(cells.str.contains(",", literal=True))

@@ -94,6 +94,24 @@ def test_a_symmetric_matrix_counts_each_link_once():
     assert (network.kind, network.sightings.tolist()) == ("undirected", [1, 7, 2, 1, 3])
 
 
+@pytest.mark.parametrize(
+    ("written", "read_as"),
+    [
+        ("1,250 1 2 7", [1250, 1, 2, 7]),
+        ("1.250 1 2 7", [1250, 1, 2, 7]),
+        ("1.250 0.5 2 7", [1.25, 0.5, 2, 7]),
+        ("0.125 <0.5 2 7", [0.125, 0.5, 2, 7]),
+        ("1,250 0,5 2 7", [1.25, 0.5, 2, 7]),
+        ("1,250.5 0.5 2 7", [1250.5, 0.5, 2, 7]),
+    ],
+)
+def test_an_amount_is_read_as_it_was_meant(written, read_as):
+    a, b, c, d = written.split()
+    assert reading(f";X;Y;Z\np;{a};{b};0\nq;0;{c};{d}\n").network.amounts.tolist() == read_as
+    rows = f"plant;visitor;weight\np;X;{a}\np;Y;{b.lstrip('<')}\nq;Y;{c}\nq;Z;{d}\n"
+    assert reading(rows).network.amounts.tolist() == read_as
+
+
 def test_several_columns_name_a_sample():
     edges = pl.concat(table(site=[site] * 20, day=[day] * 20)[day::2] for site in "AB" for day in (0, 1))
     assert reading(edges, sample_column=("site", "day")).readback.samples == 4

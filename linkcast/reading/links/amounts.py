@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from linkcast.reading.numbers import as_names, as_numbers, plain_numbers, without_missing
+from linkcast.reading.numbers import as_names, as_numbers, plain_amounts, without_missing
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import Table, words
@@ -94,7 +94,7 @@ def row_amounts(table: Table, weights: list[int], missing: Sequence[str], notice
 
 
 def as_amounts(cells: pl.Series) -> pl.Series:
-    return as_numbers(plain_numbers(without_missing(cells)).str.to_lowercase().replace(ANSWERS))
+    return as_numbers(plain_amounts(without_missing(cells)).str.to_lowercase().replace(ANSWERS))
 
 
 def _checked_amounts(table: Table, place: int, missing: Sequence[str], notices: list[Notice]) -> pl.Series:

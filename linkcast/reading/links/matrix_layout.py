@@ -8,7 +8,7 @@ import polars as pl
 
 from linkcast.arrays import Flags
 from linkcast.reading.links.amounts import heads_weights
-from linkcast.reading.numbers import as_numbers, without_missing
+from linkcast.reading.numbers import as_numbers, plain_amounts, without_missing
 from linkcast.reading.roles import names_both_ends
 from linkcast.reading.table import Table, words
 from linkcast.reading.time.columns import heads_times
@@ -33,9 +33,9 @@ class Matrix:
 def cell_values(cells: pl.Series) -> pl.Series:
     """Null where a cell is blank or not a number."""
     values = cells.cast(pl.Float64, strict=False).fill_nan(None)
-    if values.null_count() == cells.null_count():
+    if values.null_count() == cells.null_count() and (values == values.round()).all():
         return values
-    bare = cells.str.replace_all(r"^< ?|[ ,.]([0-9]{3})\b| ?%$", "$1")
+    bare = plain_amounts(cells.str.replace_all(r"^< ?| ?%$", ""))
     return as_numbers(bare.str.to_lowercase().replace(SIGNS))
 
 
