@@ -26,15 +26,24 @@ class Unseen:
     twice: int
     size: float
     """The samples taken, or the observations made."""
+    found_since: int = 0
+    """Outside the survey."""
 
     @classmethod
     def of(cls, network: Network) -> Unseen:
         seen = network.sightings
         size = network.sample_count if network.survey.unit == "samples" else seen.sum()
-        return cls(int((seen == 1).sum()), int((seen == 2).sum()), max(2, float(size)))
+        return cls(
+            int((seen == 1).sum()), int((seen == 2).sum()), max(2, float(size)), int((seen == 0).sum())
+        )
 
     @property
     def links(self) -> float:
+        """Links that were found since come off the bound, but cannot show that none is left."""
+        return self._bound**2 / (self._bound + self.found_since) if self._bound else 0.0
+
+    @property
+    def _bound(self) -> float:
         once, twice = self.once, self.twice
         return (1 - 1 / self.size) * (once**2 / (2 * twice) if twice else once * (once - 1) / 2)
 
@@ -42,7 +51,7 @@ class Unseen:
         """With this many times the effort again (Colwell et al. 2012)."""
         if not self.links:
             return 0.0
-        each = self.once / (self.size * self.links + self.once)
+        each = self.once / (self.size * self._bound + self.once)
         return float(-self.links * np.expm1(self.size * effort * np.log1p(-each)))
 
     def interval(self) -> tuple[float, float]:
@@ -55,8 +64,8 @@ class Unseen:
             ratio = once / twice
             variance = twice * (a * ratio**2 / 2 + a**2 * ratio**3 + a**2 * ratio**4 / 4)
         else:
-            variance = self.links + a**2 * once * (2 * once - 1) ** 2 / 4
-        factor = float(np.exp(1.96 * np.sqrt(np.log1p(variance / self.links**2))))
+            variance = self._bound + a**2 * once * (2 * once - 1) ** 2 / 4
+        factor = float(np.exp(1.96 * np.sqrt(np.log1p(variance / self._bound**2))))
         return self.links / factor, self.links * factor
 
 

@@ -12,6 +12,7 @@ from linkcast.arrays import Flags, Indices
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
+from linkcast.network.records import OUTSIDE
 from linkcast_schemas.errors import InputError
 
 LOST_BY_A_CONSUMER = 0.75
@@ -76,7 +77,7 @@ class Counts(Holdout):
     name, even, as_sampled = "counts", True, True
 
     def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Indices]:
-        left = network.records.amount.astype(np.int64)
+        left = network.records.amount.astype(np.int64) * (network.records.sample != OUTSIDE)
         for remaining in range(parts, 0, -1):
             left = left - (hidden := rng.binomial(left, 1 / remaining))
             yield hidden
@@ -134,6 +135,12 @@ NEEDS = {
 }
 
 
+def _rare_links(network: Network) -> float:
+    seen = network.sightings[network.sightings > 0]
+    most = max(1, network.sample_count // 3) if network.survey.unit == "samples" else np.inf
+    return float((0.5 ** seen[seen <= most]).sum())
+
+
 def holdout_for(network: Network, holdout: Holdout | str | None) -> Holdout:
     """By default, the one that is most like the sampling that made the network."""
     if isinstance(holdout, Holdout):
@@ -149,7 +156,7 @@ def holdout_for(network: Network, holdout: Holdout | str | None) -> Holdout:
         fitting = [RandomLinks(), SomeConsumers(), *(each for each, does in fits.items() if does)]
     by_name = {each.name: each for each in fitting}
     if holdout is None:
-        enough = survey.unit and (0.5**network.sightings).sum() >= FEWEST_RARE_LINKS
+        enough = survey.unit and _rare_links(network) >= FEWEST_RARE_LINKS
         return by_name.get(survey.unit or "", fitting[0]) if enough else fitting[0]
     if holdout not in by_name:
         needs = f": it takes {NEEDS[holdout]}" if holdout in NEEDS else ""

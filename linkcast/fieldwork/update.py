@@ -9,8 +9,9 @@ from linkcast.arrays import Floats
 from linkcast.completeness import USUALLY_MISSING, Unseen, links_like_references, missing_fraction
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.network import Network, Records
-from linkcast.network.joining import joined, repeats_all
+from linkcast.network.joining import joined
 from linkcast.network.pairs import Pairs
+from linkcast.network.records import OUTSIDE
 from linkcast.network.traits import CategoricalTrait, has_value
 from linkcast.reading import Earlier, Inputs, Reading, Season, read_season
 from linkcast.reading.assembly import settled
@@ -20,6 +21,7 @@ from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.roles import ROLES
 from linkcast.reading.time.layers import note_thin_layers
+from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
 
@@ -87,18 +89,13 @@ def _with_season(season: Season, options: Options, given: Options, notices: list
     earlier, later, absent = season.network, season.later, season.absences
     # Rows of zero alone make no new layer.
     later = later.hiding(later.records.layer >= max(1, len(later.labels)))
-    if earlier.survey.unit and len(later.links) and not repeats_all(earlier, later):
-        later = _in_like_terms(season, later, notices)
+    if season.parts.effort is not None and not _effort_fits(season, notices):
+        later = later.hiding(later.records.effort > 0)
     network = joined(earlier, later)
-    if (later.survey.samples and not network.survey.samples) or (
-        later.survey.amounts,
-        network.survey.amounts,
-    ) == ("counts", "none"):
-        message = (
-            "The earlier job lacks the counts or samples that these rows have, so those are not used. "
-            "To use them, send every season's rows as a new job."
-        )
-        notices += [Notice("amounts_unused", message)] * (not network.labels)
+    if earlier.survey.unit and later.links:
+        _refuse_repeat(season, network)
+        network = network if later.records.effort.any() else _with_effort_grown(earlier, network, notices)
+    notices += _what_was_lost(earlier, later, network)
     labels = () if options.predict == "pooled" else network.labels
     records = (
         network.records if labels else replace(network.records, layer=np.zeros_like(network.records.layer))
@@ -116,49 +113,92 @@ def _with_season(season: Season, options: Options, given: Options, notices: list
     )
 
 
-def _in_like_terms(season: Season, later: Network, notices: list[Notice]) -> Network:
-    """A survey's later records, with the effort that the job's have, or without it if they have none."""
-    earlier, sheet = season.network, season.parts.links
-    counts = earlier.survey.unit == "counts" and (later.amounts > 1).any()
-    if counts and later.links.within(earlier.links).all():
-        expected = Unseen.of(earlier).found_by(later.amounts.sum() / earlier.amounts.sum())
-        if expected > SURELY_SOME and (later.amounts <= earlier.amounts[earlier.places(later.links)]).all():
-            raise sheet.table.fault(
-                f"it has no new link, where so many observations should bring about {expected:.0f}, so the "
-                "job seems to hold these rows already. Counted twice, they would make it look complete."
-            )
-    if earlier.survey.samples and not later.survey.samples:
-        notices.append(Notice("one_sample", f"{sheet.label}: it names no samples, so it was taken as one."))
-    had, has = earlier.records.effort.any(), later.records.effort.any()
-    if has and not had:
+def _effort_fits(season: Season, notices: list[Notice]) -> bool:
+    earlier, end, sheet = season.network, season.later.survey.effort_of, season.parts.links
+    had = earlier.records.effort.any()
+    if sheet.effort is season.parts.effort:
+        return bool(sheet.states_effort and earlier.effort(end).any())
+    if had and earlier.kind == "directed" and end != earlier.survey.effort_of:
+        raise InputError(
+            f"effort: it is of {end}s, and the job's is of {earlier.survey.effort_of}s. They do not add up."
+        )
+    if (
+        earlier.survey.unit
+        and season.later.links
+        and not had
+        and not earlier.links.within(season.later.links).all()
+    ):
         message = "Left out the effort: the earlier job has none. First send its own, with after alone."
         notices.append(Notice("effort_unused", message))
-        return later.hiding(later.records.effort > 0)
-    if had and not has:
-        effort = np.bincount(earlier.records.pairs.source, earlier.records.effort, earlier.size)
-        nodes = np.flatnonzero(effort)
-        before, since = (_yield(each, earlier)[nodes] for each in (earlier, later))
-        looked = Records.plain(
-            Pairs(nodes, nodes),
-            amount=0.0 * nodes,
-            sample=np.full(len(nodes), -1),
-            effort=effort[nodes] * since / before.clip(min=1),
+        return False
+    return True
+
+
+def _refuse_repeat(season: Season, network: Network) -> None:
+    earlier = season.network
+    more = _size(network) / _size(earlier) - 1
+    if (
+        len(network.links) == len(earlier.links)
+        and (expected := Unseen.of(earlier).found_by(more)) > SURELY_SOME
+    ):
+        raise season.parts.links.table.fault(
+            f"it has no new link, where so much sampling should bring about {expected:.0f}, so the job "
+            "seems to hold these rows already. Counted twice, they would make it look complete."
         )
-        message = "No effort came with these rows, so it was taken to have grown with each node's records."
-        notices.append(Notice("effort_assumed", message))
-        return replace(later, records=later.records.followed_by(looked))
-    return later
 
 
-def _yield(network: Network, earlier: Network) -> Floats:
-    """Each node's records, at the end that the effort is of."""
-    seen = network.records.pairs[network.records.is_link]
-    ends = (
-        getattr(seen, earlier.survey.effort_of)
-        if earlier.kind == "directed"
-        else np.append(seen.source, seen.target)
+def _size(network: Network) -> float:
+    records = network.records[network.records.is_link & (network.records.sample != OUTSIDE)]
+    return float(records.amount.sum() if network.survey.amounts == "counts" else len(records))
+
+
+def _with_effort_grown(earlier: Network, network: Network, notices: list[Notice]) -> Network:
+    effort = np.bincount(earlier.records.pairs.source, earlier.records.effort, earlier.size)
+    before, now = (_records_of_each(each) for each in (earlier, network))
+    more = effort * (now - before) / before.clip(min=1)
+    if not len(nodes := np.flatnonzero(more > 0)):
+        return network
+    message = "No effort came with these rows, so it was taken to have grown with each node's records."
+    notices.append(Notice("effort_assumed", message))
+    looked = Records.of_effort(nodes, more[nodes])
+    return replace(network, records=network.records.followed_by(looked))
+
+
+def _records_of_each(network: Network) -> Floats:
+    """At the end that the effort is of. Without samples, a row may stand for any number of them."""
+    seen = network.records[network.records.is_link & (network.records.sample != OUTSIDE)]
+    ends = [network.survey.effort_of] if network.kind == "directed" else ["source", "target"]
+    amounts = seen.amount if network.survey.amounts == "counts" else np.ones(len(seen))
+    return sum(
+        (np.bincount(getattr(seen.pairs, end), amounts, network.size) * 1.0 for end in ends),
+        np.zeros(network.size),
     )
-    return np.bincount(ends, minlength=network.size) * 1.0
+
+
+def _what_was_lost(earlier: Network, later: Network, network: Network) -> list[Notice]:
+    if network.labels or not (earlier.links and later.links):
+        return []
+    outside = [
+        int((each.records.is_link & (each.records.sample == OUTSIDE)).sum()) for each in (earlier, network)
+    ]
+    if outside[1] > outside[0]:
+        message = (
+            "These rows do not say how often the known links were seen again, so their new links were added "
+            "outside the survey. They come off those that it missed."
+        )
+        return [Notice("outside_the_survey", message)]
+    if earlier.survey.samples and not network.survey.samples:
+        return [Notice("samples_unused", "These rows name no samples, so the job now goes by counts alone.")]
+    if (later.survey.samples and not network.survey.samples) or (
+        later.survey.amounts,
+        network.survey.amounts,
+    ) == ("counts", "none"):
+        message = (
+            "The earlier job lacks the counts or samples that these rows have, so those are not used. "
+            "To use them, send every season's rows as a new job."
+        )
+        return [Notice("amounts_unused", message)]
+    return []
 
 
 def _still_missing(

@@ -1,7 +1,7 @@
 """How a ranking did against what was since observed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -147,33 +147,35 @@ def _searched(season: Season, job: Ranked, settled: Pairs) -> Searched:
 
 def _promised(job: Ranked, season: Season, ranking: pl.DataFrame, pairs: Pairs) -> tuple[Floats, str]:
     """Each pair's chance of being found by the sampling that was done, and what that sampling was."""
-    network, later = season.network, season.later
-    if not job.is_survey or season.parts.links.checklist:
+    network, later, sheet = season.network, season.later, season.parts.links
+    if not job.is_survey or sheet.checklist:
         return ranking["score"].to_numpy(), "The scores, had every real link been found."
+    both = joined(network, later)
+    both = replace(
+        both, survey=replace(both.survey, unit=network.survey.unit if both.survey.samples else "counts")
+    )
+    # The job as the two are counted together.
+    network = replace(network, survey=replace(network.survey, unit=both.survey.unit))
+    times = Unseen.of(both).size / Unseen.of(network).size - 1
     effort, past = np.zeros((2, len(pairs)))
-    for end in ("source", "target"):
-        if later.effort(end).any():
-            # Where the job knew no effort, what each node's later effort yielded stands in for it.
-            known = network.effort(end).any()
-            more = later.effort(end) if known else _amounts(season, end, later=True)
-            before = past_effort(network, end)[0] if known else _amounts(season, end, later=False)
-            effort += (more * (later.effort(end) > 0))[getattr(pairs, end)]
-            past += before[getattr(pairs, end)]
+    stated = sheet.states_effort or sheet.effort is not season.parts.effort
+    for end in ("source", "target") if stated else ():
+        if not (given := later.effort(end)).any():
+            continue
+        if network.effort(end).any():
+            before, more = past_effort(network, end)[0], both.effort(end) - network.effort(end)
+        else:
+            # The job counts effort in samples or observations, which later rows show if none is left out.
+            before, now = (
+                past_effort(each.hiding(each.records.effort > 0), end)[0] for each in (network, both)
+            )
+            more = np.where(given > 0, now - before if times > 0 else given, 0)
+        effort += more.clip(min=0)[getattr(pairs, end)]
+        past += before[getattr(pairs, end)]
     if effort.any():
         return chance_with(
             ranking, effort / past.clip(min=1e-9)
         ), "The chances of a find with each node's effort."
-    both, times = joined(network, later), 0.0
-    if network.survey.unit == "samples" and later.survey.samples:
-        times = Unseen.of(both).size / Unseen.of(network).size - 1
-    elif network.survey.amounts == "counts" and (later.amounts > 1).any():
-        times = both.amounts.sum() / network.amounts.sum() - 1
     if times <= 0:
         return ranking["find_chance"].to_numpy(), "find_chance, which takes the effort to be as much again."
     return chance_with(ranking, times), f"The chances of a find with {times:.0%} of the job's sampling again."
-
-
-def _amounts(season: Season, end: str, later: bool) -> Floats:
-    network = season.later if later else season.network
-    amounts = network.amounts if season.network.survey.amounts == "counts" else np.ones(len(network.links))
-    return np.bincount(getattr(network.links, end), amounts, network.size) * 1.0

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
 from linkcast.arrays import Floats
 
+FEWEST = 0.01
 MOST = 0.99
 """Of the candidates, the share that may be links."""
 
@@ -22,9 +22,8 @@ class Scaling:
 
     def adding_up_to(self, outputs: Floats, links: float) -> Floats:
         """The chances at which the candidates hold this many links."""
-        links = min(links, MOST * self.weights.sum())
-        if links <= 0:
-            return np.zeros(len(outputs))
+        # A survey that looks complete still ranks its pairs.
+        links = min(max(links, FEWEST), MOST * self.weights.sum())
 
         def excess(shift: float) -> float:
             return float(self.weights @ expit(self.outputs + shift)) - links

@@ -12,7 +12,7 @@ import polars as pl
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.memo import Memo
 from linkcast.network.pairs import Pairs
-from linkcast.network.records import Records
+from linkcast.network.records import OUTSIDE, Records
 from linkcast.network.survey import Survey
 from linkcast.network.traits import Trait, of_nodes, overlaid
 from linkcast_schemas.options import End, Kind
@@ -100,15 +100,17 @@ class Network:
     @cached_property
     def incidence(self) -> tuple[Indices, Indices]:
         """Each link's place with each sample that holds it."""
-        seen, samples = self.records[self.records.is_link], max(1, len(self.survey.samples))
+        seen = self.records[self.records.is_link & (self.records.sample != OUTSIDE)]
+        samples = max(1, len(self.survey.samples))
         return np.divmod(np.unique(self.places(seen.pairs) * samples + seen.sample), samples)
 
     @cached_property
     def sightings(self) -> Floats:
-        """How often each link was seen. A sample counts once: a vole with 200 fleas is one sighting."""
+        """How often the survey saw each link. A sample counts once: a vole with 200 fleas is one sighting."""
         if self.survey.unit == "samples":
             return np.bincount(self.incidence[0], minlength=len(self.links)) * 1.0
-        return self.amounts
+        seen = self.records[self.records.is_link & (self.records.sample != OUTSIDE)]
+        return np.bincount(self.places(seen.pairs), seen.amount, len(self.links)) * 1.0
 
     @cached_property
     def genera(self) -> Indices:

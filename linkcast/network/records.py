@@ -21,6 +21,7 @@ from linkcast.network.traits import (
     stacked,
 )
 
+OUTSIDE = -1
 COLUMNS = ("layer", "amount", "sample", "time", "effort")
 
 
@@ -82,7 +83,7 @@ class Records:
     amount: Floats
     """As the file gave it, or else 1. With 0 the record says that the pair was not seen."""
     sample: Indices
-    """0 throughout without samples. Effort that belongs to none has -1."""
+    """0 without samples. OUTSIDE for effort in none, and for a link that was found outside the survey."""
     time: Floats
     """NaN where it is not known."""
     effort: Floats
@@ -100,6 +101,13 @@ class Records:
         """One record for each link."""
         layer = np.repeat(np.arange(len(layers)), [len(links) for links in layers])
         return cls.plain(Pairs.join(*layers), layer=layer)
+
+    @classmethod
+    def of_effort(cls, nodes: Indices, effort: Floats) -> Records:
+        """In no sample."""
+        return cls.plain(
+            Pairs(nodes, nodes), amount=0.0 * nodes, sample=np.full(len(nodes), OUTSIDE), effort=effort
+        )
 
     def __len__(self) -> int:
         return len(self.pairs)

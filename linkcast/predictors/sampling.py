@@ -33,7 +33,7 @@ class Sightings(View):
     """Each link as strong as the root of its sightings."""
 
     def __init__(self, network: Network, traits: TraitSpace) -> None:
-        super().__init__(network, traits, np.sqrt(network.sightings))
+        super().__init__(network, traits, np.sqrt(network.sightings.clip(min=1)))
 
     def kinship(self, side: Side) -> Floats:
         genus = self.network.genera[side.nodes]

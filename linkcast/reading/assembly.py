@@ -29,7 +29,7 @@ from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers,
 from linkcast.reading.traits.columns import chosen_columns, read_traits
 from linkcast.reading.traits.on_rows import recorded_traits
 from linkcast_schemas.errors import InputError
-from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.options import End, ReadingOptions
 from linkcast_schemas.readback import Notice, ReadBack
 
 
@@ -48,6 +48,7 @@ class Parts:
     effort: Table | None = None
     layer_labels: Sequence[str] = ()
     """Where each layer came as a source of its own."""
+    effort_of: End = "target"
 
 
 def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Reading:
@@ -122,12 +123,10 @@ def recorded(
         records, survey = replace(records, time=times), Survey(clock=clock)
     samples = rows.get_column("sample", default=pl.repeat(None, len(rows), dtype=pl.String, eager=True))
     if parts.effort is not None:
-        effort = read_effort(parts.effort, nodes, options, notices)
+        effort = read_effort(parts.effort, nodes, parts.effort_of, options, notices)
         require_same_samples(effort, links, getattr(ends, effort.end))
         last = np.full(len(effort.nodes), len(layering.labels) - 1 if layering else 0)
-        looked = Records.plain(
-            Pairs(effort.nodes, effort.nodes), amount=0.0 * last, effort=effort.amounts, layer=last
-        )
+        looked = replace(Records.of_effort(effort.nodes, effort.amounts), layer=last)
         records, samples = records.followed_by(looked), pl.concat([samples, effort.samples])
         survey = replace(survey, effort_of="target" if kind == "undirected" else effort.end)
     if samples.count():

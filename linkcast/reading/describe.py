@@ -38,7 +38,7 @@ def describe(
         sentences += _base_and_top(network)
     if layering:
         sentences.append(layering.sentence)
-    sentences += survey_sentences(network)
+    sentences += survey_sentences(network, links.amount_heading * set_aside)
     used = network.survey.amounts != "none" or network.survey.unit
     counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))
     if unused := [counted(count, noun) for count, noun in counts if count and set_aside]:

@@ -38,7 +38,10 @@ class Effort:
     """Of its links, the one that a node was looked at as."""
 
 
-def read_effort(table: Table, nodes: Nodes, options: ReadingOptions, notices: list[Notice]) -> Effort:
+def read_effort(
+    table: Table, nodes: Nodes, usual: End, options: ReadingOptions, notices: list[Notice]
+) -> Effort:
+    """`usual` is the end that it is of, unless its names or their heading show that."""
     table = without_margins(table, notices)
     if table.header is None and len(table):
         table = table.headed_by_first_row()
@@ -59,7 +62,9 @@ def read_effort(table: Table, nodes: Nodes, options: ReadingOptions, notices: li
     kept = ~names.str.to_lowercase().is_in(folded(options.ignore)).fill_null(False)
     table, names = table.keeping(kept), names.filter(kept)
     role = role_mentioned(table.heading(places[0]))
-    numbers, end = _numbered(table, names, nodes, role.side if role else None)
+    numbers, end = _numbered(
+        table, names, nodes, role.side if role else None if len(nodes.groups) == 2 else usual
+    )
     named = pl.repeat(None, len(table), dtype=pl.String, eager=True)
     if samples and options.sample_column != ("none",):
         named = as_names([without_missing(table.columns[k]) for k in samples])

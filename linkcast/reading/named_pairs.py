@@ -47,6 +47,9 @@ class NamedPairs:
     """Those with which a later file was read."""
     checklist: bool = False
     """It is a plan's sheet of pairs, filled in: no other pair was looked at."""
+    effort: Table | None = None
+    """Of a plan's sheet of nodes, those that were sampled. Unless it `states_effort`, each has 1."""
+    states_effort: bool = False
     absent: bool = False
     """No edges were given, only a list of nodes."""
 

@@ -47,7 +47,14 @@ def _parts(inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, not
         # A later table may describe any of the job's nodes, or only species that have no links yet.
         names = links.names if earlier is None else named_in(traits, [*earlier.network.names, *links.names])
         nodes = read_node_table(traits, names, options, notices)
-    return Parts(links, nodes, absences, pairs, effort, layer_labels(inputs.layers or ()))
+    return Parts(
+        links,
+        nodes,
+        absences,
+        pairs,
+        links.effort if effort is None else effort,
+        layer_labels(inputs.layers or ()),
+    )
 
 
 def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:

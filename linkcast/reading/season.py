@@ -57,7 +57,11 @@ class Season:
 
 def assemble_season(parts: Parts, earlier: Earlier, options: ReadingOptions, notices: list[Notice]) -> Season:
     known = Nodes.of(earlier.network)
-    parts = replace(parts, links=among_known(replace(parts.links, nodes=None), known))
+    parts = replace(
+        parts,
+        links=among_known(replace(parts.links, nodes=None), known),
+        effort_of=earlier.network.survey.effort_of,
+    )
     links = parts.links
     _, nodes, tables = numbered(parts, options, notices, known.groups[0].spelling)
     sides = zip(nodes.groups, known.groups, strict=True)

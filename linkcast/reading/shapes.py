@@ -48,6 +48,13 @@ def read_links(
         return files[0] if files else NamedPairs.none()
     if len({"time" in each.rows.columns for each in files}) > 1:
         raise InputError("edges: only some of the files have times. Give all of them the same columns.")
+    samples = [set(each.rows["sample"]) for each in files if "sample" in each.rows.columns]
+    if len(samples) > 1 and len(set.intersection(*samples)) > min(map(len, samples)) / 2:
+        message = (
+            "edges: the files share their samples' names, and a name was taken as one sample. "
+            "If each file numbers its own, rename them."
+        )
+        notices.append(Notice("samples_shared", message))
     return _pooled(files, "edges", earlier)
 
 
@@ -112,16 +119,20 @@ def _read(
     if isinstance(opened, Graph):
         fields = options.model_copy(update={"predict": "pooled"}) if earlier else options
         links = _from_graph(opened, fields, notices) if len(opened.links) else None
-    elif earlier and (sheet := filled_in(without_margins(opened, []), earlier.network.names)):
-        table, checklist = sheet
-        plain = ReadingOptions(predict="pooled")
-        links = replace(read_edge_list(table, plain, notices), checklist=checklist) if len(table) else None
+    elif earlier and (
+        sheet := filled_in(without_margins(opened, []), earlier.network.names, options.weight_column)
+    ):
+        plain = ReadingOptions(predict="pooled", weight_column=None if sheet.effort else "found")
+        links = read_edge_list(sheet.links, plain, notices) if len(sheet.links) else NamedPairs.none()
+        links = replace(
+            links, checklist=not sheet.effort, effort=sheet.effort, states_effort=sheet.states_effort
+        )
     else:
         table = without_margins(opened, notices)
         fields = for_table(table, options, earlier, notices) if earlier and field == "edges" else options
         links = _from_table(table, fields, earlier, notices)
     if links and options.amounts == "counts":
-        require_counts(links)
+        require_counts(links, inherited=earlier is not None)
     return (
         replace(lined_up(links, earlier.network, options, notices), fields=fields)
         if links and earlier

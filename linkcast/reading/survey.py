@@ -16,6 +16,7 @@ from linkcast_schemas.options import Amounts, ReadingOptions
 from linkcast_schemas.readback import Notice
 
 COUNT = r"\b(count|n|no|num|number|visit|observation|sighting|individual|record|time|freq|frequency)s?\b"
+NUMBERING = r"(visit|observation|interaction|link|connection)( (no|num|number))?"
 STRENGTH = r"strength|flow|flux|prevalence|mass|percent|proportion|fraction|share|reads|confidence|\brate"
 FEWEST_SAMPLES = 3
 FEWEST_REPEATED = 3
@@ -25,7 +26,12 @@ HIGHEST_CODE = 5
 MIRRORED = 0.8
 
 
-def require_counts(links: NamedPairs) -> None:
+def require_counts(links: NamedPairs, inherited: bool = False) -> None:
+    if inherited and re.search(STRENGTH, _heading(links)):
+        raise links.table.fault(
+            f"the job has counts, and {quoted(links.amount_heading)} does not sound like one. If it is, head "
+            "it count. If not, add weight_column=none"
+        )
     amounts = links.rows["amount"]
     if len(odd := ((amounts != amounts.round()) | (amounts > 1e12)).arg_true()):
         raise links.table.fault(
@@ -41,6 +47,13 @@ def with_amounts(
     valued = bool((network.records.amount[network.records.is_link] != 1).any())
     if options.amounts:
         amounts = options.amounts
+    elif valued and re.fullmatch(NUMBERING, _heading(links)) and not options.weight_column:
+        message = (
+            f"{links.label}: {quoted(links.amount_heading)} may number the rows or the rounds, so it was not "
+            "taken as an amount. If it is the times that each link was seen, add amounts=counts"
+        )
+        notices.append(Notice("not_counts", message))
+        amounts = "none"
     elif valued:
         amounts = _judged(network, links, notices)
     else:
@@ -123,15 +136,16 @@ def said_once(network: Network) -> Network:
     return network.hiding(seen & np.where(forwards, (one < other)[place], (other <= one)[place]))
 
 
-def survey_sentences(network: Network) -> list[str]:
+def survey_sentences(network: Network, heading: str) -> list[str]:
+    amounts = f"The amounts under {quoted(heading)}" if heading else "The amounts"
     survey, sentences = network.survey, []
     within = f" in {counted(network.sample_count, 'sample')}" if survey.samples else ""
     if survey.amounts == "counts":
         sentences.append(
-            f"The amounts are counts: {counted(int(network.amounts.sum()), 'observation')}{within}."
+            f"{amounts} are counts: {counted(int(network.amounts.sum()), 'observation')}{within}."
         )
     elif survey.amounts == "strengths":
-        sentences.append(f"The amounts are strengths{within}, and say nothing of effort.")
+        sentences.append(f"{amounts} are strengths{within}, and say nothing of effort.")
     elif within:
         sentences.append(f"The rows are{within}.")
     if survey.unit:

@@ -41,7 +41,8 @@ def how_complete(survey: Completeness) -> Finding:
     else:
         detail += "Hardly any should involve a species not yet seen."
     detail += " Another year or place brings more new species than that."
-    answer = f"At most {np.ceil(100 * (1 - survey.missing_fraction)):.0f}% of its links were seen"
+    seen = np.ceil(100 * (1 - survey.missing_fraction))
+    answer = f"At most {seen:.0f}% of its links were seen" if seen < 100 else "It shows no sign of more links"
     return Finding("How complete is the survey?", answer, detail)
 
 

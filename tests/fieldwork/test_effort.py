@@ -125,6 +125,40 @@ def test_the_sheet_of_pairs_comes_back(heading, found):
     assert len(job.after(back, zeros="absences").network.absences) == 2
 
 
+def with_columns(plan, **columns):
+    return plan.table().with_columns(pl.Series(name, cells, pl.String) for name, cells in columns.items())
+
+
+def test_the_answers_are_not_taken_from_another_column():
+    job, yes, some = Job(), ["yes"] * 3, ["yes", "no", "no"]
+    plan = job.plan(budget=3)
+    assert job.verify(with_columns(plan, looked=yes, confirmed=some)).new_links == 1
+    assert job.verify(with_columns(plan, found=["3", None, None], site=["1"] * 3)).new_links == 1
+    assert job.verify(with_columns(plan, a=yes, b=some), weight_column="b").new_links == 1
+    assert job.verify(with_columns(plan, site=["1"] * 3), weight_column="none").new_links == 3
+    for sheet_of, says in [
+        (with_columns(plan, a=yes, b=some), "cannot tell which"),
+        (with_columns(plan, site=["1"] * 3), "cannot tell which"),
+        (with_columns(plan, gefunden=["ja", "nein", "ja"]).drop("found"), "'ja'"),
+        (plan.table().rename({"found": "confirmed"}), "nothing is written"),
+    ]:
+        with pytest.raises(InputError, match=says):
+            job.verify(sheet_of)
+
+
+@pytest.mark.parametrize("galls", [GALLS, None])
+def test_a_sheet_of_nodes_brings_its_nodes_and_their_effort(galls):
+    job = survey(galls)
+    plan = job.plan(effort=20, side="source")
+    hosts = plan.items["consumer"].to_list()
+    back = with_columns(plan, found=[{"b": "W", "a": "none"}.get(host) for host in hosts], by=["Ann"] * 3)
+    report = job.verify(back.select("by", pl.exclude("by")))
+    promised = plan.items.filter(pl.col("consumer") != "c")["expected_links"].sum()
+    assert (report.searched_pairs, report.new_links) == (4, 1)
+    assert 4 * report.expected_precision_at["4"] == pytest.approx(promised)
+    assert job.after(back).network.effort("source")[:3].tolist() == ([120, 30, 20] if galls else [0, 0, 0])
+
+
 def test_beside_a_no_a_blank_was_not_looked_at():
     job = Job()
     assert job.verify(returned(job.plan(budget=4), ["yes", "no", None, None])).searched_pairs == 2
@@ -144,7 +178,8 @@ def test_the_sheet_of_nodes_comes_back(side, new):
     [
         ("pair", [None, None], "nothing is written"),
         ("pair", ["yes", "maybe"], "row 3: 'maybe'"),
-        ("consumer", [None, None], "Write the partners"),
+        ("consumer", [None, None], "write the partners"),
+        ("consumer", [None, "2"], "row 3: '2' does not say which"),
         ("consumer", [None, "x"], "row 3: 'x' does not say which"),
     ],
 )

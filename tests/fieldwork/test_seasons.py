@@ -10,6 +10,7 @@ import pytest
 import linkcast
 from linkcast import InputError, Options
 from linkcast.analysis import analyse
+from linkcast.completeness import completeness
 from linkcast.fieldwork.update import updated
 from linkcast.reading import Inputs, read
 from linkcast.synthetic.example import example_survey, example_web
@@ -96,6 +97,20 @@ def test_next_summer_is_not_last_summer():
     assert job.after(more).network.labels == job.network.labels
 
 
+def test_several_years_of_seasons_may_come_at_once():
+    job = Job(quarters(1, 3), time_column="Season")
+    after = job.after(quarters(4, 8))
+    assert [links for _, links in layers(after)] == [
+        links for _, links in layers(Job(quarters(1, 11), period="season").reading)
+    ]
+    assert layers(job.after(quarters(1, 11))) == layers(after)
+
+
+def test_dates_under_another_heading_are_still_the_times():
+    job, later = Job(quarters(0, 8), period="season"), quarters(8, 4).drop("Season")
+    assert layers(job.after(later.rename({"date": "collected"}))) == layers(job.after(later))
+
+
 def test_without_the_jobs_dates_a_season_that_comes_again_is_refused():
     with pytest.raises(InputError, match="no dates to show"):
         Job(quarters(1, 3).drop("date"), time_column="Season").after(quarters(6, 1))
@@ -139,11 +154,115 @@ def test_counts_add_up_and_are_never_counted_twice():
         Job(pl.concat([first, second])).after(second)
 
 
-def test_a_plain_list_of_all_links_loses_no_count():
-    links = pl.concat([FIRST, SECOND])["resource", "consumer"].unique()
-    job = Job(FIRST)
-    after = job.after(links).network
-    assert after.amounts.sum() == job.network.amounts.sum() + len(links) - len(job.network.links)
+def numbered(survey):
+    return survey.with_columns(pl.col("sample").str.slice(1))
+
+
+def summed(*surveys):
+    return pl.concat(surveys).group_by("resource", "consumer").agg(pl.sum("count"))
+
+
+def continued(job, *files, **fields):
+    job.reading = job.after(*files, **fields)
+    return job
+
+
+def test_a_season_that_is_sent_twice_counts_once():
+    job = continued(Job(numbered(FIRST)), numbered(SECOND))
+    assert (
+        sightings(job.after(numbered(SECOND)))
+        == sightings(job.after(numbered(FIRST)))
+        == sightings(job.reading)
+    )
+    assert sightings(job.after(numbered(pl.concat([FIRST, SECOND]))))[1] == sightings(job.reading)[1]
+    with pytest.raises(InputError, match="hold these rows already"):
+        Job(FIRST).after(numbered(FIRST))
+
+
+def test_the_whole_survey_counts_once_and_loses_no_link_that_it_leaves_out():
+    corrected = (
+        summed(FIRST, SECOND)
+        .sort("count", "resource", "consumer")
+        .join(summed(FIRST).sort(pl.all())[:1], ["resource", "consumer"], "anti")
+    )
+    after, left_out = Job(summed(FIRST)).after(corrected).network, summed(FIRST).sort(pl.all())["count"][0]
+    assert (len(after.links), after.amounts.sum()) == (
+        len(corrected) + 1,
+        corrected["count"].sum() + left_out,
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"time_column": "year"}], ids=str)
+def test_a_year_that_is_sent_again_counts_once(options):
+    years = [summed(each).with_columns(year=2020 + k) for k, each in enumerate((FIRST, SECOND, FIRST[::2]))]
+    after = Job(pl.concat(years[:2]), **options).after(pl.concat(years[1:])).network
+    assert after.amounts.tolist() == Job(pl.concat(years), **options).network.amounts.tolist()
+
+
+@pytest.mark.parametrize("later", [summed(SECOND), summed(FIRST, SECOND)], ids=["new rows", "whole survey"])
+def test_counts_without_samples_go_on_as_counts(later):
+    assert sightings(Job(FIRST).after(later)) == sightings(Job(summed(FIRST, SECOND)).reading)
+
+
+NEW = SECOND.join(FIRST, ["resource", "consumer"], "anti")
+
+
+@pytest.mark.parametrize("first", [FIRST, summed(FIRST)], ids=["samples", "counts"])
+@pytest.mark.parametrize(
+    "later",
+    [NEW, NEW["resource", "consumer"], summed(FIRST, SECOND).drop("count")],
+    ids=["new", "plain", "all"],
+)
+def test_links_that_were_sought_make_a_survey_more_complete(first, later):
+    job = Job(first)
+    before, after = (completeness(each.network) for each in (job.reading, job.after(later)))
+    assert (after.links - before.links, after.seen_once, after.size) == (38, before.seen_once, before.size)
+    assert after.unseen_links == pytest.approx(before.unseen_links**2 / (before.unseen_links + 38))
+    assert analyse(job.after(later), Options(folds=2)).roc_auc > 0.7
+
+
+def test_reads_are_not_added_to_counts():
+    with pytest.raises(InputError, match="the job has counts"):
+        Job(FIRST).after(SECOND.rename({"count": "reads"}))
+
+
+@pytest.mark.parametrize("effort", [False, True])
+def test_the_whole_survey_is_verified_as_its_news_are(effort):
+    both = pl.concat([FIRST, SECOND])
+    job = Job(FIRST, effort=stomachs(FIRST) if effort else None)
+    whole, news = (job.verify(each, effort=stomachs(each) if effort else None) for each in (both, SECOND))
+    assert whole.expected_precision_at == pytest.approx(news.expected_precision_at)
+    searched = job.ranked.links.filter(pl.col("target").is_in(SECOND["consumer"].implode()) | (not effort))
+    assert news.expected_precision_at["10"] == pytest.approx(searched["find_chance"][:10].mean())
+
+
+def totals(survey):
+    return stomachs(survey).group_by("consumer").agg(pl.sum("effort"))
+
+
+@pytest.mark.parametrize("table", [totals, lambda survey: stomachs(survey)], ids=["totals", "by sample"])
+def test_effort_counts_once_however_it_is_sent(table):
+    both, job = pl.concat([FIRST, SECOND]), Job(FIRST, effort=table(FIRST))
+    sent = [(SECOND, table(SECOND)), (both, table(both)), (both, None)]
+    sent += [(both, table(SECOND))] if table is totals else [(SECOND, table(both))]
+    for rows, effort in sent:
+        after = job.after(rows, effort=effort).network
+        assert (after.effort("target").sum(), after.sample_count) == (
+            pytest.approx(444, abs=0 if effort is not None else 25),
+            444,
+        )
+    again = job.after(effort=table(FIRST)).network
+    assert (again.effort("target").sum(), again.sample_count) == (222, 222)
+
+
+def test_later_effort_is_of_the_jobs_side():
+    effort = FIRST.select("resource", effort=1).unique()
+    job = Job(FIRST, effort=effort)
+    assert (
+        job.after(SECOND, effort=effort.rename({"resource": "species"})).network.effort("source").max() == 2
+    )
+    with pytest.raises(InputError, match="do not add up"):
+        job.after(SECOND, effort=totals(SECOND))
 
 
 def stomachs(survey):

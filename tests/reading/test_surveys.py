@@ -40,6 +40,11 @@ def reading(edges, effort=None, **options):
         (table(weight=COUNTS), "counts", "counts"),
         (table(present=[1] * 20, visits=COUNTS), "counts", "counts"),
         (table(count=COUNTS).pivot("visitor", index="plant").fill_null(0), "counts", "counts"),
+        (table(visit=[1, 2, 3, 8] * 5), "none", None),
+        (table(count=COUNTS, confirmed=["yes", "no"] * 10), "counts", "counts"),
+        (table(count=COUNTS, reads=[0, 70] * 10), "counts", "counts"),
+        (table(confirmed=["yes", "probable"] * 10), "none", None),
+        (table(found=["2019", "2020/21"] * 10), "none", None),
         (table(count=[1] * 20), "none", None),
         (table(count=[2] + [1] * 19), "counts", None),
         (table(count=[count + 1 for count in COUNTS]), "strengths", None),
@@ -64,9 +69,14 @@ def test_the_read_back_states_what_was_used():
     said = reading(SHEET, "host,effort\np0,10\np1,2.5\n").readback
     assert (said.samples, said.nodes_with_effort, said.effort_of, said.warnings) == (4, 2, "source", ())
     assert said.summary.endswith(
-        "The amounts are counts: 180 observations in 4 samples. Seen in only one sample: 12 links. "
-        "Effort of 12.5 in all, on 2 nodes."
+        "The amounts under 'count' are counts: 180 observations in 4 samples. "
+        "Seen in only one sample: 12 links. Effort of 12.5 in all, on 2 nodes."
     )
+
+
+@pytest.mark.parametrize("other", ["visit", "weight", "n", "observation no"])
+def test_a_count_wins_over_other_numbers(other):
+    assert reading(table(**{other: [1, 2, 3, 8] * 5}, count=COUNTS)).network.amounts.sum() == sum(COUNTS)
 
 
 def test_doubtful_whole_numbers_say_how_to_have_them_counted():
@@ -177,7 +187,8 @@ def test_in_a_food_web_the_heading_says_whose_effort_it_is(heading, end):
 def test_two_files_are_pooled():
     head, *rows = SHEET.splitlines(keepends=True)
     parts = [file(head + "".join(part)) for part in (rows[:9], rows[9:])]
-    assert reading(parts).readback == reading(SHEET).readback
+    assert reading(parts).readback.summary == reading(SHEET).readback.summary
+    assert [warning.code for warning in reading(parts).readback.warnings] == ["samples_shared"]
     with pytest.raises(InputError, match="Send it once"):
         reading([parts[0], parts[0]])
 

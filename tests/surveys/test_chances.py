@@ -103,8 +103,17 @@ def test_a_given_missing_fraction_scales_scores_and_caps_what_can_be_found():
 def test_a_survey_that_saw_everything_often_promises_nothing():
     survey = drawn(0)[1].group_by("source", "target").agg(pl.sum("count") + 5)
     result = linkcast.predict(survey, amounts="counts", folds=0)
-    assert (result.holdout, result.links["find_chance"].sum(), result.missing_fraction) == ("links", 0, 0)
+    assert (result.holdout, result.missing_fraction) == ("links", 0)
+    assert 0 < result.links["find_chance"][99] < result.links["find_chance"][0] < 0.01
     assert result.verdict[0].answer == "Probably none"
+
+
+def test_samples_that_are_all_alike_are_tested_by_their_links():
+    links = drawn(0)[1]["source", "target"].unique()
+    assert (
+        linkcast.predict(links.join(pl.DataFrame({"sample": [1, 2, 3]}), how="cross"), folds=0).holdout
+        == "links"
+    )
 
 
 def test_the_paper_hides_links_and_promises_nothing():

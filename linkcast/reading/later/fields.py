@@ -1,5 +1,6 @@
 """The job's fields that still hold for a later file."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,9 @@ from linkcast.network import Network
 from linkcast.reading.links.matrix_layout import find_matrix
 from linkcast.reading.margins import MARGIN_ROWS
 from linkcast.reading.roles import names_both_ends
-from linkcast.reading.table import Table, places_named
+from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.columns import asks_for_time, heads_times
+from linkcast.reading.time.dates import DATE
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -65,6 +67,18 @@ def for_table(table: Table, given: ReadingOptions, earlier: Earlier, notices: li
     timed = bool(network.labels) and (
         network.survey.clock in ("dates", "numbers") or not earlier.is_cut_evenly
     )
+    if timed and (network.survey.clock == "dates" or before.period) and not given.time_column:
+        # Dates under another heading are still the rows' times.
+        dates = [top[0][k] for k, column in enumerate(table.columns) if top and all_match(column[1:], DATE)]
+        found = has(*before.time_column) if before.time_column else any(map(heads_times, cells))
+        if (
+            len(dates) == 1
+            and dates[0]
+            and not found
+            and not re.fullmatch(DATE, dates[0])
+            and (before.period or earlier.is_cut_evenly)
+        ):
+            before = before.model_copy(update={"time_column": (dates[0],)})
     same_times = has(*before.time_column) and (timed or not network.labels)
     dated = (
         timed and same_times and bool(before.time_column or given.time_column or any(map(heads_times, cells)))

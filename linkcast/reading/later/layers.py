@@ -14,7 +14,7 @@ from linkcast.reading.inputs import require_within
 from linkcast.reading.later.fields import Earlier
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.time.dates import moment_label, period_label, period_numbers
+from linkcast.reading.time.dates import DAY, moment_label, period_label, period_numbers
 from linkcast.reading.time.layers import MOST_AS_THEY_STAND, Layering, layer_rows, row_times
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS, ReadingOptions
@@ -22,6 +22,7 @@ from linkcast_schemas.readback import Notice
 
 NEARLY_ALL = 0.9
 FEW_LINKS = 5
+HALF_A_YEAR = 182 * DAY
 
 
 def later_layers(
@@ -70,7 +71,7 @@ def _by_time(links: NamedPairs, earlier: Earlier, given: ReadingOptions, notices
     ):
         # Cut into equal parts, these times would no longer match the job's layers.
         options = options.model_copy(update={"layer_count": count})
-    own = layer_rows(rows, links.time_heading, options, notices)
+    own = _recurring_labels(rows, network, options) or layer_rows(rows, links.time_heading, options, notices)
     timed = own.times is not None and own.clock == network.survey.clock != "labels"
     labels, places = list(network.labels), [0]
     if options.period and timed and own.times is not None:
@@ -84,7 +85,7 @@ def _by_time(links: NamedPairs, earlier: Earlier, given: ReadingOptions, notices
             and own.times is not None
             and not (options.period and options.period == earlier.options.period)
         ):
-            label = _by_its_times(label, own.times[own.layer_of == number], links, network)
+            label = _by_its_times(label, own.times[own.layer_of == number], links, network, labels)
         elif label not in labels and _plainly_before(label, network.labels[-1]):
             raise _out_of_order(links, label, network)
         elif (
@@ -105,6 +106,21 @@ def _by_time(links: NamedPairs, earlier: Earlier, given: ReadingOptions, notices
     )
 
 
+def _recurring_labels(rows: pl.DataFrame, network: Network, options: ReadingOptions) -> Layering | None:
+    """A layer for each run of dates, if a label such as Summer comes in more than one year."""
+    if options.period or "date" not in rows.columns or network.survey.clock != "dates":
+        return None
+    times, clock = row_times(rows["date"], options)
+    order = np.argsort(times, kind="stable")
+    runs = rows["time"].gather(order).rle_id().to_numpy().astype(np.int64)
+    starts = order[np.unique(runs, return_index=True)[1]]
+    labels = pl.DataFrame({"label": rows["time"].gather(starts), "start": times[starts]})
+    gaps = labels.select(pl.col("start").diff().over("label")).to_series().drop_nulls()
+    if clock != "dates" or not len(gaps) or (gaps < HALF_A_YEAR).any():
+        return None
+    return Layering(labels["label"].to_list(), runs[np.argsort(order)], "", times=times, clock=clock)
+
+
 def _spans(network: Network) -> tuple[Floats, Floats]:
     """The first and the last time of each layer; infinite where it has none."""
     first, last = np.full(len(network.labels), np.inf), np.full(len(network.labels), -np.inf)
@@ -113,7 +129,7 @@ def _spans(network: Network) -> tuple[Floats, Floats]:
     return first, last
 
 
-def _by_its_times(label: str, times: Floats, links: NamedPairs, network: Network) -> str:
+def _by_its_times(label: str, times: Floats, links: NamedPairs, network: Network, taken: list[str]) -> str:
     """The job's layer of that label if the times are close to its own, and otherwise a new one."""
     first, last = _spans(network)
     if not len(times):
@@ -128,7 +144,7 @@ def _by_its_times(label: str, times: Floats, links: NamedPairs, network: Network
     if times.min() <= last.max():
         raise _out_of_order(links, label, network)
     start = moment_label(times.min())[:10] if network.survey.clock == "dates" else f"{times.min():g}"
-    return f"{label} ({start})" if namesakes else label
+    return f"{label} ({start})" if label in taken else label
 
 
 def _in_even_layers(links: NamedPairs, times: Floats, network: Network, options: ReadingOptions) -> Layering:

@@ -16,13 +16,15 @@ from linkcast_schemas.readback import Notice
 WEIGHT_WORDS = frozenset(
     {"weight", "count", "freq", "frequency", "n", "visit", "strength", "flow", "flux", "value"}
     | {"link", "linked", "interaction", "present", "presence", "observed", "observation"}
-    | {"connection", "prevalence", "sighting", "reads", "found", "confirmed"}
+    | {"connection", "prevalence"}
 )
+FOUND = frozenset({"found", "confirmed", "seen"})
+COUNTS = r"\b(counts?|visits|observations|sightings|interactions|freq|frequency)\b"
 FILLER_WORDS = frozenset({"feeding", "trophic", "edge", "number", "num", "no", "of", "total", "is", "has"})
 AMOUNT = r"(?i)abund|visit|individuals|fraction|proportion|percent|occurrence|contacts|records"
 TICKS = ("x", "+", "\u2713", "\u2714", "\u221a", "\u00d7")
-ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present", "found", *TICKS), "1")
-ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "absent", "not found"), "0")
+ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present", "found", "seen", *TICKS), "1")
+ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "absent", "not found", "not seen"), "0")
 
 
 def heads_weights(heading: str) -> bool:
@@ -69,9 +71,22 @@ def weight_columns(table: Table, others: list[int], options: ReadingOptions) -> 
             else [table.place_of(options.weight_column, "weight_column")]
         )
     places = [k for k in others if heads_weights(table.heading(k)) and as_amounts(table.columns[k]).count()]
+    places = places or [k for k in others if _plainly_amounts(table.heading(k), table.columns[k])][:1]
     if not places:
         _refuse_unexplained_answers(table, others)
     return places
+
+
+def _plainly_amounts(heading: str, cells: pl.Series) -> bool:
+    """Such a heading may as well stand over dates, names or degrees of belief."""
+    said, filled = words(heading), without_missing(cells).drop_nulls()
+    amounts = as_amounts(filled)
+    if not len(filled) or amounts.has_nulls() or (amounts < 0).any():
+        return False
+    answers = amounts.is_in([0.0, 1.0]).all() and (
+        len(filled) == len(cells) or filled.str.to_lowercase().is_in(TICKS).all()
+    )
+    return said in (("reads",), ("sightings",)) or (said in (("found",), ("confirmed",)) and answers)
 
 
 def row_amounts(table: Table, weights: list[int], missing: Sequence[str], notices: list[Notice]) -> pl.Series:
@@ -89,8 +104,13 @@ def row_amounts(table: Table, weights: list[int], missing: Sequence[str], notice
                 "Choose one as weight_column.",
                 (other != observed).arg_true()[0],
             )
-    # Beside a count, a yes or no says nothing more.
-    return next((column for column in columns if not column.drop_nulls().is_in([0.0, 1.0]).all()), columns[0])
+
+    def merit(column: pl.Series) -> tuple[bool, bool, bool]:
+        """Beside a count, a yes or no says nothing more, and `visit` may be a round."""
+        said = " ".join(words(column.name))
+        return not column.drop_nulls().is_in([0.0, 1.0]).all(), bool(re.search(COUNTS, said)), said == "n"
+
+    return max(columns, key=merit)
 
 
 def as_amounts(cells: pl.Series) -> pl.Series:

@@ -1,75 +1,101 @@
 """The sheet of a sampling plan, as it comes back from the field."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.reading.links.amounts import ANSWERS, as_amounts
-from linkcast.reading.numbers import without_missing
-from linkcast.reading.phrases import quoted
+from linkcast.reading.links.amounts import ANSWERS, FOUND, as_amounts, heads_weights
+from linkcast.reading.numbers import NUMBER, without_missing
+from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.roles import role_of
-from linkcast.reading.table import Table
+from linkcast.reading.table import Table, words
 
 OF_PAIRS = frozenset({"rank", "source", "target", "score"})
 OF_NODES = frozenset({"priority", "expected_links", "likely"})
 OWN = OF_PAIRS | OF_NODES | {"find_chance", "seen_before", "not_observed", "effort"}
 SCORE = r"\s*\([0-9.,e-]+\)$"
+NOTHING = ["", "no", "none", "nothing", "0", "-"]
 
 
-def filled_in(table: Table, nodes: Sequence[str]) -> tuple[Table, bool] | None:
-    """Its pairs and what was found of each, and whether it is a plan of pairs. None for any other table."""
+@dataclass(frozen=True, eq=False)
+class FilledIn:
+    links: Table
+    effort: Table | None = None
+    """Of a sheet of nodes: those that were sampled, with their effort or else 1."""
+    states_effort: bool = False
+
+
+def filled_in(table: Table, nodes: Sequence[str], answers: str | None) -> FilledIn | None:
+    """None for any other table. `answers` names the column that says what was found."""
     header = [cell.lower() for cell in table.header or (table.row(0) if len(table) else ())]
-    if not (OF_PAIRS.issubset(header) or OF_NODES.issubset(header)):
+    if not (OF_PAIRS.issubset(header) or OF_NODES.issubset(header)) or answers == "none":
         return None
     table = table if table.header else table.headed_by_first_row()
-    if OF_NODES.issubset(header):
-        return _partners(table, header, nodes), False
     added = [k for k, heading in enumerate(header) if heading not in OWN]
-    answers = [k for k in added if table.columns[k].str.to_lowercase().is_in([*ANSWERS, "0", "1"]).any()]
-    answers = answers or [k for k in added if header[k] == "found" and table.columns[k].count()]
-    if not answers and "found" in header:
-        raise table.fault(
-            "nothing is written under 'found'. Write yes or no for each pair that was looked for. "
-            "If every row is a link, remove that column."
-        )
-    if not answers:
+    if OF_NODES.issubset(header):
+        return _partners(table, header, added, nodes)
+    if not added:
         return None
-    place = next((k for k in answers if header[k] == "found"), answers[0])
+    place = table.place_of(answers, "weight_column") if answers else _answers(table, header, added)
     cells = without_missing(table.columns[place])
-    # Beside a no, a blank is a pair that nobody got to. Beside ticks alone, it is one that was not found.
+    # Beside a no, a blank is a pair that nobody got to. Otherwise it is one that was not found.
     answered = cells.is_not_null() | (not (as_amounts(cells) == 0).any())
-    pairs = table.selecting([header.index("source"), header.index("target")])
+    pairs = table.selecting([header.index("source"), header.index("target"), place])
     sheet = replace(
-        pairs,
-        columns=(*pairs.columns, cells.fill_null("no")),
-        column_numbers=(*pairs.column_numbers, table.column_numbers[place]),
-        header=("source", "target", "found"),
+        pairs, columns=(*pairs.columns[:2], cells.fill_null("no")), header=("source", "target", "found")
     )
-    return sheet.keeping(answered), True
+    return FilledIn(sheet.keeping(answered))
 
 
-def _partners(table: Table, header: list[str], nodes: Sequence[str]) -> Table:
+def _answers(table: Table, header: list[str], added: list[int]) -> int:
+    filled = [place for place in added if table.columns[place].count()]
+    if not filled:
+        raise table.fault(
+            f"nothing is written under {quoted(header[added[0]])}. Write yes or no for each pair that was "
+            "looked for. If every row is a link, add weight_column=none"
+        )
+    called = [k for k in filled if FOUND & set(words(header[k])) or heads_weights(header[k])]
+    places = [k for k in filled if header[k] == "found"] or called or ([] if "found" in header else filled)
+    if len(places) != 1:
+        raise table.fault(
+            f"cannot tell which of {listed(map(table.heading, filled))} says what was found. Name it as "
+            "weight_column or, if every row is a link, add weight_column=none"
+        )
+    return places[0]
+
+
+def _partners(table: Table, header: list[str], added: list[int], nodes: Sequence[str]) -> FilledIn:
     """Each node with the names that were written beside it."""
     if "found" not in header or not table.columns[header.index("found")].count():
         raise table.fault(
-            "this is a plan. Write the partners that were seen under 'found', with ; between them."
+            "this is a plan. Under 'found', write the partners that were seen, with ; between them, or none."
         )
-    node = header.index("priority") + 1
-    found = (
-        pl.DataFrame({"row": range(len(table)), "name": table.columns[header.index("found")].str.split(";")})
-        .explode("name")
-        .with_columns(pl.col("name").str.replace(SCORE, "").str.strip_chars())
-        .filter(~pl.col("name").str.to_lowercase().is_in(["", "no", "none", "nothing", "0", "-", "na"]))
+    place = header.index("found")
+    table, names = table.keeping(table.columns[place].is_not_null()), pl.Series(nodes).implode()
+    node = max(
+        (k for k in added if k != place), key=lambda k: table.columns[k].is_in(names).sum(), default=place
     )
-    if len(
-        ticks := found.filter(
-            pl.col("name").str.to_lowercase().is_in(list(ANSWERS)) & ~pl.col("name").is_in(nodes)
+    if node == place or not table.columns[node].is_in(names).any():
+        raise table.fault(
+            "this is a plan, but no column names the job's nodes. Keep the one that it came with."
         )
-    ):
+    name = pl.col("name")
+    found = (
+        pl.DataFrame({"row": range(len(table)), "name": table.columns[place].str.split(";")})
+        .explode("name")
+        .with_columns(name.str.replace(SCORE, "").str.strip_chars())
+        .filter(name.is_in(names) | ~name.str.to_lowercase().is_in(NOTHING))
+    )
+    no_name = name.str.to_lowercase().is_in(list(ANSWERS)) | name.str.contains(f"^{NUMBER}$")
+    if len(ticks := found.filter(no_name & ~name.is_in(names))):
         message = f"{quoted(ticks['name'][0])} does not say which partners were found. Write their names."
         raise table.fault(message, ticks["row"][0])
     role = role_of(header[node])
     ends = ("source", "target") if role and role.side == "source" else ("target", "source")
-    rows = table.taking(found["row"].to_list()).selecting([node, header.index("found")])
-    return replace(rows, columns=(rows.columns[0], found["name"]), header=ends)
+    rows, stated = table.taking(found["row"].to_list()).selecting([node, place]), "effort" in header
+    spent = table.columns[header.index("effort")] if stated else pl.repeat("1", len(table), eager=True)
+    effort = replace(
+        table.selecting([node, place]), columns=(table.columns[node], spent), header=(ends[0], "effort")
+    )
+    return FilledIn(replace(rows, columns=(rows.columns[0], found["name"]), header=ends), effort, stated)
