@@ -5,12 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from linkcast.arrays import Flags, Indices
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
+from linkcast.network.design import sampled_ends
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import OUTSIDE
 from linkcast_schemas.errors import InputError
@@ -62,12 +65,24 @@ class SomeConsumers(Holdout):
 
 
 class Samples(Holdout):
-    name, even, as_sampled = "samples", True, True
+    name, as_sampled = "samples", True
+
+    def __init__(self, of_chosen_nodes: bool) -> None:
+        self.even = not of_chosen_nodes
 
     def hide(self, network: Network, parts: int, rng: np.random.Generator) -> Iterator[Flags]:
         sample = network.records.sample
         samples = rng.permutation(np.unique(sample[sample >= 0]))
-        for part in np.array_split(samples, min(parts, len(samples))):
+        parts = min(parts, len(samples))
+        dealt = np.array_split(samples, parts)
+        if design := sampled_ends(network):
+            # Each node's samples are dealt round, or a model would learn that few left means many hidden.
+            seen, is_source = design
+            node = np.full(samples.max() + 1, network.size)
+            node[seen.sample] = np.where(is_source, seen.pairs.source, seen.pairs.target)
+            samples = samples[np.argsort(rng.permutation(network.size + 1)[node[samples]], kind="stable")]
+            dealt = [samples[part::parts] for part in range(parts)]
+        for part in dealt:
             yield np.isin(sample, part)
 
 
@@ -149,7 +164,8 @@ def holdout_for(network: Network, holdout: Holdout | str | None) -> Holdout:
     fitting: list[Holdout] = [LastLayer()]
     if not network.is_forecast:
         fits = {
-            Samples(): survey.unit == "samples" and network.sample_count > 1,
+            Samples(survey.unit == "samples" and sampled_ends(network) is not None): survey.unit == "samples"
+            and network.sample_count > 1,
             Counts(): survey.amounts == "counts" and not network.labels,
             LatestRecords(): not network.labels and len(times) > 0 and np.ptp(times) > 0,
         }
@@ -176,7 +192,15 @@ class Split:
     """The pairs to find them among."""
 
     @classmethod
-    def of(cls, network: Network, hidden: Flags | Indices) -> Split:
+    def of(cls, network: Network, given: ArrayLike) -> Split:
+        hidden: NDArray[Any] = np.asarray(given)
+        counts = hidden.dtype.kind in "iu"
+        if hidden.shape != network.records.amount.shape or not (
+            hidden.dtype == bool or (counts and ((hidden >= 0) & (hidden <= network.records.amount)).all())
+        ):
+            raise TypeError(
+                "A holdout must give a flag for each record, or a whole part of each one's amount."
+            )
         visible = network.hiding(hidden)
         if network.is_forecast:
             visible = visible.until(len(network.labels) - 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,7 @@ from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import step
 from linkcast.ranking import BLOCK, best_pairs, named_pairs, numbered_pairs
 from linkcast.references import on_shared_traits, terms_of, without_copies
+from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Member, Options
 from linkcast_schemas.options import Method as MethodName
 from linkcast_schemas.results import Meaning
@@ -104,6 +105,8 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     def rank(self, top: int | None = 1_000_000) -> pl.DataFrame:
         """The best candidates, now described by every record, with their `score` and any `find_chance`."""
         check_is_fitted(self)
+        if top is not None and top < 1:
+            raise InputError(f"top={top}: give 1 or more, or None for every pair.")
         with threads(self.n_jobs):
             pairs, outputs, _ = best_pairs(
                 self.features_, lambda values: (self.output(values), values[:0]), top
@@ -130,7 +133,8 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     @property
     def options(self) -> Options:
         """The parameters that a job has too, checked as a job's are."""
-        return Options.parse({name: getattr(self, name) for name in AS_IN_A_JOB})
+        seed = {} if self.random_state is None else {"seed": self.random_state}
+        return Options.parse({name: getattr(self, name) for name in AS_IN_A_JOB} | seed)
 
     def ablated(self, model: Model) -> Self:
         """Trained on the same examples with only the predictors of links, or only those of traits."""
@@ -168,6 +172,10 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
 
     def use_of_references(self, network: Network) -> ReferenceUse:
         """With too few links of its own, the network leaves the training to its references."""
+        if self.references not in get_args(ReferenceUse):
+            raise InputError(
+                f"references={self.references!r:.80}: give one of {', '.join(get_args(ReferenceUse))}."
+            )
         if self.references != "auto" and network.references:
             return self.references
         if not network.references:
@@ -201,7 +209,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
             model = clone(self).set_params(
                 learner=None, references="training", missing_fraction=USUALLY_MISSING
             )
-            if network.survey.unit:
+            if self.holdout in ("samples", "counts", "time"):
                 model.set_params(holdout=None)
             with step(0):
                 model.fit(replace(shared.references[0], references=shared.references))

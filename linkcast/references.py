@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 
 import networkx as nx
 import numpy as np
@@ -18,6 +19,7 @@ from linkcast_schemas.readback import Notice
 
 COPY = 0.9
 """The share of their links that two networks have in common, past which they are one."""
+MOST_COPIES = 8
 BY_CHANCE = 3
 """Standard deviations."""
 
@@ -99,35 +101,38 @@ def _overlaps(trait: Trait, others: Sequence[Trait]) -> bool:
 
 
 def same_nodes(network: Network, reference: Network) -> Indices:
-    """Each node's number in the reference, or -1: by name or, if that shares more links, by traits.
+    """Each node's number in the reference, or -1: a row by name, and one for each match by traits.
 
-    A model knows a node by its traits, so other names do not keep a reference from giving a test away.
+    A model knows a node by its traits, so other names do not keep a reference from giving a test away. It may
+    hold the same nodes more than once, or have their traits in other units.
     """
-    by_name, by_traits, runner_up = np.full((3, network.size), -1)
-    own_points, their_points = _points(network, reference)
+    by_name = np.full(network.size, -1)
     sides = {(network.sources, reference.sources), (network.targets, reference.targets)}
     for own, theirs in sides:
         number_of = {_plain(reference.names[node]): node for node in theirs}
         by_name[own] = [number_of.get(_plain(network.names[node]), -1) for node in own]
-        # The root favours exact matches over many near ones.
-        cost = np.sqrt(cdist(own_points[own], their_points[theirs]))
-        for numbers in (by_traits, runner_up):
-            rows, columns = linear_sum_assignment(cost)
-            numbers[rows + own.start] = columns + theirs.start
-            cost[rows, columns] = 2 * cost.max() + 1
-    named, best, second = (
-        len(same_links(network.links, numbers, reference)) for numbers in (by_name, by_traits, runner_up)
-    )
-    twins = [
-        int((own_points[numbers >= 0, 2:] == their_points[numbers[numbers >= 0], 2:]).all(axis=1).sum())
-        for numbers in (by_traits, runner_up)
-    ]
-    # Any like nodes share many links, and some share all their traits. The same nodes share clearly more.
-    same = any(one - other > BY_CHANCE * np.sqrt(one + other) for one, other in ((best, second), twins))
-    return np.asarray(by_traits if same and best > named else by_name)
+    found = [by_name]
+    for in_own_units in (False, True):
+        own_points, their_points = _points(network, reference, in_own_units)
+        matches = np.full((1 + min(MOST_COPIES, ceil(reference.size / network.size)), network.size), -1)
+        for own, theirs in sides:
+            # The root favours exact matches over many near ones.
+            cost = np.sqrt(cdist(own_points[own], their_points[theirs]))
+            for numbers in matches:
+                rows, columns = linear_sum_assignment(cost)
+                numbers[rows + own.start] = columns + theirs.start
+                cost[rows, columns] = 2 * cost.max() + 1
+        links = np.array([len(same_links(network.links, numbers[None], reference)) for numbers in matches])
+        twins = np.array(
+            [(own_points[n >= 0, 2:] == their_points[n[n >= 0], 2:]).all(axis=1).sum() for n in matches]
+        )
+        # Any like nodes share many links, and some share all their traits. The same nodes share clearly more.
+        clear = [counts - counts[-1] > BY_CHANCE * np.sqrt(counts + counts[-1]) for counts in (links, twins)]
+        found += list(matches[clear[0] | (clear[1] & (not in_own_units))])
+    return np.array(found)
 
 
-def _points(network: Network, reference: Network) -> list[Floats]:
+def _points(network: Network, reference: Network, in_own_units: bool) -> list[Floats]:
     """The nodes of each: two columns of degrees, which only break ties, and then their shared traits."""
     both = on_shared_traits(replace(network, references=(reference,)))
     ends = [(each.size, each.links) for each in (network, reference)]
@@ -141,9 +146,9 @@ def _points(network: Network, reference: Network) -> list[Floats]:
         joint = stacked(trait, theirs[trait.name])
         if isinstance(joint, NumericTrait):
             # Ranks are proof against outliers, and against values too large to square.
-            columns.append(
-                np.nan_to_num(rankdata(joint.values, nan_policy="omit") / len(joint.values), nan=-1)
-            )
+            parts = np.split(joint.values, [network.size]) if in_own_units else [joint.values]
+            ranks = [(rankdata(part, nan_policy="omit") - 0.5) / len(part) for part in parts]
+            columns.append(np.nan_to_num(np.concatenate(ranks), nan=-1))
         elif isinstance(joint, CategoricalTrait):
             columns += list(joint.members.T)
     return np.split(np.column_stack(columns), [network.size])
@@ -151,7 +156,9 @@ def _points(network: Network, reference: Network) -> list[Floats]:
 
 def same_links(links: Pairs, numbers: Indices, reference: Network) -> Pairs:
     """Those of the reference's links that are these, with `numbers` from `same_nodes`."""
-    moved = Pairs(numbers[links.source], numbers[links.target])
+    # Among equal copies a match picks any, so each end may be from another row.
+    ends = np.broadcast_arrays(numbers[:, None, links.source], numbers[None, :, links.target])
+    moved = Pairs(*(end.ravel() for end in ends))
     moved = moved.lower_first() if reference.kind == "undirected" else moved
     return reference.links[reference.links.within(moved[(moved.source >= 0) & (moved.target >= 0)])]
 

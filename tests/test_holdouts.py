@@ -3,7 +3,7 @@ import pytest
 
 from linkcast.holdouts import BothWays, RandomLinks, Split, holdout_for
 from linkcast.network.pairs import Pairs
-from tests.networks import random_network
+from tests.networks import network, random_network
 
 
 def split(net, parts, holdout, rng):
@@ -32,6 +32,12 @@ def test_random_parts_hide_each_link_once():
     net = random_network(24, 0.5)
     parts = split(net, 3, "links", np.random.default_rng(0))
     assert sorted(Pairs.join(*parts).keys) == net.links.keys.tolist()
+
+
+@pytest.mark.parametrize("hidden", [[0, 2], [0.5] * 3, [2, 0, 0]])
+def test_a_holdout_that_gives_neither_flags_nor_counts_is_told_so(hidden):
+    with pytest.raises(TypeError, match="a flag for each record"):
+        Split.of(network(4, [(0, 1), (1, 2), (2, 3)]), hidden)
 
 
 def test_both_ways_hides_a_link_with_its_reverse():

@@ -8,7 +8,7 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -123,6 +123,10 @@ def test_a_new_learner_and_a_new_holdout_need_no_change_to_the_library(fits):
         (lambda model: model.predict_proba([(LINKS[0, 0],) * 2]), "paired with itself"),
         (lambda model: cross_validate(model, WEB, "time"), "takes links, consumers"),
         (lambda _: LinkPredictor(method="papers").fit(WEB), "'stack' or 'paper'"),
+        (lambda _: LinkPredictor(references="predictor").fit(WEB), "give one of auto"),
+        (lambda _: LinkPredictor(LinearRegression()).fit(WEB), "must be a scikit-learn classifier"),
+        (lambda _: LinkPredictor(random_state=np.random.RandomState(0)).fit(WEB), "valid integer"),
+        (lambda model: model.rank(-1), "give 1 or more"),
         (lambda _: LinkPredictor(missing_fraction=1).fit(WEB), "missing_fraction=1"),
         (lambda model: cross_validate(model, WEB, folds=1), "one fold would hide every link"),
     ],

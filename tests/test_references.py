@@ -91,7 +91,7 @@ def test_a_copy_is_known_under_other_names_and_a_like_web_is_not_one():
     web = grouped_network(24)
     numbers = np.random.default_rng(0).permutation(24)
     copy = renamed(relabelled(web, numbers), "taxon ")
-    assert same_nodes(web, copy).tolist() == numbers.tolist()
+    assert numbers.tolist() in same_nodes(web, copy).tolist()
     assert is_copy(web, copy)
     assert is_copy(replace(web, node_traits=()), replace(copy, node_traits=()))
     assert not any(is_copy(web, other) for other in webs())

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from linkcast.arrays import Flags, Indices
 from linkcast.completeness import Unseen
+from linkcast.evaluation.chance import without_signal
 from linkcast.evaluation.importances import Losses
 from linkcast.evaluation.scoring import Outcome, run_test
 from linkcast.evaluation.summary import summarise
@@ -17,7 +18,7 @@ from linkcast.holdouts import BothWays, Holdout, Split
 from linkcast.methods import method_of
 from linkcast.metrics import Evaluated
 from linkcast.model import LinkPredictor
-from linkcast.network import Network, Records
+from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map, threads
@@ -40,6 +41,7 @@ class Scores(Evaluated):
 @dataclass(frozen=True, eq=False)
 class Fold:
     network: Network
+    holdout: Holdout
     hidden: Flags | Indices
     repeat: int
     fold: int
@@ -80,31 +82,23 @@ def cross_validate(
             Evaluation(f"Not evaluated, because folds={folds}.", {}, {}, tuple(notices), holdout=holdout.name)
         )
     on_references = model.references != "predictors"
-    if (
-        network.kind == "directed"
-        and not on_references
-        and network.known_links.mutual_share() > MOSTLY_MUTUAL
-    ):
-        holdout = BothWays(holdout)
     rng = np.random.default_rng(model.random_state)
     draw = partial(_reference_folds if on_references else _own_folds, holdout=holdout, folds=folds, rng=rng)
-    test = partial(_test, model=model, ablation=ablation, holdout=holdout)
+    test = partial(_test, model=model, ablation=ablation)
 
     with threads(model.n_jobs):
         with step(1 if holdout.even else 0.5):
             drawn = draw(network, repeats=repeats)
-            tested = list(filter(None, parallel_map(test, drawn)))
+            results = parallel_map(test, drawn)
+            tested = [each for each in results if isinstance(each, Tested)]
         if not tested:
-            return Scores(
-                Evaluation(
-                    "Not evaluated.", {}, {}, (_why_not(model, network), *notices), holdout=holdout.name
-                )
-            )
+            why = _why_not(model, network, next(filter(None, map(str, results)), ""))
+            return Scores(Evaluation("Not evaluated.", {}, {}, (why, *notices), holdout=holdout.name))
         with step(0 if holdout.even else 0.5, "measuring chance"):
             by_chance = (
                 []
                 if holdout.even
-                else parallel_map(test, draw(_without_signal(network, on_references, rng), repeats=1))
+                else parallel_map(test, draw(without_signal(network, holdout, on_references, rng), repeats=1))
             )
 
     outcomes = [each.outcome for each in tested]
@@ -119,8 +113,8 @@ def cross_validate(
         protocol = _protocol(network, holdout, drawn, links, untested)
     evaluation = summarise(
         outcomes,
-        [each.outcome for each in by_chance if each],
-        f"{protocol} {holdout.description}".strip(),
+        [each.outcome for each in by_chance if isinstance(each, Tested)],
+        f"{protocol} {drawn[0].holdout.description}".strip(),
         links,
     )
     return Scores(
@@ -137,9 +131,11 @@ def cross_validate(
 def _own_folds(
     network: Network, holdout: Holdout, folds: int, repeats: int, rng: np.random.Generator
 ) -> list[Fold]:
+    if network.kind == "directed" and network.known_links.mutual_share() > MOSTLY_MUTUAL:
+        holdout = BothWays(holdout)
     same = [same_nodes(network, reference) for reference in network.references]
     return [
-        Fold(network, hidden, repeat, fold, same)
+        Fold(network, holdout, hidden, repeat, fold, same)
         for repeat in range(1, 2 if holdout.name == "time" else repeats + 1)
         for fold, hidden in enumerate(holdout.hide(network, folds, rng), 1)
     ]
@@ -160,9 +156,9 @@ def _reference_folds(
     return drawn
 
 
-def _test(fold: Fold, model: LinkPredictor, ablation: bool, holdout: Holdout) -> Tested | None:
-    """None if the fold leaves too little to learn from, or to find."""
-    network, by_traits = fold.network, model.references == "traits"
+def _test(fold: Fold, model: LinkPredictor, ablation: bool) -> Tested | str:
+    """If the fold leaves too little to learn from or to find, any word of why."""
+    network, holdout, by_traits = fold.network, fold.holdout, model.references == "traits"
     if by_traits:
         bare = network.with_links(Pairs.of())
         split = Split(bare, network.links, Candidates(bare))
@@ -191,10 +187,10 @@ def _test(fold: Fold, model: LinkPredictor, ablation: bool, holdout: Holdout) ->
         return (
             Tested(run_test(model, split, ablation, fold.repeat, fold.fold, effort), links)
             if split.has_both_classes
-            else None
+            else ""
         )
-    except InputError:
-        return None
+    except InputError as error:
+        return str(error)
 
 
 def _effort_hidden(network: Network, visible: Network) -> float:
@@ -203,23 +199,6 @@ def _effort_hidden(network: Network, visible: Network) -> float:
     return (
         whole / left - 1 if whole > left else float(network.amounts.sum() / max(1, visible.amounts.sum()) - 1)
     )
-
-
-def _without_signal(network: Network, on_references: bool, rng: np.random.Generator) -> Network:
-    """The same nodes and traits with as many links, placed at random. So too for its references, if it is
-    they that are tested."""
-    possible = Candidates(network, Pairs.of(), network.linked)
-    layers = [possible.sample(len(each.links), rng) for each in network.layers or [network]]
-    references = network.references
-    if on_references:
-        references = tuple(_without_signal(reference, False, rng) for reference in references)
-    records = Records.of(*layers)
-    if network.survey.unit:
-        # Each link takes its sightings with it.
-        seen = network.records[network.records.is_link]
-        moved = layers[0][rng.permutation(len(layers[0]))][network.places(seen.pairs)]
-        records = replace(seen, pairs=moved, traits=())
-    return replace(network, records=records, node_traits=network.traits, references=references)
 
 
 def _protocol(network: Network, holdout: Holdout, drawn: Sequence[Fold], tested: int, untested: int) -> str:
@@ -236,7 +215,7 @@ def _protocol(network: Network, holdout: Holdout, drawn: Sequence[Fold], tested:
         what = {"samples": "samples", "counts": "single observations"}.get(holdout.name, "records")
         hid = f"{folds}-fold cross-validation{repeated}. Each fold of the {what} was"
         if holdout.name == "time":
-            hid = f"The latest {np.mean(drawn[0].hidden[network.records.is_link]):.0%} of the records were"
+            hid = f"The latest {drawn[0].hidden[network.records.is_link].mean():.0%} of the records were"
         return (
             f"{hid} hidden, and the whole method was run on the rest. The links to find were those that only "
             f"the hidden records had, among all candidate pairs of the nodes that the rest had.{left_out}"
@@ -252,7 +231,7 @@ def _protocol(network: Network, holdout: Holdout, drawn: Sequence[Fold], tested:
 def _reference_protocol(count: int, folds: int, by_traits: bool) -> tuple[str, Notice]:
     share = "all its links" if by_traits else f"one in {folds} of its links"
     message = (
-        "This network has too few links to test on, so the AUCs were measured on the references. They are "
+        "This network's links had no part in the training, so the AUCs are of the references. They are "
         "too high if the references are more like each other than like this one, as webs of one study are."
     )
     return (
@@ -261,7 +240,7 @@ def _reference_protocol(count: int, folds: int, by_traits: bool) -> tuple[str, N
     ), Notice("tested_on_references", message)
 
 
-def _why_not(model: LinkPredictor, network: Network) -> Notice:
+def _why_not(model: LinkPredictor, network: Network, refusal: str) -> Notice:
     if model.references != "predictors":
         cause = "testing it on references takes two different ones"
         return Notice(
@@ -269,7 +248,8 @@ def _why_not(model: LinkPredictor, network: Network) -> Notice:
         )
     if not network.layers:
         cause = "hiding links leaves their nodes without any, or leaves no other pair to tell them from"
-        return Notice("no_test", f"The ranking could not be tested: {cause}. {NO_AUC}")
+        cause = f"what a fold leaves cannot be learnt from. {refusal}" if refusal else f"{cause}."
+        return Notice("no_test", f"The ranking could not be tested: {cause} {NO_AUC}")
     needed = 2 + network.is_forecast + bool(model.ensemble)
     cause = f"that takes {needed} layers, and there are {len(network.layers)}"
     if len(network.layers) >= needed:

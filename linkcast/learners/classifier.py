@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import logit
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
 from linkcast.arrays import Floats
@@ -37,6 +37,10 @@ class Classifier(Learner):
     estimator: Any
 
     def fit(self, examples: Examples, rng: np.random.Generator) -> FittedClassifier:
+        if not is_classifier(self.estimator):
+            raise InputError(
+                f"The learner must be a scikit-learn classifier, and {self.estimator!r:.80} is none."
+            )
         fold_of, rngs = examples.in_parts(FOLDS, rng), rng.spawn(FOLDS + 1)
         if len(np.unique(fold_of[examples.is_link])) < 2:
             raise InputError("Too few links were hidden to train and calibrate this learner.")

@@ -176,7 +176,7 @@ def _with_effort_once(earlier: Network, later: Network, again: Flags) -> Network
     if not totals:
         return later
     more = np.flatnonzero(now > before)
-    records = other[other.effort == 0].followed_by(Records.of_effort(more, (now - before)[more]))
+    records = other[other.effort == 0].followed_by(Records.of_effort(more, 1.0 * (now - before)[more]))
     return replace(later, records=records)
 
 

@@ -39,7 +39,38 @@ YEARS = pl.concat(noise(k, 250).with_columns(year=2020 + k) for k in range(4))
 TRAITS = pl.DataFrame(np.random.default_rng(0).normal(size=(SIZE, 2)), ["mass", "depth"]).insert_column(
     0, pl.Series("species", [f"s{k}" for k in range(SIZE)])
 )
+TWICE = [pl.concat([renamed(table), table.with_columns(pl.col(pl.String) + "b")]) for table in (WEB, TRAITS)]
+
+
+def sampled(hosts_in_a_sample, kind="bipartite"):
+    """Each host is in three samples, and is as likely to have any parasite as any other."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (f"n{host}", f"n{other + 36 * (kind == 'bipartite')}", f"{turn} {place // hosts_in_a_sample}")
+        for turn in range(3)
+        for place, host in enumerate(rng.permutation(36))
+        for other in np.flatnonzero(rng.random(36) < 0.13)
+    ]
+    return pl.DataFrame(rows, ["host", "parasite", "sample"], orient="row"), {"kind": kind}
+
+
 CASES = {
+    "samples of one host": sampled(1),
+    "samples of one node, with direction": sampled(1, "directed"),
+    "samples of one node, without": sampled(1, "undirected"),
+    "samples of three hosts": sampled(3),
+    "a renamed reference in other units": (
+        WEB[60:],
+        {
+            "traits": TRAITS,
+            "references": [(renamed(WEB), renamed(TRAITS).with_columns(pl.col("mass") * 2.54))],
+        },
+    ),
+    "a reference that holds most of it twice": (
+        WEB,
+        {"traits": TRAITS, "references": [(TWICE[0].sample(fraction=0.7, seed=0), TWICE[1])]},
+    ),
+    "a reference that holds it twice": (WEB, {"traits": TRAITS, "references": [tuple(TWICE)]}),
     "plots on rows": (with_plots(WEB), {}),
     "plots on dated rows": (with_plots(YEARS), {"time_column": "year"}),
     "a renamed reference": (WEB, {"traits": TRAITS, "references": [(renamed(WEB), renamed(TRAITS))]}),
@@ -60,8 +91,15 @@ def test_noise_is_not_certified(case, tmp_path):
     rows, fields = CASES[case]
     rows.write_csv(tmp_path / "links.csv")
     result = linkcast.predict(tmp_path / "links.csv", ablation=False, **fields)
-    assert abs(result.roc_auc - result.roc_auc_chance) < 0.07
+    # A measured chance level is itself a test, and errs both ways.
+    assert -(0.07 if result.roc_auc_chance == 0.5 else 0.15) < result.roc_auc - result.roc_auc_chance < 0.07
     assert result.verdict[1].answer == "Not clearly better than chance"
+
+
+def test_references_that_run_both_ways_are_tested_as_such():
+    references = [both_ways(noise(seed)) for seed in (1, 2, 3)]
+    ring = pl.DataFrame({"resource": list("abcdefgh"), "consumer": list("bcdefgha")})
+    assert linkcast.predict(ring, references=references).roc_auc < 0.58
 
 
 def test_chance_is_a_half_only_where_hiding_leaves_no_mark():

@@ -1,0 +1,53 @@
+"""A network like another, but whose links carry no signal. What a test scores on it is chance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linkcast.holdouts import Holdout, Samples
+from linkcast.network import Network, Records
+from linkcast.network.candidates import Candidates
+from linkcast.network.design import sampled_ends
+from linkcast.network.pairs import Pairs
+
+
+def without_signal(
+    network: Network, holdout: Holdout, on_references: bool, rng: np.random.Generator
+) -> Network:
+    """The same nodes and traits with as many links, placed at random. So too for its references, if it is
+    they that are tested."""
+    references = network.references
+    if on_references:
+        references = tuple(without_signal(reference, holdout, False, rng) for reference in references)
+    return replace(
+        network, records=_at_random(network, holdout, rng), node_traits=network.traits, references=references
+    )
+
+
+def _at_random(network: Network, holdout: Holdout, rng: np.random.Generator) -> Records:
+    if isinstance(holdout, Samples) and (design := sampled_ends(network)):
+        # Each sample stays with the node that it was taken of, and only the partners are drawn afresh.
+        (seen, is_source), links = design, network.links
+        pools = (
+            (links.source, links.target)
+            if network.kind != "undirected"
+            else (np.flatnonzero(network.linked),) * 2
+        )
+        source, target = (
+            rng.choice(np.unique(pool), len(links))[network.places(seen.pairs)] for pool in pools
+        )
+        pairs = Pairs(
+            np.where(is_source, seen.pairs.source, source), np.where(is_source, target, seen.pairs.target)
+        )
+        records = replace(seen, pairs=pairs, traits=())
+        effort = replace(network.records[network.records.effort > 0], traits=())
+        return records.followed_by(effort).in_order(network.kind == "undirected")
+    possible = Candidates(network, Pairs.of(), network.linked)
+    layers = [possible.sample(len(each.links), rng) for each in network.layers or [network]]
+    if not network.survey.unit:
+        return Records.of(*layers)
+    # Each link takes its sightings with it.
+    seen = network.records[network.records.is_link]
+    return replace(
+        seen, pairs=layers[0][rng.permutation(len(layers[0]))][network.places(seen.pairs)], traits=()
+    )
