@@ -6,6 +6,8 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import linkcast
 from linkcast import InputError, Options
@@ -14,6 +16,7 @@ from linkcast.completeness import completeness
 from linkcast.fieldwork.update import updated
 from linkcast.reading import Inputs, read
 from linkcast.synthetic.example import example_survey, example_web
+from linkcast.synthetic.surveys import Rates
 from tests.fieldwork.seasons import Job, named
 from tests.networks import lake
 
@@ -311,3 +314,26 @@ def test_missingness_rare_is_refused_and_not_inherited():
     with pytest.raises(InputError, match="was removed"):
         linkcast.predict(FIRST, missingness="rare")
     assert Job(missingness="rare").follow_up([("s0", "s5")])[1].missingness == "uniform"
+
+
+@given(
+    seed=st.integers(0, 999),
+    kind=st.sampled_from(["directed", "undirected", "bipartite"]),
+    columns=st.sampled_from(
+        [("count", "sample"), ("sample",), ("count", "year"), ("count", "sample", "year")]
+    ),
+    sent=st.lists(st.sampled_from([0, 1, 9]), min_size=1, max_size=3),
+)
+def test_seasons_sent_one_by_one_give_what_one_file_would(seed, kind, columns, sent):
+    """Each comes with none, one or all of the earlier seasons again."""
+    rng = np.random.default_rng(seed)
+    rates = Rates.drawn(12, 15, 25, rng)
+    seasons = [
+        rates.survey(6, rng, first=10 * k).with_columns(year=2020 + k).select("source", "target", *columns)
+        for k in range(len(sent) + 1)
+    ]
+    job = Job(seasons[0], kind=kind, **({"amounts": "counts"} if "count" in columns else {}))
+    for k, again in enumerate(sent, 1):
+        continued(job, pl.concat(seasons[max(0, k - again) : k + 1]))
+    whole = Job(pl.concat(seasons), **job.options.model_dump(exclude_unset=True)).reading
+    assert (job.reading.network.names, sightings(job.reading)) == (whole.network.names, sightings(whole))
