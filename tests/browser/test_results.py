@@ -139,8 +139,10 @@ def test_every_view_fits_a_small_phone_and_names_its_controls(served, job, visit
     def check():
         page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") == 320, page.url
-        unnamed = "all => all.filter((each) => !each.ariaLabel && !each.labels.length).length"
-        assert page.locator("input:visible, select:visible").evaluate_all(unnamed) == 0
+        # In one step: a control that a new view has just replaced has lost its label.
+        unnamed = """[...document.querySelectorAll("input, select")]
+            .filter((each) => each.checkVisibility() && !each.ariaLabel && !each.labels.length).length"""
+        assert page.evaluate(unnamed) == 0
 
     drop(page, *WEB.values())
     expect(page.locator(".facts")).to_be_visible()
