@@ -26,10 +26,10 @@ STAGES = {
     "reading": ("reading/reader.py", "read"),
     "preparing predictors": ("predictors/table.py", "of"),
     "their values for pairs": ("predictors/table.py", "values"),
-    "boosting": ("stacking/boosting.py", "boost"),
-    "regression": ("stacking/logistic.py", "fit_line"),
-    "applying trees": ("stacking/trees.py", "total"),
-    "calibration": ("stacking/scores.py", "fit"),
+    "boosting": ("learners/boosting.py", "boost"),
+    "regression": ("learners/logistic.py", "fit_logistic"),
+    "applying trees": ("learners/trees.py", "total"),
+    "calibration": ("learners/calibration.py", "fit"),
 }
 
 
