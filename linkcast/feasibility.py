@@ -18,10 +18,11 @@ MIN_IN_TRAINING = 8
 """The same for one fit, such as a fold's."""
 MAX_NODES = 100_000
 
-# `python -m benchmarks.scaling` holds these against real peaks.
+# `python -m benchmarks.scaling` and `benchmarks.large` measure the real peaks.
 IDLE_MB = 500
 NEURAL_MB = 500
 SHORTLIST_MB = 1_100
+SHORTLIST_MB_WITH_LAYERS = 1_500
 BYTES_PER_RANKED_PAIR = 200
 BYTES_PER_LINK = 400
 BYTES_PER_CELL = 300
@@ -84,7 +85,8 @@ def is_species_list(network: Network) -> bool:
 def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
     """A generous estimate of a job's resident memory."""
     if network.is_large:
-        per_thread = SHORTLIST_MB * 2**20 + BYTES_PER_LINK * len(network.records)
+        shortlist = SHORTLIST_MB_WITH_LAYERS if network.layers else SHORTLIST_MB
+        per_thread = shortlist * 2**20 + BYTES_PER_LINK * len(network.records)
     else:
         per_cell = BYTES_PER_CELL_WITH_LAYERS if network.layers else BYTES_PER_CELL
         if network.layers and (method_of(options).lags(network) or options.ensemble):

@@ -110,7 +110,7 @@ class LatestRecords(Holdout):
         hidden = records.time > times[np.abs(after - 1 / parts).argmin()]
         # Effort has no time of its own, and is known only for the samples that began by then.
         early = np.isin(records.sample, records.sample[~hidden & (records.effort == 0)])
-        yield hidden | ((records.effort > 0) & (records.sample >= 0) & ~early)
+        yield hidden | ((records.effort > 0) & ~(early & (records.sample != OUTSIDE)))
 
 
 class LastLayer(Holdout):

@@ -29,7 +29,7 @@ def test_a_network_comes_back_whole(requested):
             *rng.random((2, count)),
             tuple(on_rows),
         ),
-        survey=Survey("counts", "samples", ("a", "b"), "source", True, "dates"),
+        survey=Survey("counts", "samples", ("a", "b"), "source", True, True, "dates"),
         labels=("spring", "empty", "autumn"),
         completing=True,
         absences=Pairs.of([1], [9]),

@@ -158,10 +158,14 @@ def _with_effort_grown(earlier: Network, network: Network, notices: list[Notice]
     more = effort * (now - before) / before.clip(min=1)
     if not len(nodes := np.flatnonzero(more > 0)):
         return network
-    message = "No effort came with these rows, so it was taken to have grown with each node's records."
+    message = (
+        "No effort came with these rows, so it was taken to have grown with each node's records. "
+        "Plans use that, and the ranking no longer uses effort."
+    )
     notices.append(Notice("effort_assumed", message))
     looked = Records.of_effort(nodes, more[nodes])
-    return replace(network, records=network.records.followed_by(looked))
+    survey = replace(network.survey, effort_assumed=True)
+    return replace(network, records=network.records.followed_by(looked), survey=survey)
 
 
 def _records_of_each(network: Network) -> Floats:

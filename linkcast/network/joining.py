@@ -50,7 +50,7 @@ def joined(earlier: Network, later: Network) -> Network:
     # With counts on both, they are a better measure than a season taken for one sample.
     unsampled = bool(later.links) and not (survey.samples and later.survey.samples)
     if whole:
-        survey = replace(later.survey, effort_of=survey.effort_of)
+        survey = replace(later.survey, effort_of=survey.effort_of, effort_assumed=survey.effort_assumed)
     if unsampled and not (whole and later.survey.samples) and earlier.links:
         earlier, later = _without_samples(earlier), _without_samples(later)
     later = _with_effort_once(earlier, later, again)

@@ -20,6 +20,8 @@ class Survey:
     """The names that the records' samples are numbered by."""
     effort_of: End = "target"
     """In a directed network, whether effort on a node shows the links that end at it or start from it."""
+    effort_assumed: bool = False
+    """Some of it was worked out from the records. It would tell of hidden ones, so no predictor sees it."""
     by_genus: bool = False
     """The first word of a name is its genus."""
     clock: Clock | None = None

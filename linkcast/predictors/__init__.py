@@ -53,7 +53,7 @@ def fitting(network: Network) -> list[Predictor]:
         "strengths": not survey.unit and survey.amounts == "strengths",
         "amounts": survey.amounts != "none",
         "samples": survey.unit and survey.samples,
-        "effort": survey.unit and network.records.effort.any(),
+        "effort": survey.unit and network.records.effort.any() and not survey.effort_assumed,
         "genera": survey.by_genus,
     }
     has_traits = any(has_value(trait).any() for trait in network.traits)

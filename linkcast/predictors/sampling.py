@@ -98,7 +98,7 @@ def shared_samples(view: View) -> PairValues:
 @family.side("Effort", score_like=True, sizes=ANY_SIZE, needs="effort")
 def effort(view: View, side: Side) -> PairValues:
     """The node's effort over the mean of those that have any; 0 if it has none."""
-    given = view.network.effort("source" if side is view.source else "target")[side.nodes]
+    given = _effort(view, side)
     relative = ratio(given * np.count_nonzero(given), given.sum())
     return lambda own, _: relative[own]
 
@@ -121,8 +121,8 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
     if not seen.any():
         return np.zeros(seen.shape, np.float32)
     expected = np.outer(
-        _exposure(seen.sum(axis=1), view.network.effort("source")[view.source.nodes]),
-        _exposure(seen.sum(axis=0), view.network.effort("target")[view.target.nodes]),
+        _exposure(seen.sum(axis=1), _effort(view, view.source)),
+        _exposure(seen.sum(axis=0), _effort(view, view.target)),
     )
     expected = (expected * seen.sum() / expected.sum()).astype(np.float32)
     shift = before = np.zeros_like(seen)
@@ -135,6 +135,11 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
         shift = smoother.fit(ahead + gradient)
     rates: Floats = expected * np.exp(shift)
     return rates
+
+
+def _effort(view: View, side: Side) -> Floats:
+    given = view.network.effort("source" if side is view.source else "target")[side.nodes]
+    return np.zeros_like(given) if view.network.survey.effort_assumed else given
 
 
 def _exposure(totals: Floats, effort: Floats) -> Floats:

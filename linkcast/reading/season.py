@@ -35,7 +35,6 @@ class Season:
     """Rows whose two ends were exchanged."""
     absences: Pairs
     """As listed. An end that is no node is UNKNOWN."""
-    options: ReadingOptions
     notices: list[Notice]
 
     @property
@@ -80,7 +79,7 @@ def assemble_season(parts: Parts, earlier: Earlier, options: ReadingOptions, not
     later = recorded(parts, network.kind, nodes, on_rows, layering, options, notices)
     turned = links.rows.get_column("turned", default=pl.Series(ends.source > pairs.source) & links.observed)
     newcomer = ~np.isin(np.arange(network.size), numbers)
-    season = Season(network, later, nodes, newcomer, parts, int(turned.sum()), Pairs.of(), options, notices)
+    season = Season(network, later, nodes, newcomer, parts, int(turned.sum()), Pairs.of(), notices)
     if parts.absences is not None:
         columns = earlier.options if links.absent and not options.source_column else links.fields or options
         season = replace(season, absences=_absences(parts.absences, season, columns))

@@ -283,6 +283,15 @@ def test_effort_adds_up_over_seasons():
     assert (described.network.effort("target").sum(), sightings(described)) == (222, sightings(job.reading))
 
 
+def test_effort_that_was_worked_out_from_the_records_reaches_no_predictor():
+    assumed = Job(FIRST, effort=totals(FIRST)).after(SECOND).network
+    assert assumed.effort("target").sum() > 400
+    one, other = (
+        linkcast.LinkPredictor().fit(each).rank() for each in (assumed, Job(FIRST).after(SECOND).network)
+    )
+    assert one.equals(other)
+
+
 def test_two_surveys_show_how_much_is_still_missing():
     (first, _), (second, _), (real, _) = lake(), lake(1), example_web()
     reading, options = Job(first).follow_up(second)

@@ -163,6 +163,15 @@ def test_rewriting_hidden_samples_and_their_effort_changes_nothing_trained(fits)
     assert trained(rewritten, pl.when(visible).then("sample").otherwise(999))[1] == before
 
 
+@pytest.mark.parametrize(("columns", "known"), [(["source"], 0), (["source", "sample"], 16)])
+def test_the_future_takes_its_effort_with_it(columns, known):
+    survey = drawn(0)[1].with_columns(year=2000 + pl.col("sample"))
+    network = linkcast.read(survey, effort=survey.select(*columns, effort=1).unique(), predict="pooled")
+    [hidden] = holdout_for(network, "time").hide(network, 5, np.random.default_rng(0))
+    early = survey.filter(pl.col("sample") <= known).select(columns).n_unique()
+    assert network.hiding(hidden).effort("source").sum() == early
+
+
 def test_a_hidden_count_reaches_no_predictor():
     network = linkcast.read(drawn(0)[1].drop("sample"))
     hidden = next(iter(holdout_for(network, "counts").hide(network, 3, np.random.default_rng(0))))
