@@ -277,3 +277,9 @@ def test_a_column_may_say_that_links_have_no_direction(reading):
 def test_a_list_in_one_cell_is_pointed_out(reading, said):
     result = reading('predator,prey\nfox,"hare, vole"\nhare,grass\nvole,grass\n')
     assert "'hare, vole'" in said(result, "list_as_name")
+
+
+@pytest.mark.parametrize("condition", ["year!=1991", "year<=1991", "year >= 1991", "year<1991"])
+def test_a_comparison_is_not_taken_for_an_equality(reading, condition):
+    with pytest.raises(InputError, match="cannot compare"):
+        reading("host,parasite,year\na,x,1990\nb,y,1991\nc,z,1992\n", where=condition)

@@ -20,9 +20,12 @@ def matching_rows(table: Table, where: Sequence[str]) -> tuple[Table, list[int]]
     wanted = defaultdict(list)
     for condition in where:
         column, equals, value = condition.partition("=")
-        if not equals:
+        # Punctuation is ignored in a heading, so `year!` and `year<` would be taken for `year`.
+        compares = column.rstrip().endswith(("!", "<", ">")) and column.strip() not in (table.header or ())
+        if not equals or compares:
             raise InputError(
-                f"where={condition!r:.80} must have the form COLUMN=VALUE, as in where=site=North."
+                f"where={condition!r:.80} must have the form COLUMN=VALUE, as in where=site=North. "
+                "It cannot compare or exclude: repeat it for each value to keep."
             )
         wanted[table.place_of(column.strip(), "where")].append(value)
     for place, values in wanted.items():
