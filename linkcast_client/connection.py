@@ -14,7 +14,7 @@ import httpx
 from pydantic import TypeAdapter, ValidationError
 
 from linkcast_client.errors import Refused, ServiceError, Unreachable
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
 from linkcast_schemas.files import File
 from linkcast_schemas.jobs import Progress
 from linkcast_schemas.submission import JOB_ID
@@ -99,7 +99,8 @@ class Connection:
             )
         reply.read()
         problem = reply.json()
-        return Refused(problem["detail"], reply.status_code, problem["type"].rpartition(":")[2])
+        ways = (Suggestion(way["label"], way["fields"]) for way in problem.get("suggestions", ()))
+        return Refused(problem["detail"], reply.status_code, problem["type"].rpartition(":")[2], ways)
 
 
 def save(reply: httpx.Response, path: Path) -> Path:

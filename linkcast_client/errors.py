@@ -1,5 +1,8 @@
 """What the client raises. Each text is fit to show to a user."""
 
+from collections.abc import Iterable
+
+from linkcast_schemas.errors import Suggestion, WithSuggestions
 from linkcast_schemas.jobs import Job
 
 
@@ -11,11 +14,11 @@ class Unreachable(ServiceError):
     """No answer came, or not from linkcast. Jobs that were accepted go on."""
 
 
-class Refused(ServiceError):
+class Refused(ServiceError, WithSuggestions):
     """The service answered with a problem, such as `unusable-input` or `not-found`."""
 
-    def __init__(self, detail: str, status: int, code: str) -> None:
-        super().__init__(detail)
+    def __init__(self, detail: str, status: int, code: str, suggestions: Iterable[Suggestion] = ()) -> None:
+        super().__init__(detail, suggestions)
         self.status, self.code = status, code
 
 

@@ -10,6 +10,8 @@ class File:
 
     name: str
     content: bytes
+    charset: str | None = None
+    """As the site that it came from declared it."""
 
 
 @dataclass(frozen=True)
@@ -21,3 +23,4 @@ class Upload:
     content: bytes
     path: Path | None = None
     """Where it lies on this machine, so that saving results cannot overwrite it."""
+    charset: str | None = None

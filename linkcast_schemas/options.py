@@ -1,5 +1,6 @@
 """Every option of a job, declared once for the library, the service and the command line."""
 
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -10,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from linkcast_schemas.errors import InputError
 
 MOST_LAYERS = 1_000
+SEPARATOR_NAMES = {"tab": "\t", "space": " ", "spaces": "  "}
 
 Kind: TypeAlias = Literal["directed", "undirected", "bipartite"]
 End: TypeAlias = Literal["source", "target"]
@@ -18,6 +20,7 @@ HoldoutName: TypeAlias = Literal["samples", "counts", "links", "time"]
 Method: TypeAlias = Literal["stack", "paper"]
 Missingness: TypeAlias = Literal["uniform", "consumers"]
 Member: TypeAlias = Literal["tensorial_sbm", "time_series", "e_lstm_d"]
+Layout: TypeAlias = Literal["edge_list", "matrix", "adjacency_list"]
 Period: TypeAlias = Literal["hour", "day", "week", "month", "quarter", "season", "year"]
 Texts: TypeAlias = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
@@ -48,12 +51,29 @@ class ReadingOptions(Parsed):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     kind: Kind | None = Field(None, description="The kind of network. Worked out from the file if left out.")
+    layout: Layout | None = Field(
+        None,
+        description="`edge_list`: a pair in each row. `matrix`. `adjacency_list`: a node, then its partners. "
+        "Worked out from the file if left out.",
+    )
+    separator: str | None = Field(
+        None, description="The character between cells, or `tab`, `space`, or `spaces` for two or more."
+    )
+    header_row: int | None = Field(None, ge=0, description="The header's line, from 1, or 0 for none.")
+    first_row: int | None = Field(None, ge=1, description="The first line of data.")
+    last_row: int | None = Field(None, ge=1, description="The last line of data.")
     source_column: Texts = Field(
         (), description="The heading or number of the resource's column. Repeat it to join columns."
     )
     target_column: Texts = Field(
         (), description="The heading or number of the consumer's column. Repeat it to join columns."
     )
+    name_columns: Texts = Field(
+        (), description="The column that names a matrix's rows, or `none`. Repeat it to join columns."
+    )
+    reverse: bool = Field(False, description="Turn every link round.")
+    source_role: str | None = Field(None, description="What the sources are called, such as plant.")
+    target_role: str | None = Field(None, description="What the targets are called, such as pollinator.")
     weight_column: str | None = Field(
         None, description="The column of amounts, in which zero or no means not observed, or `none`."
     )
@@ -79,13 +99,18 @@ class ReadingOptions(Parsed):
     trait_columns: Texts = Field((), description="Use these traits and no others, or `none`. Repeatable.")
     sheet: str | None = Field(None, description="The sheet of a workbook that holds the network.")
     traits_sheet: str | None = Field(None, description="The sheet of a workbook that holds the traits.")
+    traits_separator: str | None = Field(None, description="As `separator`, for the traits.")
+    traits_header_row: int | None = Field(None, ge=1, description="As `header_row`, for the traits.")
     rows: End | None = Field(
-        None, description="What the rows of a matrix are. Sources (resources) if left out."
+        None, description="What the rows of a matrix or an adjacency list are. Sources if left out."
     )
-    where: Texts = Field((), description="COLUMN=VALUE keeps only the matching rows. Repeatable.")
+    where: Texts = Field(
+        (), description="COLUMN=VALUE keeps only the matching rows, and so do != < <= > >=. Repeatable."
+    )
     ignore: Texts = Field((), description="A node, or a margin of a matrix, to leave out. Repeatable.")
+    keep: Texts = Field((), description="A node that looks like a gap, a margin or a total. Repeatable.")
     missing: Texts = Field((), description="Another way in which a missing value is written. Repeatable.")
-    encoding: str | None = Field(None, description="Of text files that are not UTF-8, UTF-16 or Western.")
+    encoding: str | None = Field(None, description="Of text files, such as cp1250. Detected if left out.")
     time_column: Texts = Field(
         (), description="The column of times or layer labels. Repeat it to join year, month and day."
     )
@@ -102,6 +127,22 @@ class ReadingOptions(Parsed):
         description="`next`: the layer after the last. `last`: what is missing from the last. "
         "`pooled`: ignore time. With layers `next`, otherwise `pooled`.",
     )
+
+    @field_validator("separator", "traits_separator")
+    @classmethod
+    def _can_separate(cls, given: str | None) -> str | None:
+        names = {"\\t": "tab", "comma": ",", "semicolon": ";"} | {v: k for k, v in SEPARATOR_NAMES.items()}
+        name = given and names.get(given.lower(), given.lower())
+        if name is not None and name not in SEPARATOR_NAMES and not re.fullmatch(r"[!#-/:-@\[-`{-~]", name):
+            raise ValueError("give one punctuation mark, or tab, space or spaces")
+        return name
+
+    @field_validator("source_role", "target_role")
+    @classmethod
+    def _is_a_noun(cls, role: str | None) -> str | None:
+        if role is not None and not re.fullmatch(r"[^\W\d_][\w '.-]{0,39}", role):
+            raise ValueError("give a word or a few, of up to 40 characters and starting with a letter")
+        return role
 
 
 class Options(ReadingOptions):

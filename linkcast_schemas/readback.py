@@ -1,11 +1,15 @@
 """What was understood from the input, for the user to check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from linkcast_schemas.errors import Fields
 from linkcast_schemas.options import Amounts, End, Kind
 
 SamplingUnit: TypeAlias = Literal["samples", "counts"]
+ColumnRole: TypeAlias = Literal[
+    "source", "target", "node", "amount", "sample", "time", "trait", "direction", "filter", "unused"
+]
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,22 @@ class TraitSummary:
     missing: int
     log_scale: bool = False
     """Whether the values are compared by their logarithms."""
+
+
+@dataclass(frozen=True)
+class Column:
+    number: int
+    heading: str
+    role: ColumnRole
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top left of a table, as it was understood."""
+
+    file: str
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -53,3 +73,11 @@ class ReadBack:
     nodes_with_effort: int = 0
     effort_of: End | None = None
     """The side that the effort was spent on."""
+    example: str = ""
+    """A link in words."""
+    without_source: tuple[str, ...] = ()
+    without_target: tuple[str, ...] = ()
+    """In a directed network, some nodes that no link leads to, and some that none leads from."""
+    description: Fields = field(default_factory=dict)
+    """How the network's files were read, as fields that can be sent again."""
+    previews: tuple[Preview, ...] = ()

@@ -104,3 +104,14 @@ OPTION_SCHEMAS = {
     name: without_null(schema) for name, schema in Options.model_json_schema()["properties"].items()
 }
 REPEATABLE = frozenset(name for name, schema in OPTION_SCHEMAS.items() if schema.get("type") == "array")
+
+
+def as_flags(options: dict[str, Any]) -> list[str]:
+    flags = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            flags.append(f"--{'' if value else 'no-'}{flag}")
+        else:
+            flags += [f"--{flag}={each}" for each in (value if isinstance(value, list) else [value])]
+    return flags

@@ -88,7 +88,9 @@ async def fetch(address: str, settings: Settings) -> File:
             try:
                 async with exchange("GET", address, settings) as reply:
                     if reply.next_request is None:
-                        return File(_name(reply), await _content(reply, settings.max_body_mb))
+                        return File(
+                            _name(reply), await _content(reply, settings.max_body_mb), reply.charset_encoding
+                        )
                     address = str(reply.next_request.url)
             except OutboundFailure as failure:
                 raise OutboundFailure(f"It redirects. {failure}") if redirects else failure from None
@@ -135,7 +137,7 @@ async def with_fetched_files(
         if name in split.addresses:
             with _blaming(name):
                 file = await fetch(split.addresses[name], settings)
-            uploads.append(Upload(table, file.name or table, file.content))
+            uploads.append(Upload(table, file.name or table, file.content, charset=file.charset))
     return replace(split.rest, uploads=tuple(uploads)), split.addresses.get("webhook_url")
 
 

@@ -2,7 +2,7 @@
 
 import errno
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import Any, ClassVar
 
@@ -17,7 +17,7 @@ from linkcast_app.store.admission import KeyReused, QuotaReached
 from linkcast_app.store.batches import BatchNotFound
 from linkcast_app.store.database import StoreFull, StoreUnavailable
 from linkcast_app.store.jobs import JobNotFound
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -27,6 +27,18 @@ class ProblemBody(BaseModel):
     title: str
     status: int
     detail: str = Field(description="What went wrong and what settles it, for people.")
+    suggestions: list[Suggestion] = Field(
+        [], description="With `unusable-input`: ways to settle it, tried already."
+    )
+
+
+def _inlined(schema: dict[str, Any]) -> dict[str, Any]:
+    """A reference within a reply's schema would be looked up in the whole OpenAPI document."""
+    schema["properties"]["suggestions"]["items"] = schema.pop("$defs")["Suggestion"]
+    return schema
+
+
+PROBLEM_SCHEMA = _inlined(ProblemBody.model_json_schema())
 
 
 class Problem(Exception):
@@ -34,12 +46,14 @@ class Problem(Exception):
     code: ClassVar[str]
     title: ClassVar[str]
 
-    def __init__(self, detail: str, headers: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, detail: str, headers: Mapping[str, str] | None = None, suggestions: Iterable[Suggestion] = ()
+    ) -> None:
         super().__init__(detail)
-        self.headers = headers
+        self.headers, self.suggestions = headers, suggestions
 
     def response(self) -> Response:
-        return problem_response(self.status, self.code, self.title, str(self), self.headers)
+        return problem_response(self.status, self.code, self.title, str(self), self.headers, self.suggestions)
 
 
 class Unauthorized(Problem):
@@ -110,17 +124,30 @@ def documented(*problems: type[Problem]) -> dict[int | str, dict[str, Any]]:
             "description": " ".join(
                 f"{each.title} (`{each.code}`)." for each in listed if each.status == status
             ),
-            "content": {MEDIA_TYPE: {"schema": ProblemBody.model_json_schema()}},
+            "content": {MEDIA_TYPE: {"schema": PROBLEM_SCHEMA}},
         }
         for status in sorted({problem.status for problem in listed})
     }
 
 
 def problem_response(
-    status: int, code: str, title: str, detail: str, headers: Mapping[str, str] | None
+    status: int,
+    code: str,
+    title: str,
+    detail: str,
+    headers: Mapping[str, str] | None,
+    suggestions: Iterable[Suggestion] = (),
 ) -> Response:
-    body = ProblemBody(type=f"urn:linkcast:problem:{code}", title=title, status=status, detail=detail)
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    body = ProblemBody(
+        type=f"urn:linkcast:problem:{code}",
+        title=title,
+        status=status,
+        detail=detail,
+        suggestions=list(suggestions),
+    )
+    return Response(
+        body.model_dump_json(exclude=None if status == 422 else {"suggestions"}), status, headers, MEDIA_TYPE
+    )
 
 
 log = logging.getLogger(__name__)
@@ -154,7 +181,7 @@ def _as_problem(error: Exception) -> Problem:
         case Problem():
             return error
         case InputError():
-            return UnusableInput(str(error))
+            return UnusableInput(str(error), suggestions=error.suggestions)
         case ClientDisconnect():
             return UnusableInput("The upload broke off.")
         case RequestValidationError():

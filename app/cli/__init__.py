@@ -1,5 +1,6 @@
 """The command line. Each command imports what is slow only when it runs, so that --help is quick."""
 
+import io
 import sys
 
 import typer
@@ -27,11 +28,14 @@ commands.add_typer(key_commands, name="keys")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         commands()
     except InputError as error:
         complain(str(error))
-        explain_fields(str(error))
+        explain_fields(error)
         sys.exit(2)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))

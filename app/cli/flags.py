@@ -1,6 +1,7 @@
 """A flag for every option of the library, so that options are declared once."""
 
 import re
+import shlex
 from collections.abc import Callable, Container, Mapping
 from inspect import Parameter, signature
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 import typer
 
 from linkcast.reading import Inputs
-from linkcast_app.cli.terminal import messages
-from linkcast_schemas.errors import InputError
+from linkcast_app.cli.terminal import messages, plain
+from linkcast_schemas.errors import InputError, WithSuggestions
 from linkcast_schemas.options import Options
-from linkcast_schemas.submission import OPTION_SCHEMAS, REPEATABLE
+from linkcast_schemas.submission import OPTION_SCHEMAS, REPEATABLE, as_flags
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Value = TypeVar("Value")
@@ -88,9 +89,12 @@ def only(name: str, values: list[Value] | None) -> Value | None:
     return values[0] if values else None
 
 
-def explain_fields(message: str) -> None:
+def explain_fields(error: WithSuggestions) -> None:
     """Messages name fields as the service takes them, which is not how they are typed here."""
-    if names := [name for name in re.findall(r"\b(\w+)=", message) if name in OPTION_SCHEMAS]:
+    for way in error.suggestions:
+        flags = f"    {shlex.join(as_flags(way.fields))}"
+        messages.print(plain(way.label), plain(flags, "bold"), sep="\n", soft_wrap=True)
+    if names := [name for name in re.findall(r"\b(\w+)=", str(error)) if name in OPTION_SCHEMAS]:
         hint = f"On the command line, {names[0]}=VALUE is written {_spelling(names[0])} VALUE."
         messages.print(hint, soft_wrap=True)
 

@@ -77,7 +77,8 @@ def connected(url: str | None) -> Iterator[Client]:
         complain(
             f"{error} This command reads it from LINKCAST_KEY." if code == "unauthorized" else str(error)
         )
-        explain_fields(str(error))
+        if isinstance(error, Refused):
+            explain_fields(error)
         raise typer.Exit(2 if code in UNUSABLE else 1) from None
 
 

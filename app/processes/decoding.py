@@ -97,9 +97,9 @@ def decode_form(body: FormBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     }
     strays = {file.field: file.name for file in uploads if file.field not in TABLE_FIELDS}
     options = JobOptions.parse(values | strays, (*TABLE_FIELDS, *ADDRESS_FIELDS))
-    files: dict[str, Any] = {file.field: File(file.name, file.content) for file in uploads}
+    files: dict[str, Any] = {file.field: File(file.name, file.content, file.charset) for file in uploads}
     for name in files.keys() & REPEATED_TABLES:
-        files[name] = [File(file.name, file.content) for file in uploads if file.field == name]
+        files[name] = [File(file.name, file.content, file.charset) for file in uploads if file.field == name]
     return Inputs(**files), options, uploads
 
 
@@ -118,7 +118,7 @@ def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
     except ValidationError as error:
         raise InputError(_misshapen(error, given)) from None
     fetched = tuple(replace(file, name=label_of(file)) for file in body.uploads)
-    files: dict[str, Any] = {file.field: File(file.name, file.content) for file in fetched}
+    files: dict[str, Any] = {file.field: File(file.name, file.content, file.charset) for file in fetched}
     inputs = Inputs(**dict(tables) | files)
     return inputs, options, (Upload("body", "request.json", body.content), *fetched)
 

@@ -10,6 +10,7 @@ from linkcast.fieldwork.update import updated
 from linkcast.network import Network
 from linkcast.network.storage import dump_network, load_network
 from linkcast.reading import Inputs, ReadBack, Reading, read, read_groups
+from linkcast.reading.layout.where import conditions
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.table import places_named
 from linkcast.results.tables import as_csv, named_pairs
@@ -38,7 +39,7 @@ def _answer(request: messages.Request) -> object:
     except Lacking as lack:
         return lack.wanted
     except InputError as error:
-        return InputError(str(error))
+        return InputError(str(error), error.suggestions)
     except Exception:
         log.exception("A reader could not answer %s", type(request).__name__)
         return failure_of(request, UNREADABLE)
@@ -150,7 +151,7 @@ def _batch(inputs: Inputs, fields: JobOptions, column: str) -> NewBatch:
 
 def _member(name: str, reading: Reading | InputError, options: Options, column: str) -> NewJob:
     """Its `where` picks it out of the long table, which `verify` and `after` may be sent again."""
-    others = [each for each in options.where if not places_named(each.partition("=")[0].strip(), [column])]
+    others = [each for each in options.where if not places_named(conditions([each])[0][0], [column])]
     options = options.model_copy(update={"where": (*others, f"{column}={name}")})
     label, fault = name[:NAME_LENGTH], _fault(reading, options)
     failure = Failure(code="unusable-input", message=fault) if fault else None

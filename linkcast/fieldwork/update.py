@@ -15,11 +15,11 @@ from linkcast.network.records import OUTSIDE
 from linkcast.network.traits import CategoricalTrait, has_value
 from linkcast.reading import Earlier, Inputs, Reading, Season, read_season
 from linkcast.reading.assembly import settled
-from linkcast.reading.describe import describe
+from linkcast.reading.headings import role_named
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed, quoted
-from linkcast.reading.roles import ROLES
+from linkcast.reading.readback import read_back
 from linkcast.reading.time.layers import note_thin_layers
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
@@ -65,9 +65,15 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
     # The later file's headings change nothing about what the links mean.
     said = before.readback
     source, target = ("resource", "consumer") if said.feeding else ("source", "target")
-    roles = ROLES[said.source_role or source], ROLES[said.target_role or target]
-    worded = replace(sheet, source_role=roles[0], target_role=roles[1], absent=not network.links)
-    readback, tally = describe(network, worded, None, notices, set_aside=False), sort_links(season)[1]
+    roles = (
+        role_named(given.source_role or said.source_role or source, "source"),
+        role_named(given.target_role or said.target_role or target, "target"),
+    )
+    worded = replace(sheet, source_role=roles[0], target_role=roles[1], stated=True, absent=not network.links)
+    readback, tally = (
+        read_back(network, worded, season.parts.traits, given, None, notices, set_aside=False),
+        sort_links(season)[1],
+    )
     return Reading(
         network,
         replace(

@@ -4,8 +4,8 @@ from linkcast.reading.assembly import Reading
 from linkcast.reading.groups import read_groups
 from linkcast.reading.inputs import File, Inputs, Source
 from linkcast.reading.later.fields import Earlier
+from linkcast.reading.later.season import Season
 from linkcast.reading.reader import read, read_season, with_references
-from linkcast.reading.season import Season
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import ReadBack
 

@@ -11,20 +11,19 @@ from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
 from linkcast.network.survey import Survey
 from linkcast.network.traits import Trait
-from linkcast.reading.describe import describe
 from linkcast.reading.effort import read_effort, require_same_samples
 from linkcast.reading.inputs import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.kinds import infer_kind, with_sides
-from linkcast.reading.nodes.names import Spelling, note_garbled, note_lists, note_lookalikes
+from linkcast.reading.nodes.names import Spelling, check_decoding, note_lists, note_lookalikes
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
 from linkcast.reading.nodes.rows import columns_by_node
 from linkcast.reading.pair_lists import read_absences, read_requested
 from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.readback import read_back
 from linkcast.reading.survey import numbered_samples, said_once, with_amounts, with_unit
 from linkcast.reading.table import Table
-from linkcast.reading.time.columns import asks_for_time
 from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers, row_times
 from linkcast.reading.traits.columns import chosen_columns, read_traits
 from linkcast.reading.traits.on_rows import recorded_traits
@@ -55,7 +54,6 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
     links = parts.links
     kind, nodes, tables = numbered(parts, options, notices)
     note_lookalikes(nodes.names, notices)
-    note_garbled(nodes.names, notices)
     note_lists(nodes.names, notices)
     ends = nodes.pairs(links.rows["source"], links.rows["target"])
     if not (links.observed.to_numpy() & (ends.source != ends.target)).any() and not links.absent:
@@ -81,7 +79,9 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
     network = settled(network, options, notices)
     if (table := parts.pairs) is not None:
         network = replace(network, requested=read_requested(table, links, nodes, network, options, notices))
-    return Reading(network, describe(network, links, layering, notices))
+    if parts.effort is links.effort:
+        notices[:] = [notice for notice in notices if notice.code != "effort_unused"]
+    return Reading(network, read_back(network, links, parts.traits, options, layering, notices))
 
 
 def numbered(
@@ -93,12 +93,17 @@ def numbered(
     if parts.traits:
         _require_within_limits("traits", parts.traits.names)
     tables = [table.without(options.ignore) for table in (links.nodes, parts.traits) if table]
-    declared = [*(table.names for table in tables), *(links.listed if links.from_matrix else ())]
+    declared = [
+        *(table.names for table in tables),
+        *(links.listed if links.from_matrix and links.looked is None else ()),
+    ]
     spelling = spelling or Spelling.declared_by(declared, notices)
     kind = options.kind or links.kind or infer_kind(links, spelling, notices)
     if kind == "bipartite":
         tables = [with_sides(table, links, spelling) for table in tables]
-    return kind, number_nodes(links, tables, kind, spelling, notices), tables
+    nodes = number_nodes(links, tables, kind, spelling, notices)
+    check_decoding(nodes.names, links.tables, notices)
+    return kind, nodes, tables
 
 
 def recorded(
@@ -203,6 +208,4 @@ def _layering(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> L
         return Layering(list(parts.layer_labels), layer_of, "in the order in which they were given")
     if "time" in links.rows.columns:
         return layer_rows(links.rows, links.time_heading, options, notices)
-    if asks_for_time(options):
-        raise links.table.fault("a matrix has no times. Send one matrix for each time step as layers.")
     return None

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats, Indices
-from linkcast.reading.links.amounts import heads_samples
-from linkcast.reading.margins import without_margins
+from linkcast.reading.headings import heads_samples, role_mentioned
+from linkcast.reading.layout.margins import without_margins
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.numbers import (
@@ -15,11 +15,11 @@ from linkcast.reading.numbers import (
     as_numbers,
     doubtful_comma,
     doubtful_point,
+    names_in,
     plain_numbers,
     without_missing,
 )
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import Table, folded, places_named, words
 from linkcast_schemas.options import End, ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -42,9 +42,7 @@ def read_effort(
     table: Table, nodes: Nodes, usual: End, options: ReadingOptions, notices: list[Notice]
 ) -> Effort:
     """`usual` is the end that it is of, unless its names or their heading show that."""
-    table = without_margins(table, notices)
-    if table.header is None and len(table):
-        table = table.headed_by_first_row()
+    table = without_margins(table, notices).with_header()
     if not len(table):
         raise table.fault(f"it is empty, or has no rows below its header. {FORM}")
     header = table.header or ()
@@ -58,7 +56,7 @@ def read_effort(
             f"its columns are {listed(map(table.heading, range(len(table.columns))), 12)}. {FORM}"
         )
     places = _node_columns(table, [k for k in others if k not in efforts], nodes, options)
-    names = as_names(table.selecting(places).columns)
+    names = names_in(table, places)
     kept = ~names.str.to_lowercase().is_in(folded(options.ignore)).fill_null(False)
     table, names = table.keeping(kept), names.filter(kept)
     role = role_mentioned(table.heading(places[0]))
@@ -101,6 +99,8 @@ def _numbered(table: Table, names: pl.Series, nodes: Nodes, end: End | None) -> 
         )
     if end is None and len(nodes.groups) == 2 and (source != UNKNOWN).all() and (target != UNKNOWN).all():
         raise table.fault("its names are on both sides of the network. Head them source or target.")
+    if len(nodes.groups) == 2 and end and ((source, target)[end == "target"] == UNKNOWN).all():
+        end = None
     end = end or ("source" if (source != UNKNOWN).sum() > (target != UNKNOWN).sum() else "target")
     first, second = (source, target) if end == "source" else (target, source)
     return np.where(first == UNKNOWN, second, first), end

@@ -7,17 +7,21 @@ import polars as pl
 
 from linkcast.network import Kind
 from linkcast.reading.assembly import Parts, Reading, assemble
-from linkcast.reading.files.sources import open_network, open_table
-from linkcast.reading.inputs import MOST_GROUPS, Inputs, Source, require_within
-from linkcast.reading.links.edge_list import Layout, find_layout, read_rows
-from linkcast.reading.links.filters import without_ignored
-from linkcast.reading.links.headers import with_pair_header
-from linkcast.reading.margins import without_margins
+from linkcast.reading.effects import require_effects
+from linkcast.reading.files.sources import open_network, open_tables
+from linkcast.reading.inputs import MOST_GROUPS, Inputs, require_within
+from linkcast.reading.layout.describe import describe
+from linkcast.reading.layout.headers import with_pair_header
+from linkcast.reading.layout.margins import without_margins
+from linkcast.reading.links.direction import as_told
+from linkcast.reading.links.filters import without_non_nodes
+from linkcast.reading.links.rows import read_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable, read_node_table
-from linkcast.reading.nodes.names import commonest_spellings
+from linkcast.reading.nodes.names import check_decoding, commonest_spellings
 from linkcast.reading.numbers import as_names
 from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.suggestions import suggesting
 from linkcast.reading.survey import require_counts
 from linkcast.reading.table import Table, places_named
 from linkcast_schemas.errors import InputError
@@ -27,37 +31,56 @@ from linkcast_schemas.readback import Notice
 FIELD = "group_column"
 
 
-def read_groups(
-    inputs: Inputs, options: ReadingOptions, column: str
-) -> list[tuple[str, Reading | InputError]]:
+Groups = list[tuple[str, Reading | InputError]]
+
+
+def read_groups(inputs: Inputs, options: ReadingOptions, column: str) -> Groups:
     """Each group's name, in order, and its network or its own fault. A fault of the whole is raised."""
+    return suggesting(lambda fields: _groups(inputs, fields, column), options, lambda _: None)
+
+
+def _groups(inputs: Inputs, options: ReadingOptions, column: str) -> Groups:
     notices: list[Notice] = []
-    table, layout = _long_table(inputs, options, column, notices)
-    place = table.place_of(column, FIELD)
+    sources = inputs.edge_sources
+    whole = (
+        None if len(sources) != 1 or inputs.layers else open_network(sources[0], "edges", options, notices)
+    )
+    if not isinstance(whole, Table):
+        raise InputError(f"{FIELD} splits edges that are one table, not several, layers or a graph.")
+    if not (found := describe(whole, options, notices, group=column)):
+        raise whole.fault("it is empty, or has no rows below its header.")
+    table, place = found.table, found.table.place_of(column, FIELD)
     values = _values(table, place)
     groups = commonest_spellings(values, values.str.to_lowercase())
     require_within(table.label, len(groups), MOST_GROUPS, f"values under {quoted(table.heading(place))}")
     split = _Splitter(table.heading(place), set() if options.where else set(groups["key"]), notices)
     edges = split.rows(table, place)
-    nodes = (
-        pl.concat(as_names(table.selecting(end).columns) for end in layout.ends.both).unique().drop_nulls()
-    )
-    traits = None if inputs.traits is None else _Traits(inputs.traits, nodes, split, options)
-    absences = split.pairs(inputs.absences, "absences", nodes, options)
-    pairs = split.pairs(inputs.pairs, "pairs", nodes, options)
-    effort = split.pairs(inputs.effort, "effort", nodes, options)
 
     outcomes: dict[str, Reading | InputError] = {}
     links: dict[str, NamedPairs] = {}
     own: dict[str, list[Notice]] = defaultdict(list)
     for key, name in groups.select("key", "name").iter_rows():
         try:
-            rows = read_rows(table.taking(edges[key]), layout, options, own[name])
+            rows = read_rows(replace(found, table=table.taking(edges[key])), options, own[name])
             if options.amounts == "counts":
                 require_counts(rows)
-            links[name] = without_ignored(rows, options.ignore, own[name])
+            links[name] = as_told(rows, options)
         except InputError as error:
             outcomes[name] = error
+    if not links:
+        return list(outcomes.items())
+    nodes = pl.concat(each.names for each in links.values()).unique()
+    tables = open_tables(inputs, options, notices)
+    traits = None if tables[0] is None else _Traits(tables[0], nodes, split, options)
+    absences, pairs, effort = (None if each is None else split.pairs(each, nodes) for each in tables[1:])
+    pooled = replace(next(iter(links.values())), tables=(whole,), listed=(nodes, nodes))
+    require_effects(options, pooled, traits.whole if traits else None, *tables)
+    check_decoding(nodes, [whole], notices)
+    declared = traits.whole.names.to_list() if traits else []
+    links = {
+        name: without_non_nodes(each, declared, options, own[name]).with_effort()
+        for name, each in links.items()
+    }
     kind = options.kind or _common_kind(links, notices)
     for key, name in groups.filter(pl.col("name").is_in(list(links))).select("key", "name").iter_rows():
         parts = Parts(
@@ -65,29 +88,13 @@ def read_groups(
             traits.of(key, links[name]) if traits else None,
             absences.of(key) if absences else None,
             pairs.of(key) if pairs else None,
-            effort.of(key) if effort and effort.rows[key] else None,
+            effort.of(key) if effort and effort.rows[key] else links[name].effort,
         )
-        said = [*notices, *(notice for notice in own[name] if notice.code != "ignore_unmatched")]
         try:
-            outcomes[name] = assemble(parts, options, said)
+            outcomes[name] = assemble(parts, options, [*notices, *own[name]])
         except InputError as error:
             outcomes[name] = error
     return [(name, outcomes[name]) for name in groups["name"]]
-
-
-def _long_table(
-    inputs: Inputs, options: ReadingOptions, column: str, notices: list[Notice]
-) -> tuple[Table, Layout]:
-    sources = inputs.edge_sources
-    table = None if len(sources) != 1 or inputs.layers else open_network(sources[0], "edges", options)
-    if not isinstance(table, Table) or options.rows:
-        raise InputError(
-            f"{FIELD} splits edges that are one table of pairs, not several, layers, a matrix or a graph."
-        )
-    table = with_pair_header(without_margins(table, notices), None, options, notices, [column])
-    if not len(table):
-        raise table.fault("it is empty, or has no rows below its header.")
-    return find_layout(table, options, notices, group=table.place_of(column, FIELD))
 
 
 def _values(table: Table, place: int) -> pl.Series:
@@ -143,12 +150,8 @@ class _Splitter:
             self.notices.append(Notice("group_unmatched", message))
         return rows
 
-    def pairs(
-        self, source: Source | None, field: str, nodes: pl.Series, options: ReadingOptions
-    ) -> _Pairs | None:
-        if source is None:
-            return None
-        table = without_margins(open_table(source, field, options), self.notices)
+    def pairs(self, table: Table, nodes: pl.Series) -> _Pairs:
+        table = without_margins(table, self.notices)
         table = with_pair_header(table, nodes, ReadingOptions(), self.notices, [self.heading])
         place = table.place_of(self.heading, FIELD)
         return _Pairs(table.without(place), self.rows(table, place))
@@ -157,8 +160,8 @@ class _Splitter:
 class _Traits:
     """A trait table, split by the column if it has it and otherwise shared."""
 
-    def __init__(self, source: Source, nodes: pl.Series, split: _Splitter, options: ReadingOptions) -> None:
-        whole = read_node_table(open_table(source, "traits", options), nodes, options, split.notices)
+    def __init__(self, table: Table, nodes: pl.Series, split: _Splitter, options: ReadingOptions) -> None:
+        whole = read_node_table(table, nodes, options, split.notices)
         places = places_named(split.heading, whole.table.header or ())
         self.shared = not places
         self.rows = split.rows(whole.table, places[0]) if places else _rows_by_value(whole.names)

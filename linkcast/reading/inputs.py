@@ -1,6 +1,7 @@
 """What the reader is given, and the most that it reads. What can be learnt from is up to `feasibility`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias
@@ -53,3 +54,16 @@ class Inputs:
 def require_within(label: str, count: int, limit: int, things: str) -> None:
     if count > limit:
         raise InputError(f"{label}: it has more than {limit:,} {things}, which is the limit.")
+
+
+@contextmanager
+def damaged(label: str, form: str, advice: str = "") -> Iterator[None]:
+    """Turns a parser's failure into our own error."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    # Parsers raise whatever a damaged file leads them to, and a panic in Rust is not even an Exception.
+    except BaseException as error:
+        cause = str(error).strip().rstrip(".")[:200] or type(error).__name__
+        raise InputError(f"{label}: it cannot be read as {form} ({cause}). {advice}".strip()) from None

@@ -9,10 +9,12 @@ from functools import cached_property
 import polars as pl
 
 from linkcast.network import Kind
+from linkcast.reading.headings import ROLES, SIDES, Role
 from linkcast.reading.node_table import NodeTable
-from linkcast.reading.roles import ROLES, SIDES, Role
 from linkcast.reading.table import Table
-from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.errors import Fields
+from linkcast_schemas.options import Layout, ReadingOptions
+from linkcast_schemas.readback import Preview
 
 
 def _no_names() -> tuple[pl.Series, pl.Series]:
@@ -30,17 +32,27 @@ class NamedPairs:
     """
     source_role: Role | None = None
     target_role: Role | None = None
+    stated: bool = False
+    """The file or the fields say which way its links run."""
     headings: tuple[str, ...] | None = None
     """Of the source's column and the target's."""
     swapped: bool = False
     """The file has the target's column first."""
+    reversed: bool = False
+    """Its links run against the file, as the field `reverse` asks."""
     kind: Kind | None = None
     """If the input declares one."""
     listed: tuple[pl.Series, pl.Series] = field(default_factory=_no_names)
     """Sources and targets that are nodes whether or not they have a row, such as a matrix's labels."""
-    from_matrix: bool = False
+    layout: Layout = "edge_list"
     nodes: NodeTable | None = None
-    """A graph's own list of its nodes."""
+    """A graph's own list of its nodes, or what a matrix says of its rows."""
+    looked: pl.DataFrame | None = None
+    """Where each row of a file is a sample: its `sample`, and its node as `source` or `target`."""
+    tables: tuple[Table, ...] = ()
+    """The files as they were opened."""
+    descriptions: tuple[Fields, ...] = ()
+    previews: tuple[Preview, ...] = ()
     time_heading: str = ""
     amount_heading: str = ""
     fields: ReadingOptions | None = None
@@ -57,7 +69,7 @@ class NamedPairs:
     def none(cls) -> NamedPairs:
         schema = {"source": pl.String, "target": pl.String, "row": pl.Int64, "amount": pl.Float64}
         rows = pl.DataFrame(schema=schema)
-        return cls("traits", rows, ROLES["source"], ROLES["target"], kind="directed", absent=True)
+        return cls("traits", rows, ROLES["source"], ROLES["target"], True, kind="directed", absent=True)
 
     @property
     def table(self) -> Table:
@@ -83,8 +95,8 @@ class NamedPairs:
         return self.rows["amount"] > 0
 
     @property
-    def has_roles(self) -> bool:
-        return bool(self.source_role or self.target_role)
+    def from_matrix(self) -> bool:
+        return self.layout == "matrix"
 
     @property
     def feeding(self) -> bool:
@@ -97,8 +109,9 @@ class NamedPairs:
                 name = column.removeprefix("source:")
                 yield name, self.rows[column], self.rows[f"target:{name}"]
 
-    def turned(self, backwards: pl.Series) -> NamedPairs:
-        """With the two ends of some rows exchanged."""
+    def turned(self, which: pl.Series | bool) -> NamedPairs:
+        """With the two ends of some rows, or of all, exchanged."""
+        backwards = which if isinstance(which, pl.Series) else pl.repeat(which, len(self.rows), eager=True)
         exchanged = [
             self.rows[other + suffix].zip_with(backwards, self.rows[side + suffix]).alias(side + suffix)
             for suffix in ("", *(f":{name}" for name, _, _ in self.traits()))
@@ -106,3 +119,35 @@ class NamedPairs:
         ]
         swapped = self.swapped or backwards.any()
         return replace(self, rows=self.rows.with_columns(exchanged), headings=None, swapped=swapped)
+
+    def turned_whole(self) -> NamedPairs:
+        """With all that it knows of its two sides exchanged. In a food web the source stays the one eaten."""
+        other: dict[str, str] = dict(zip(SIDES, SIDES[::-1], strict=True))
+        roles = [self.source_role, self.target_role]
+        if any(role and role.relation == "ecological" for role in roles):
+            roles = [
+                Role(role.noun, side, "ecological") if role and role.relation != "plain" else None
+                for role, side in zip(roles[::-1], SIDES, strict=True)
+            ]
+        nodes = self.nodes
+        return replace(
+            self.turned(True),
+            source_role=roles[0],
+            target_role=roles[1],
+            headings=self.headings and self.headings[::-1],
+            swapped=self.swapped,
+            listed=self.listed[::-1],
+            nodes=replace(nodes, sides=nodes.sides.replace(other))
+            if nodes and nodes.sides is not None
+            else nodes,
+            looked=None if self.looked is None else self.looked.rename(other, strict=False),
+        )
+
+    def with_effort(self) -> NamedPairs:
+        """Each row that is a sample counts as one look at its node, so that empty ones count too."""
+        if self.looked is None:
+            return self
+        looked = self.looked.with_columns(effort=pl.lit("1"))
+        return replace(
+            self, effort=Table.of(self.label, looked.get_columns(), looked.columns), states_effort=True
+        )

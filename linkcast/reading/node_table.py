@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.reading.margins import note_skipped, without_margins
-from linkcast.reading.numbers import INTEGER, NUMBER, as_names
+from linkcast.reading.headings import heads_names, role_of
+from linkcast.reading.layout.description import preview
+from linkcast.reading.layout.margins import note_skipped, without_margins
+from linkcast.reading.numbers import INTEGER, NUMBER, as_names, names_in
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.roles import heads_names, role_of
 from linkcast.reading.table import Table, all_match, folded
+from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.options import ReadingOptions
-from linkcast_schemas.readback import Notice
+from linkcast_schemas.readback import Notice, Preview
 
 LEAST_SHARE_MATCHED = 0.2
 
@@ -24,13 +26,14 @@ class NodeTable:
     names: pl.Series
     sides: pl.Series | None = None
     """`source`, `target` or null for each row, once known."""
+    preview: Preview | None = None
 
     def without(self, ignore: tuple[str, ...]) -> "NodeTable":
         if not ignore:
             return self
         kept = ~self.names.str.to_lowercase().is_in(folded(ignore))
         sides = None if self.sides is None else self.sides.filter(kept)
-        return NodeTable(self.table.keeping(kept), self.names.filter(kept), sides)
+        return replace(self, table=self.table.keeping(kept), names=self.names.filter(kept), sides=sides)
 
 
 def read_node_table(
@@ -38,18 +41,28 @@ def read_node_table(
 ) -> NodeTable:
     """`linked` holds the distinct names in the edges."""
     nodes = {name.lower() for name in linked.to_list()}
-    table = without_margins(_unsplit(table, nodes), notices)
-    if table.header is None and len(table) > 2 and _has_group_headings(table, nodes):
+    table = without_margins(
+        table if options.traits_separator else _unsplit(table, nodes),
+        notices,
+        ReadingOptions(header_row=options.traits_header_row),
+    )
+    told = options.node_column or options.traits_header_row
+    if (
+        table.header is None
+        and not options.traits_header_row
+        and len(table) > 2
+        and _has_group_headings(table, nodes)
+    ):
         note_skipped(table.between(0, 1), "title", notices)
         table = table.between(1)
     if len(table) and table.header is None:
-        table = table.headed_by_first_row() if options.node_column else _with_header(table, nodes)
+        table = table.with_header() if told else _with_header(table, nodes)
     if not len(table):
         raise table.fault("it is empty, or has no rows below its header. Give one row per node.")
     keys = [table.place_of(name, "node_column") for name in options.node_column] or [
         _key_column(table, nodes)
     ]
-    names = as_names(table.selecting(keys).columns)
+    names = names_in(table, keys)
     if not nodes and not options.node_column and len(table.columns) > 1:
         message = (
             f"{table.label}: named the nodes by {quoted(table.heading(keys[0]))}; node_column changes that."
@@ -65,7 +78,8 @@ def read_node_table(
     kept = ~again.fill_null(True) if table.header and table.header[keys[0]] else names.is_not_null()
     # Genus and species, joined into the name, are still ranks.
     traits = [place for place in range(len(table.columns)) if [place] != keys]
-    return NodeTable(table.keeping(kept).selecting(traits), names.filter(kept))
+    shown = preview(table, {place: "node" if place in keys else "trait" for place in table.places})
+    return NodeTable(table.keeping(kept).selecting(traits), names.filter(kept), preview=shown)
 
 
 def named_in(table: Table, nodes: Sequence[str]) -> pl.Series:
@@ -107,7 +121,7 @@ def _with_header(table: Table, nodes: set[str]) -> Table:
             f"{listed(first)} is data, not a header. Name the columns, and give each node a row.",
             0,
         )
-    return table.headed_by_first_row()
+    return table.with_header()
 
 
 def _heads_key(heading: str) -> bool:
@@ -133,7 +147,11 @@ def _key_column(table: Table, nodes: set[str]) -> int:
         if not table.columns[rival].str.to_lowercase().equals(table.columns[key].str.to_lowercase()):
             raise table.fault(
                 f"either {quoted(header[key])} or {quoted(header[rival])} could name the nodes. "
-                f"Choose one, as in node_column={table.heading(key):.60}"
+                "Give node_column.",
+                ways=[
+                    Suggestion(f"Go by {quoted(name)}", {"node_column": [name]})
+                    for name in table.naming([key, *rivals])
+                ],
             )
     return min([key, *rivals], key=lambda place: header[place])
 

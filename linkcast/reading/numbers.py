@@ -1,14 +1,16 @@
-"""Numbers and gaps as people type them."""
+"""Numbers, gaps and names as people type them."""
 
 import re
 from collections.abc import Sequence
 
 import polars as pl
 
-from linkcast.reading.table import all_match, folded
+from linkcast.reading.headings import RANKS, rank_of, role_of
+from linkcast.reading.table import Table, all_match, folded
 
 NUMBER = r"[-+\u2212]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 INTEGER = r"-?[0-9]+"
+CELL_ERROR = r"^#[A-Z/0_]+[!?]$"
 MISSING = (
     r"(?i)^(?:na|#?n/a|n\.a\.|<na>|nan|null|n\.d\.|unknown|missing|#[a-z/0]+[!?]"
     r"|\?+|\.|[-\u2013\u2014]+|-9{3,}(?:[.,]0+)?)$"
@@ -16,6 +18,12 @@ MISSING = (
 GROUPED = r"[-+\u2212]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 WHOLE = r"[0-9]{1,15}[.,]0+|[0-9]\.[0-9]+e\+(?:0[0-9]|1[0-4])"
 WITH_UNIT = rf"^({NUMBER}) ?(%|[^\W\d]{{1,3}})$"
+
+LINEAGE = r"^\w+__.*;|^[^;]+;[^;]+;[^;]+;"
+MARKS = ["x", "X", "+", "\u2713", "\u00d7"]
+SIGNS = dict.fromkeys(["true", "yes", *MARKS], "1") | dict.fromkeys(["false", "no", *"-\u2013\u2014."], "0")
+RESIDUE, LEAST_REAL = 1e-13, 1e-8
+"""As shares of the largest amount."""
 
 
 def without_missing(cells: pl.Series, markers: Sequence[str] = ()) -> pl.Series:
@@ -76,6 +84,22 @@ def plain_amounts(cells: pl.Series) -> pl.Series:
     return cells.str.replace_all("[.,]", "").zip_with(marked, cells) if whole >= 3 * marked.sum() else cells
 
 
+def cell_values(cells: pl.Series) -> pl.Series:
+    """Null where a cell is blank or not a number."""
+    values = cells.cast(pl.Float64, strict=False).fill_nan(None)
+    if values.null_count() == cells.null_count() and (values == values.round()).all():
+        return values
+    bare = plain_amounts(cells.str.replace_all(r"^< ?| ?%$", ""))
+    return as_numbers(bare.str.to_lowercase().replace(SIGNS))
+
+
+def is_residue(amounts: pl.Series) -> pl.Series:
+    """What a formula such as 100 - SUM() leaves for zero. True amounts so small have no gap above them."""
+    shares = amounts.abs() / (amounts.abs().max() or 1)
+    gap = not shares.is_between(RESIDUE, LEAST_REAL).any()
+    return (shares.is_between(0, RESIDUE, closed="none") & gap).fill_null(False)
+
+
 def doubtful_comma(cells: pl.Series) -> str | None:
     """A value such as 1,250 whose comma the rest of the column does not show to be a decimal mark."""
     with_comma = cells.filter(cells.str.contains(",", literal=True))
@@ -108,6 +132,25 @@ def as_names(columns: Sequence[pl.Series]) -> pl.Series:
     return parts.select(
         pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).replace("", None)
     ).to_series()
+
+
+def names_in(table: Table, places: Sequence[int]) -> pl.Series:
+    """The columns joined or, where they are ranks, the finest that is known."""
+    ranks = {place: rank_of(table.heading(place)) for place in places}
+    own = [table.heading(place) for place, rank in ranks.items() if rank in (None, "species")]
+    named = all(role_of(each) or re.search("(?i)species|taxon|scientific", each) for each in own)
+    if len(places) < 2 or len(own) > 1 or not named:
+        return as_names(table.selecting(places).columns)
+    order = sorted(places, key=lambda place: -RANKS.index(ranks[place] or "species"))
+    finest, *broader = (without_missing(table.columns[k]).alias(str(k)) for k in order)
+    above = pl.select(pl.coalesce(broader)).to_series()
+    if ranks[order[0]] == "species":
+        genus = broader[0].is_not_null() & (ranks[order[1]] == "genus")
+        epithet = (genus & ~finest.str.contains(r"^\p{Lu}.*[ _.]\p{Ll}")) | finest.str.contains(
+            r"^spp?(\b|\d)"
+        )
+        finest = (above + " " + finest).fill_null(finest).zip_with(epithet.fill_null(False), finest)
+    return finest.fill_null(above)
 
 
 def _whole(cells: pl.Series) -> pl.Series:

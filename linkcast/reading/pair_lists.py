@@ -5,11 +5,12 @@ import numpy as np
 from linkcast.arrays import Flags
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.reading.links.edge_list import read_pairs
+from linkcast.reading.links.direction import in_doubt, runs_backwards
+from linkcast.reading.links.rows import read_pairs
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
-from linkcast.reading.table import Table, words
+from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -86,24 +87,15 @@ def _numbered(
 
 
 def _oriented(named: NamedPairs, links: NamedPairs, nodes: Nodes, network: Network) -> Table:
-    """Role headings hold. Without them, the edges' own headings or the nodes' sides show the way round."""
-    table, turned = named.table, named.table.selecting([1, 0])
-    if table.header and links.table.header:
-        for option in (table, turned):
-            if list(map(words, option.header or ())) == list(map(words, links.table.header)):
-                return option
-    # If the edges were read first to second, `prey` here could be either of their columns.
-    plain = all(role is None or role.relation == "plain" for role in (named.source_role, named.target_role))
-    if (named.has_roles and (links.has_roles or plain)) or not (named.has_roles or links.swapped):
-        return table
-    if network.kind == "bipartite":
-        fitting = [option for option in (table, turned) if _all_known(nodes.pairs(*option.columns))]
+    """The headings show the way round, or else the nodes' sides."""
+    ways, backwards = (named.table, named.table.selecting([1, 0])), runs_backwards(named, links)
+    if network.kind == "bipartite" and (backwards is None or links.reversed):
+        fitting = [way for way in ways if _all_known(nodes.pairs(*way.columns))]
         if len(fitting) < 2:
-            return fitting[0] if fitting else table
-    raise table.fault(
-        "cannot tell whether its columns run the same way as those of the edges. "
-        "Head both tables resource and consumer, or source and target."
-    )
+            return (fitting or ways)[0]
+    if backwards is None:
+        raise in_doubt(named)
+    return ways[backwards]
 
 
 def _all_known(pairs: Pairs) -> bool:

@@ -5,14 +5,16 @@ from dataclasses import replace
 from os import PathLike
 
 from linkcast.reading.assembly import Parts, Reading, assemble
-from linkcast.reading.files.sources import open_table
+from linkcast.reading.effects import require_effects
+from linkcast.reading.files.sources import open_tables
 from linkcast.reading.inputs import File, Inputs
 from linkcast.reading.later.fields import Earlier, for_every_file
-from linkcast.reading.links.filters import without_ignored
+from linkcast.reading.later.season import Season, assemble_season
+from linkcast.reading.links.filters import without_non_nodes
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import named_in, read_node_table
-from linkcast.reading.season import Season, assemble_season
-from linkcast.reading.shapes import layer_labels, read_layer_files, read_links
+from linkcast.reading.pooling import layer_labels, read_layer_files, read_links
+from linkcast.reading.suggestions import suggesting
 from linkcast.reading.time.columns import asks_for_time
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
@@ -21,40 +23,39 @@ from linkcast_schemas.readback import Notice
 
 def read(inputs: Inputs, options: ReadingOptions) -> Reading:
     """The network that the inputs describe, or an `InputError` that says why they cannot be trusted."""
+    return suggesting(lambda fields: _read(inputs, fields), options, lambda reading: reading.readback)
+
+
+def _read(inputs: Inputs, options: ReadingOptions) -> Reading:
     notices: list[Notice] = []
     return assemble(_parts(inputs, options, None, notices), options, notices)
 
 
 def read_season(inputs: Inputs, given: ReadingOptions, earlier: Earlier) -> Season:
     """The same, for files that continue a job. They may well hold no link."""
-    notices: list[Notice] = []
-    options = for_every_file(given, earlier, bool(inputs.layers))
-    parts = _parts(inputs, options, earlier, notices)
-    # What the job ignored need not turn up again.
-    return assemble_season(
-        parts, earlier, options, [each for each in notices if each.code != "ignore_unmatched"]
-    )
+
+    def attempt(fields: ReadingOptions) -> Season:
+        notices: list[Notice] = []
+        options = for_every_file(fields, earlier, bool(inputs.layers))
+        return assemble_season(_parts(inputs, options, earlier, notices), earlier, options, notices)
+
+    return suggesting(attempt, given, lambda _: None)
 
 
 def _parts(inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]) -> Parts:
-    links = without_ignored(_links(inputs, options, earlier, notices), options.ignore, notices)
-    traits, absences, pairs, effort = (
-        None if source is None else open_table(source, field, options)
-        for field, source in inputs.tables.items()
-    )
-    nodes = None
+    links = _links(inputs, options, earlier, notices)
+    traits, absences, pairs, effort = tables = open_tables(inputs, options, notices)
+    nodes, known = None, earlier.network.names if earlier else ()
     if traits is not None:
         # A later table may describe any of the job's nodes, or only species that have no links yet.
-        names = links.names if earlier is None else named_in(traits, [*earlier.network.names, *links.names])
+        names = named_in(traits, [*known, *links.names]) if earlier else links.names
         nodes = read_node_table(traits, names, options, notices)
-    return Parts(
-        links,
-        nodes,
-        absences,
-        pairs,
-        links.effort if effort is None else effort,
-        layer_labels(inputs.layers or ()),
-    )
+    require_effects(options, links, nodes, *tables, standing=earlier is not None)
+    links = without_non_nodes(
+        links, [*known, *(nodes.names if nodes else ())], options, notices
+    ).with_effort()
+    effort = links.effort if effort is None else effort
+    return Parts(links, nodes, absences, pairs, effort, layer_labels(inputs.layers or ()))
 
 
 def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
@@ -64,7 +65,7 @@ def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
     network, said = reading.network, reading.readback
     for number, inputs in enumerate(references, 1):
         try:
-            other = read(inputs, options)
+            other = _read(inputs, options)
         except InputError as error:
             raise InputError(f"Reference {number}, to which no field applies: {error}") from None
         network = replace(network, references=(*network.references, other.network))

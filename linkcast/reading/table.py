@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Flags
+from linkcast.arrays import Flags, Indices
 from linkcast.reading.inputs import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_within
 from linkcast.reading.phrases import listed, near_matches, quoted
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
 
 FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 
@@ -30,12 +30,14 @@ class Table:
     """Both as a spreadsheet shows them."""
     header: tuple[str, ...] | None = None
     """None while the first row may be a header or may be data."""
-    comment_above: tuple[str, ...] = ()
-    """The cells of the comment just above the first row, where some programs put the header."""
+    header_row: int = 0
+    """Its line, where the header was a row of a file."""
+    opened: Mapping[str, str] = field(default_factory=dict)
+    """The `separator`, `encoding` or `sheet` with which a file gave it."""
     from_list: bool = False
     """Lists, unlike files, have no titles, and no header unless it names both roles."""
-    spaced: bool = False
-    """Split at spaces, which may as well lie inside names."""
+    ragged: bool = False
+    """Its lines have unequal numbers of separators."""
 
     @classmethod
     def of(cls, label: str, columns: Sequence[pl.Series], header: Sequence[str] | None = None) -> Table:
@@ -55,8 +57,20 @@ class Table:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
+    @property
+    def places(self) -> range:
+        return range(len(self.columns))
+
+    @property
+    def spaced(self) -> bool:
+        """Split at spaces, which may as well lie inside names."""
+        return self.opened.get("separator", "").startswith("space")
+
     def row(self, index: int) -> tuple[str, ...]:
         return tuple(column[index] or "" for column in self.columns)
+
+    def top(self, rows: int) -> list[tuple[str, ...]]:
+        return list(zip(*(column[:rows].fill_null("").to_list() for column in self.columns), strict=True))
 
     def cells(self) -> pl.Series:
         """Column after column."""
@@ -76,7 +90,7 @@ class Table:
         columns = tuple(column.filter(mask) for column in self.columns)
         return replace(self, columns=columns, row_numbers=self.row_numbers.filter(mask))
 
-    def taking(self, rows: Sequence[int]) -> Table:
+    def taking(self, rows: Sequence[int] | Indices) -> Table:
         picks = pl.Series(rows, dtype=pl.Int64)
         columns = tuple(column.gather(picks) for column in self.columns)
         return replace(self, columns=columns, row_numbers=self.row_numbers.gather(picks))
@@ -94,7 +108,7 @@ class Table:
         )
 
     def without(self, place: int) -> Table:
-        return self.selecting([k for k in range(len(self.columns)) if k != place])
+        return self.selecting([k for k in self.places if k != place])
 
     def without_empty_columns(self) -> Table:
         """A column that has a heading stays."""
@@ -104,19 +118,38 @@ class Table:
         )
 
     def headed_by_first_row(self) -> Table:
-        header, body = self.row(0), self.between(1)
-        # A cell beyond the last heading shows that its row has slipped, as an unquoted comma makes it.
-        for heading, column in zip(header[::-1], body.columns[::-1], strict=True):
-            if heading:
-                break
-            if column.count():
-                index = column.is_not_null().arg_true()[0]
-                raise body.fault(
-                    f"{quoted(column[index])} lies beyond the last heading. Give every column a heading, "
-                    "and put names that hold the separator in double quotes.",
-                    index,
-                )
-        return replace(body, header=header)
+        return replace(self.between(1), header=self.row(0), header_row=self.row_numbers[0])
+
+    def with_header_as_row(self) -> Table:
+        if self.header is None:
+            return self
+        headings = pl.Series(self.header, dtype=pl.String).replace("", None)
+        columns = tuple(pl.concat([headings[k : k + 1], column]) for k, column in enumerate(self.columns))
+        numbers = pl.concat([pl.Series([self.header_row]), self.row_numbers])
+        return replace(self, columns=columns, row_numbers=numbers, header=None)
+
+    @property
+    def overflow(self) -> list[int]:
+        """The filled columns beyond the last heading."""
+        last = max((k for k, heading in enumerate(self.header or ()) if heading), default=len(self.columns))
+        return [place for place in self.places[last + 1 :] if self.columns[place].count()]
+
+    def slipped(self, ways: Iterable[Suggestion] = ()) -> InputError:
+        """A cell beyond the last heading shows that its row has slipped, as an unquoted comma makes it."""
+        column = self.columns[self.overflow[-1]]
+        index = column.is_not_null().arg_true()[0]
+        message = (
+            f"{quoted(column[index])} lies beyond the last heading. Give every column a heading, "
+            "and put names that hold the separator in double quotes."
+        )
+        return self.fault(message, index, ways)
+
+    def with_header(self) -> Table:
+        """For a table that has to have one, and over every column."""
+        table = self.headed_by_first_row() if self.header is None and len(self) else self
+        if table.header_row and table.overflow:
+            raise table.slipped()
+        return table
 
     def heading(self, place: int) -> str:
         """What a user would type to name the column."""
@@ -125,22 +158,35 @@ class Table:
     def place_of(self, name: str, field: str) -> int:
         """The column that `field` names by its heading or its number."""
         places = places_named(name, self.header or ()) or [
-            place for place, number in enumerate(self.column_numbers) if str(number) == name.strip()
+            place
+            for place, number in enumerate(self.column_numbers)
+            if str(number) == name.removeprefix("column").strip()
         ]
         if len(places) > 1:
             numbers = " or ".join(str(self.column_numbers[place]) for place in places)
             raise self.fault(f"several columns are headed {quoted(name)}. Give {field} a number: {numbers}.")
         if not places:
-            headings = [self.heading(place) for place in range(len(self.columns))]
+            headings = list(map(self.heading, self.places))
             raise self.fault(
                 f"{field} names the column {quoted(name)}, but the columns are {listed(headings, 30)}."
                 f"{near_matches([name], headings)}"
             )
         return places[0]
 
-    def fault(self, message: str, index: int | None = None) -> InputError:
+    def naming(self, places: Sequence[int]) -> list[str]:
+        """Values of a field that name these columns and no others."""
+        header, names = self.header or ("",) * len(self.columns), []
+        for place in places:
+            number = str(self.column_numbers[place])
+            if header[place] != "none" and places_named(header[place], header) == [place]:
+                names.append(header[place])
+            else:
+                names.append(f"column {number}" if number in header else number)
+        return names
+
+    def fault(self, message: str, index: int | None = None, ways: Iterable[Suggestion] = ()) -> InputError:
         place = self.label if index is None else f"{self.label}, row {self.row_numbers[index]}"
-        return InputError(f"{place}: {message}")
+        return InputError(f"{place}: {message}", ways)
 
 
 def require_size(label: str, rows: int, columns: int) -> None:

@@ -15,7 +15,7 @@ from linkcast.results.data import Origin, ResultData
 from linkcast.results.text import file_name
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.files import Upload
-from linkcast_schemas.submission import REPEATED_TABLES, TABLE_FIELDS
+from linkcast_schemas.submission import REPEATED_TABLES, TABLE_FIELDS, as_flags
 
 VERSION = 1
 SERVICE = "http://127.0.0.1:8000/jobs"
@@ -126,7 +126,7 @@ def _command(
         }
         given = Inputs(**tables | lists)
         paths = (file.path if file.field == "edges" else f"--{file.field}={file.path}" for file, _ in files)
-        command = ("linkcast", "predict", *paths, *_flags(options), "--out=again")
+        command = ("linkcast", "predict", *paths, *as_flags(options), "--out=again")
     elif sent:
         [(request, upload)] = sent
         body = json.loads(upload.content)
@@ -185,14 +185,3 @@ def difference(saved: ResultData, again: ResultData) -> str | None:
             f"To get its own numbers again, install linkcast {made_by}."
         )
     return message
-
-
-def _flags(options: dict[str, Any]) -> list[str]:
-    flags = []
-    for name, value in options.items():
-        flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            flags.append(f"--{'' if value else 'no-'}{flag}")
-        else:
-            flags += [f"--{flag}={each}" for each in (value if isinstance(value, list) else [value])]
-    return flags

@@ -187,7 +187,7 @@ def uploads_of(inputs: Inputs, references: Iterable[Inputs] = ()) -> tuple[Uploa
             *each.tables.items(),
         ):
             if isinstance(source, File):
-                uploads.append(Upload(prefix + field, source.name, source.content))
+                uploads.append(Upload(prefix + field, source.name, source.content, charset=source.charset))
             # A pipe has been read already, and cannot be read again.
             elif isinstance(source, str | PathLike) and (path := Path(source).expanduser()).is_file():
                 uploads.append(Upload(prefix + field, path.name, path.read_bytes(), path.absolute()))

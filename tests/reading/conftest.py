@@ -1,20 +1,32 @@
+from dataclasses import asdict
+
+import numpy as np
 import pytest
 
 from linkcast.reading import File, Inputs, ReadingOptions, read
+from linkcast_schemas.errors import InputError
 
 
 @pytest.fixture(scope="session")
 def reading():
-    """Reads inputs of which any text or bytes is a file's content."""
+    """Reads inputs of which any text or bytes is a file's content. The description must read the same."""
 
     def as_source(value):
         value = value.encode() if isinstance(value, str) else value
         return File("table.csv", value) if isinstance(value, bytes) else value
 
     def read_sources(edges, kind=None, *, traits=None, absences=None, pairs=None, layers=(), **options):
-        sources = map(as_source, (edges, traits, absences, pairs))
-        assert set(options) <= set(ReadingOptions.model_fields)
-        return read(Inputs(*sources, list(map(as_source, layers))), ReadingOptions(kind=kind, **options))
+        inputs = Inputs(*map(as_source, (edges, traits, absences, pairs)), list(map(as_source, layers)))
+        fields = options | ({"kind": kind} if kind else {})
+        result = read(inputs, ReadingOptions.parse(fields))
+        try:
+            again = read(inputs, ReadingOptions.parse(result.readback.description))
+        except InputError as error:
+            pytest.fail(f"Its own description, {result.readback.description}, is refused: {error}")
+        np.testing.assert_equal(
+            asdict(again.network), asdict(result.network), str(result.readback.description)
+        )
+        return result
 
     return read_sources
 

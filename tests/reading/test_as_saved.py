@@ -66,9 +66,9 @@ def test_links_that_resemble_notes_or_headers_are_kept(reading, named, text, lin
         ("Plants,Herbivores\nHerbivores,Carnivores\nPlants,Omnivores\n", "header or a link"),
         ("predator,prey\ntrout,snail\n,mayfly\n,midge\nsnail,alga\nmidge,alga\n", "row 3: .*the one above"),
         ("predator,prey\ntrout,snail\nditto,mayfly\n", "row 3: .*the one above"),
-        ("plant,pollinator,abundance,site\nrose,bee,3,a\nrose,fly,0,a\n", "weight_column=abundance"),
-        ("prey,predator,diet_fraction\nalga,snail,0.4\nalga,trout,0\n", "weight_column=diet_fraction"),
-        (",bee,fly,moth\nrose,1,0,2\nlily,0,x,0\niris,3,1,0\n", "row 3: column 3 .*missing=x"),
+        ("plant,pollinator,abundance,site\nrose,bee,3,a\nrose,fly,0,a\n", "weight_column='abundance'"),
+        ("prey,predator,diet_fraction\nalga,snail,0.4\nalga,trout,0\n", "weight_column='diet_fraction'"),
+        (",bee,fly,moth\nrose,1,0,2\nlily,0,x,0\niris,3,1,0\n", "row 3: column 3 .*holds 'x'"),
     ],
 )
 def test_doubts_are_refused(reading, text, message):
@@ -116,11 +116,10 @@ def test_numbered_columns_join_rows_though_a_margin_has_no_number(reading, named
     assert named(reading(diet, ignore="Import")) == [("alga", "snail"), ("alga", "trout"), ("snail", "trout")]
 
 
-def test_valid_utf8_is_never_taken_for_western_text(reading, said):
+def test_valid_utf8_is_never_taken_for_western_text(reading):
     names = ["Baëtis rhodani", "脯机拒皑" * 3]
     text = f",{names[0]},b,c\n" + "".join(f"{name},0,0,1250.5\n" for name in names)
     assert set(names) < set(reading(text, "directed").network.names)
-    assert "encoding" in said(reading((HEADER + "водоросль,улитка\n").encode("cp1251")), "garbled_names")
 
 
 @pytest.mark.parametrize(

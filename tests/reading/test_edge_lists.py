@@ -89,10 +89,9 @@ def test_self_loops_and_repeats_are_counted(reading, kind, links, duplicates):
 
 
 def test_names_are_tidied_and_merged(reading, said):
-    result = reading("prey,predator\nNA,Cafe\u0301  noir\n007,Café\u00a0noir\n7,café noir\n")
+    result = reading("prey,predator\nNA,Cafe\u0301  noir\n007,Café\u00a0noir\n7,café noir\n", keep="NA")
     assert result.network.names == ("007", "7", "Café noir", "NA")
     assert "Café noir = café noir" in said(result, "spellings_merged")
-    assert "'NA'" in said(result, "gap_as_name")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -137,7 +136,7 @@ def test_a_first_link_that_stands_apart_is_kept(reading, named, first, fields):
 
 @pytest.mark.parametrize("first", ["moss,mite", "plant bug,spider"])
 def test_a_doubtful_first_row_is_asked_about(reading, first):
-    with pytest.raises(InputError, match=r"header or a link.*source_column=1 target_column=2"):
+    with pytest.raises(InputError, match=r"(?s)header or a link.*header_row=1.*header_row=0"):
         reading(f"{first}\n{LONG_CHAIN}")
 
 
@@ -242,26 +241,25 @@ def test_summary(reading):
         ("<!DOCTYPE html><html></html>", "web page"),
         ("alga\nsnail\n", "one column"),
         ("Ulva lactuca Littorina littorea\nLittorina littorea Larus argentatus\n", "which two"),
-        ("1 1 7\n1 2 8\n1 3 9\n2 1 6\n2 3 5\n", "source_column=COLUMN"),
+        ("1 1 7\n1 2 8\n1 3 9\n2 1 6\n2 3 5\n", "which two"),
         ("species,mass\nalga,1\nsnail,20\n", "holds numbers"),
         ("site,taxon,other\nx,alga,snail\nx,snail,trout\n", "which two"),
         ("alga,snail,1\nalga,trout,0\n", "which two"),
         ("plant,herbivore,parasitoid\na,b,c\n", "'herbivore', 'parasitoid' could name the target"),
         ("herbivore,predator\nsnail,trout\n", "direction in doubt"),
         ("species,prey of\nsnail,trout\n", "direction in doubt"),
-        ("prey,predator,seen\na,b,1\na,c,0\n", "weight_column=seen"),
+        ("prey,predator,seen\na,b,1\na,c,0\n", "weight_column='seen'"),
         ("prey,predator,link\na,b,1\na,c,\n", "row 3: 'link' does not say"),
         ("prey,predator,weight\na,b,1\na,c,-2\n", "row 3: '-2'"),
         ("prey,predator,link,count\na,b,1,0\n", "disagree"),
-        ("prey,predator,foodweb.name\na,b,x\na,c,y\n", "2 networks.*where=foodweb.name=x"),
+        ("prey,predator,foodweb.name\na,b,x\na,c,y\n", "(?s)2 networks.*foodweb.name=x"),
         ("prey,predator\na,b\nsmall, young,c\n", "row 3: 'c' lies beyond"),
         ('prey,predator\na,"b\nb,c\n', "double quote"),
         ("prey,predator\na,b\npredator,prey\nc,b\n", "row 3: the header appears again"),
         ("b,c\nconsumer,resource\nb,a\n", "row 2: this looks like the header"),
         ("moss,mite\nalga,snail\nsnail,trout\n", "header or a link"),
-        ("source,target\n1.5,2\n2.0,3\n", "'1.5' is a measurement.*source_column=source"),
-        ("prey,predator genus,predator species\nmouse,Vulpes,vulpes\n", "target_column=predator genus and"),
-        ("source,verb,target\na,eats,b\nb,avoids,c\n", "'avoids' is not known.*where=verb=eats"),
+        ("source,target\n1.5,2\n2.0,3\n", "'1.5' is a measurement"),
+        ("source,verb,target\na,eats,b\nb,avoids,c\n", "(?s)'avoids' is not known.*verb=eats"),
         ("prey,predator\na,a\n", "no links"),
     ],
 )
@@ -277,9 +275,3 @@ def test_a_column_may_say_that_links_have_no_direction(reading):
 def test_a_list_in_one_cell_is_pointed_out(reading, said):
     result = reading('predator,prey\nfox,"hare, vole"\nhare,grass\nvole,grass\n')
     assert "'hare, vole'" in said(result, "list_as_name")
-
-
-@pytest.mark.parametrize("condition", ["year!=1991", "year<=1991", "year >= 1991", "year<1991"])
-def test_a_comparison_is_not_taken_for_an_equality(reading, condition):
-    with pytest.raises(InputError, match="cannot compare"):
-        reading("host,parasite,year\na,x,1990\nb,y,1991\nc,z,1992\n", where=condition)

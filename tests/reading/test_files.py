@@ -23,7 +23,7 @@ def test_a_workbook_holds_links_and_traits(reading, named):
     result = reading(book, traits=book, sheet="Links", traits_sheet="species")
     assert named(result) == [("7", "snail"), ("alga", "snail")]
     np.testing.assert_array_equal(result.network.traits[0].values, [0.5, np.nan, 2])
-    with pytest.raises(InputError, match=r"2 sheets \('links', 'Species'\).*sheet=NAME"):
+    with pytest.raises(InputError, match=r"2 sheets \('links', 'Species'\)"):
         reading(book)
     with pytest.raises(InputError, match="no sheet 'web'"):
         reading(book, sheet="web")
@@ -89,7 +89,7 @@ def test_a_pajek_project(reading):
     assert (mass.values.tolist(), kind.categories) == ([1.5, 2, 3], ("1", "2"))
     two = text + "*network lake\n*vertices 5\n*arcs\n1 2\n"
     assert reading(two, sheet="lake").network.size == 5
-    with pytest.raises(InputError, match="sheet=pond"):
+    with pytest.raises(InputError, match="sheet='pond'"):
         reading(two)
 
 

@@ -40,7 +40,7 @@ def test_kind_and_columns_are_settled_on_the_whole(said):
     assert "in '1'" in said(found["2"], "sides_overlap")
     found = groups("x,a,b\nx,a,c\ny,b,a\n", "1")
     assert [each.network.kind for each in found.values()] == ["bipartite", "bipartite"]
-    with pytest.raises(InputError, match="weight_column=seen"):
+    with pytest.raises(InputError, match="weight_column='seen'"):
         groups("site,prey,predator,seen\nN,a,b,1\nS,a,b,0\n")
 
 
@@ -78,7 +78,7 @@ def test_a_group_that_the_traits_do_not_mention_has_none(said):
         (LONG + ",pike,perch,1\n", {}, "row 7: nothing under 'site'"),
         (LONG, {"pairs": "prey,predator\ntrout,alga\n"}, "pairs .*group_column names the column 'site'"),
         ("site,from,to\n" + "".join(f"{k},a,b\n" for k in range(1001)), {}, "more than 1,000 values"),
-        ("*Vertices 2\n*Arcs\n1 2\n", {}, "one table of pairs"),
+        ("*Vertices 2\n*Arcs\n1 2\n", {}, "one table"),
     ],
     ids=range(5),
 )

@@ -13,7 +13,7 @@ from linkcast_app.processes.reader import links_as_csv
 from linkcast_schemas.errors import InputError
 from tests.reading.formats import ANY_NAMES, NUMBERED
 
-NAMES = ["NA", "Gadus sp.", "a, b", "é", "d'Urville", "x;y", "<i>&", "pike", "eel", "a|b"]
+NAMES = ["Na+", "Gadus sp.", "a, b", "é", "d'Urville", "x;y", "<i>&", "pike", "eel", "a|b"]
 AWKWARD = st.sampled_from(
     [*NAMES, "1", "01", 'the "big" one', "#4", "# 5", "% a, b", "=1+1", "@a", "-5", "---", "```"]
 )

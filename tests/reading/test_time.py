@@ -144,7 +144,7 @@ def test_layers_may_be_matrices_or_graphs(reading):
 @pytest.mark.parametrize(
     ("times", "fields", "cause"),
     [
-        (["01/02/2020", "02/01/2020"], {}, "could be 2020-02-01 or 2020-01-02.*date_order=day_first"),
+        (["01/02/2020", "02/01/2020"], {}, "(?s)could be 2020-02-01 or 2020-01-02.*'day_first'"),
         (["13/01/2020", "01/13/2020"], {}, "is not a date"),
         (["2020-02-30", "2020-03-01"], {}, "'2020-02-30' is not a date"),
         (["dry", "wet"], {}, "layer_order"),
@@ -169,7 +169,7 @@ def test_refusals(reading, times, fields, cause):
     ("edges", "layers", "cause"),
     [
         ("prey,predator\na,b\n", (), "time_column"),
-        (",a,b\na,0,1\nb,0,0\n", (), "a matrix has no times"),
+        (",a,b\na,0,1\nb,0,0\n", (), "as layers"),
         (None, ["predator,prey\nb,a\n", "b,c\nc,a\n"], "may not run the same way"),
     ],
 )

@@ -28,7 +28,18 @@ def fetched(site, address, **settings):
 def test_files_by_address_are_read_as_uploads_are(service, site, finished, form):
     fields = {"edges_url": site.resources[0]["url"], "traits_url": site.resources[1]["url"]}
     request = {"files": {name: (None, url) for name, url in fields.items()}} if form else {"json": fields}
-    assert service.http.post("/inspect", **request).json() == finished["network"]
+    fetched = service.http.post("/inspect", **request).json()
+    for shown, uploaded in zip(fetched["previews"], finished["network"]["previews"], strict=True):
+        shown["file"] = uploaded["file"]
+    assert fetched == finished["network"]
+
+
+def test_a_declared_charset_holds(service, site):
+    content = "prey,predator\nčolek,štika\n".encode("cp1250")
+    url = site.answer("/czech", 200, content, **{"Content-Type": "text/csv; charset=windows-1250"})
+    assert (
+        service.http.post("/inspect", json={"edges_url": url}).json()["example"] == "čolek is eaten by štika"
+    )
 
 
 def test_json_may_hold_one_table_and_name_the_other(service, site):

@@ -1,28 +1,41 @@
-"""What every graph format comes down to, and those that are only lists: KONECT, SNAP, NetworkX and SIF."""
+"""What every graph format comes down to: a table of links and one of nodes."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 import polars as pl
 
 from linkcast.network import Kind
-from linkcast.reading.files.delimited import read_delimited
+from linkcast.reading.files.objects import as_text
+from linkcast.reading.headings import SIDES, is_drawing, role_of
 from linkcast.reading.node_table import NodeTable
-from linkcast.reading.roles import SIDES
-from linkcast.reading.table import Table, tidy
+from linkcast.reading.numbers import as_numbers
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.table import Table, all_match, folded, require_size, tidy
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
-KONECT_KINDS: dict[str, Kind] = {"sym": "undirected", "asym": "directed", "bip": "bipartite"}
-MUTUAL_RELATIONS = ("pp", "interacts with")
-RELATIONS = (*MUTUAL_RELATIONS, "pd", "pr", "rc", "cr", "gl", "pm", "mp")
+Attributes: TypeAlias = Mapping[Any, Any]
+DIRECTION = "edge direction"
+
+
+class Edge(NamedTuple):
+    source: Hashable
+    target: Hashable
+    directed: bool
+    attributes: Attributes
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     links: Table
-    """Headed by `SIDES`, and then by the links' attributes."""
+    """Headed by `SIDES`, and then by the links' attributes. With `DIRECTION`, only some are directed."""
     kind: Kind | None
     nodes: NodeTable | None = None
+    multiplex: bool = False
+    """Its last column tells relations apart, each of which is a network of its own."""
 
 
 def node_list(
@@ -34,62 +47,139 @@ def node_list(
     return NodeTable(table.selecting(range(1, len(attributes) + 1)), table.columns[0], sides)
 
 
-def can_name_nodes(labels: pl.Series) -> bool:
-    tidied = tidy(labels)
-    return not tidied.has_nulls() and tidied.is_unique().all()
+def distinct_names(label: str, labels: pl.Series, ids: pl.Series, notices: list[Notice]) -> pl.Series:
+    """The labels. A node that has none is called by its id, and nodes that share one get theirs added."""
+    names = tidy(labels).fill_null(ids)
+    if (shared := names.is_duplicated()).any():
+        message = (
+            f"{label}: several nodes have the label {listed(names.filter(shared).unique().sort())}. "
+            "They were kept apart, with their ids in brackets."
+        )
+        notices.append(Notice("repeated_names", message))
+    return (names + " (" + ids + ")").zip_with(shared, names)
 
 
-def read_konect(label: str, text: str) -> Graph:
-    """Every row is a link. The third column may be a rating or a sign, so it gets no heading."""
-    kind = KONECT_KINDS[re.findall("a?sym|bip", text.lstrip()[:100] + " asym")[0]]
-    return Graph(_headed(label, re.sub("(?m)^%.*", "", text), (*SIDES, "", "time")), kind)
+def from_networkx(label: str, graph: Any, options: ReadingOptions, notices: list[Notice]) -> Graph:
+    edges = [Edge(u, v, graph.is_directed(), values) for u, v, values in graph.edges(data=True)]
+    return graph_of(label, dict(graph.nodes(data=True)), edges, options, notices, from_file=False)
 
 
-def read_snap(label: str, text: str) -> Graph:
-    kind: Kind = "undirected" if re.match(r"(?i)\s*# *un", text) else "directed"
-    return Graph(_headed(label, re.sub("(?m)^#.*", "", text), SIDES), kind)
-
-
-def read_networkx_list(label: str, text: str) -> Table:
-    """Each row ends in a dictionary, of which the weight is kept. Nothing says whether it is directed."""
-    text = re.sub(r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]*).*\}$", r"\1", text)
-    return _headed(label, re.sub(r"(?m) \{.*\}$", " 1", text), ("node 1", "node 2", "weight"))
-
-
-def _headed(label: str, text: str, headings: tuple[str, ...]) -> Table:
-    table = read_delimited(label, text, " ")
-    if len(table.columns) < 2:
-        raise table.fault("it has no pairs below its opening comments.")
-    return replace(table, header=(*headings, *[""] * len(table.columns))[: len(table.columns)])
-
-
-def is_sif(label: str, opening: str) -> bool:
-    """Its relations may be any words, so unless they are the customary ones only the file's name tells."""
-    rows = [
-        row
-        for row in (line.split("\t" if "\t" in opening else None) for line in opening.split("\n")[:50])
-        if row[1:]
-    ]
-    customary = rows and all(row[2:] and row[1] in RELATIONS for row in rows)
-    return bool(customary or (label.lower().endswith(".sif)") and any(row[2:] for row in rows)))
-
-
-def read_sif(label: str, text: str) -> Graph:
-    """Each row is a node, a relation and any number of partners, or a node alone."""
-    table = read_delimited(label, text, "\t" if "\t" in text else " ")
-    if len(table.columns) < 3:
-        raise table.fault("it has no row of a node, a relation and a partner.")
-    node, relation, *partners = table.columns
-    links = (
-        pl.DataFrame({"node": node, "relation": relation, "row": table.row_numbers})
-        .with_columns(partner=pl.concat_list(partner.alias(str(k)) for k, partner in enumerate(partners)))
-        .explode("partner")
-        .drop_nulls("partner")
-    )
-    columns = (links["node"], links["partner"], links["relation"])
-    lone = node.filter(relation.is_null()).drop_nulls()
+def graph_of(
+    label: str,
+    nodes: Mapping[Hashable, Attributes],
+    edges: Sequence[Edge],
+    options: ReadingOptions,
+    notices: list[Notice],
+    from_file: bool = True,
+) -> Graph:
+    """In a file, the nodes' keys are mere ids, and some attributes only say how to draw them."""
+    nodes = {**{end: {} for edge in edges for end in edge[:2] if end not in nodes}, **nodes}
+    attributes, names = _columns(label, list(nodes.values())), _keys(label, nodes)
+    sources = _source_side(label, list(nodes), attributes, edges, options.kind)
+    if sources:
+        edges = [e if e.source in sources else e._replace(source=e.target, target=e.source) for e in edges]
+    place = {node: number for number, node in enumerate(nodes)}
+    ends = [pl.Series([place[edge[end]] for edge in edges], dtype=pl.Int64) for end in (0, 1)]
+    if from_file:
+        names = _labelled(label, names, attributes, notices)
+        if drawn := _drawn(attributes, ends, options):
+            message = f"{label}: left {listed(drawn, 12)} out of the traits, as part of a drawing."
+            notices.append(Notice("trait_left_out", message))
+        attributes = {key: cells for key, cells in attributes.items() if key not in (*drawn, "id")}
+    others = _columns(label, [edge.attributes for edge in edges])
+    others = {
+        key: cells for key, cells in others.items() if key not in (*SIDES, "id") and not is_drawing(key)
+    }
+    if "weight" in others:
+        # In all these formats, a link without a weight weighs 1.
+        others["weight"] = others["weight"].fill_null("1")
+    directed = {edge.directed for edge in edges}
+    if len(directed) > 1 and not sources:
+        others[DIRECTION] = pl.Series(["directed" if edge.directed else "undirected" for edge in edges])
     return Graph(
-        Table(table.label, columns, links["row"], (1, 3, 2), (*SIDES, "relation")),
-        "undirected" if relation.is_in(MUTUAL_RELATIONS).all() else None,
-        node_list(table.label, lone, {}) if len(lone) else None,
+        Table.of(label, [*map(names.gather, ends), *others.values()], [*SIDES, *others]),
+        "bipartite" if sources else "directed" if any(directed) else "undirected",
+        node_list(label, names, attributes, [node in sources for node in nodes] if sources else None),
     )
+
+
+def _columns(label: str, rows: Sequence[Attributes]) -> dict[str, pl.Series]:
+    keys = dict.fromkeys(key for row in rows for key in row)
+    require_size(label, len(rows), len(keys))
+    return {str(key): tidy(as_text((row.get(key) for row in rows), label)) for key in keys}
+
+
+def _keys(label: str, nodes: Iterable[Hashable]) -> pl.Series:
+    names = tidy(as_text((str(key) if isinstance(key, tuple | frozenset) else key for key in nodes), label))
+    if names.has_nulls():
+        raise InputError(f"{label}: a node has a blank name.")
+    if len(twice := names.filter(names.is_duplicated())):
+        raise InputError(f"{label}: two nodes are both written {quoted(twice[0])}. Rename one of them.")
+    return names
+
+
+def _labelled(
+    label: str, ids: pl.Series, attributes: dict[str, pl.Series], notices: list[Notice]
+) -> pl.Series:
+    """Takes the names out of the attributes. A label that many nodes share or lack is a category."""
+    keys = [key for word in ("label", "name") for key in attributes if key.lower() == word]
+    # Ids that are words are names already, and only a whole set of labels replaces them.
+    least = 0.5 if all_match(ids, r"(?i)(n|v|node)?[-_ ]?[0-9]+") else 1
+    counts = {key: attributes[key].drop_nulls().n_unique() for key in keys}
+    labels = [attributes.pop(key) for key in keys if counts[key] >= max(2, least * len(ids))]
+    # Where a file has no labels, they are often filled in with the ids.
+    labels.sort(key=lambda cells: (cells.equals(ids) or all_match(cells, "[0-9]+"), -cells.n_unique()))
+    return distinct_names(label, labels[0], ids, notices) if labels else ids
+
+
+def _drawn(attributes: dict[str, pl.Series], ends: list[pl.Series], options: ReadingOptions) -> list[str]:
+    """A size may be the animal's. It is the dot's if the graph was laid out, or if it follows the links."""
+    drawn = list(filter(is_drawing, attributes))
+    for key in [key for key in attributes if key.lower() in ("size", "width", "height")]:
+        size = as_numbers(attributes[key])
+        degrees = [
+            pl.int_range(len(size), eager=True).replace_strict(*end.value_counts(), default=0)
+            for end in (*ends, pl.concat(ends))
+        ]
+        likeness = (pl.select(pl.corr(size, degree, method="spearman")).item() or 0 for degree in degrees)
+        if drawn or (len(size) > 3 and any(value > 0.95 for value in likeness)):
+            drawn.append(key)
+    return [key for key in drawn if key.lower() not in folded(options.trait_columns)]
+
+
+def _source_side(
+    label: str,
+    nodes: list[Hashable],
+    attributes: dict[str, pl.Series],
+    edges: Sequence[Edge],
+    asked: Kind | None,
+) -> set[Hashable] | None:
+    """The nodes on the source side, if the graph has sides and is to be read by them."""
+    marks = attributes.pop("bipartite", None)
+    # igraph marks the sides as a type of true or false.
+    by_type = marks is None and "type" in attributes
+    if by_type and set(attributes["type"].str.to_lowercase()) in ({"false", "true"}, {"0", "1"}):
+        marks = attributes["type"]
+    if marks is None or not marks.count() or asked in ("directed", "undirected"):
+        return None
+    side = dict(zip(nodes, marks, strict=True))
+    within = next((edge for edge in edges if side[edge.source] == side[edge.target]), None)
+    if by_type and within:
+        return None
+    fix = "Correct the attribute, or set kind to directed or undirected."
+    if marks.has_nulls() or marks.n_unique() != 2:
+        raise InputError(f"{label}: the attribute 'bipartite' must put every node on one of two sides. {fix}")
+    if within:
+        raise InputError(
+            f"{label}: {within[0]!r:.60} and {within[1]!r:.60} are linked but on the same side. {fix}"
+        )
+    starts = {side[edge.source] for edge in edges if edge.directed}
+    if len(starts) > 1:
+        raise InputError(f"{label}: links run both ways between its sides. Set kind to directed.")
+    first = min(starts or marks.unique(), key=_source_first)
+    return {node for node in nodes if side[node] == first}
+
+
+def _source_first(label: str) -> tuple[int, str]:
+    role = role_of(label)
+    return (1 if role is None else 0 if role.side == "source" else 2, label)

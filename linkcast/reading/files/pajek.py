@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from linkcast.network import Kind
-from linkcast.reading.files.failures import damaged
-from linkcast.reading.files.graph import Graph, can_name_nodes, node_list
-from linkcast.reading.inputs import MOST_NODES, MOST_ROWS, require_within
+from linkcast.reading.files.graph import DIRECTION, Graph, distinct_names, node_list
+from linkcast.reading.files.workbook import Wanted
+from linkcast.reading.headings import SIDES
+from linkcast.reading.inputs import MOST_NODES, MOST_ROWS, damaged, require_within
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.roles import SIDES
-from linkcast.reading.table import Table, places_named
+from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
 
+PARTS = ("network", "partition", "vector", "permutation", "cluster", "hierarchy")
 LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
+RELATION = "relation"
 
 
 @dataclass
@@ -27,100 +30,104 @@ class Section:
     lines: list[str] = field(default_factory=list)
 
 
-def read_pajek(label: str, text: str, wanted: str | None) -> Graph:
+def read_pajek(label: str, text: str, wanted: str | None, notices: list[Notice]) -> Graph:
     with damaged(label, "Pajek"):
-        parts = _parts(text)
+        parts = _parts(label, text, notices)
         networks = [part for part in parts if part[0].word == "network"]
-        _, vertices, *sections = _chosen(label, networks, wanted)
+        titles = [part[0].argument.strip('"') or str(k + 1) for k, part in enumerate(networks)]
+        title = Wanted("sheet", wanted).among(label, titles, titles, "network", notices)
+        _, vertices, *sections = networks[titles.index(title)]
         size, split, *_ = (*map(int, vertices.argument.split()), 0)
         require_within(label, size, MOST_NODES, "nodes")
-        names = _names(vertices, size)
-        sections = [section for section in sections if section.word in LINK_SECTIONS and section.lines]
-        mutual = all(section.word.startswith("edges") for section in sections)
-        source, target, weight = _links(label, sections, size, split, both_ways=not (mutual or split))
+        names = _names(label, vertices, size, notices)
+        rows = _links(label, [each for each in sections if each.word in LINK_SECTIONS], size, split)
         # With several networks, nothing says which of them a vector describes.
         attributes = _attributes(parts, size) if len(networks) == 1 else {}
-    kind: Kind = "bipartite" if split else "undirected" if mutual else "directed"
+    source, target = (rows[side].to_numpy() - 1 for side in SIDES)
     if split and ((source < split) == (target < split)).any():
         raise InputError(f"{label}: it declares two sets of nodes, but has a link within one of them.")
     if split:
         source, target = np.minimum(source, target), np.maximum(source, target)
-    links = Table.of(label, [names.gather(source), names.gather(target), weight], [*SIDES, "weight"])
+    rows = rows.with_columns(source=names.gather(source), target=names.gather(target))
+    rows = rows.drop([RELATION] * (rows[RELATION].n_unique() < 2) + [DIRECTION] * bool(split))
+    links = replace(
+        Table.of(label, rows.get_columns(), rows.columns), opened={"sheet": title} if wanted else {}
+    )
+    kind: Kind = "bipartite" if split else "directed"
     sources = [number < split for number in range(size)] if split else None
-    return Graph(links, kind, node_list(label, names, attributes, sources))
+    return Graph(links, kind, node_list(label, names, attributes, sources), RELATION in rows.columns)
 
 
-def _parts(text: str) -> list[list[Section]]:
+def _parts(label: str, text: str, notices: list[Notice]) -> list[list[Section]]:
     """Each network, partition or vector, as the section that names it and those that follow."""
-    parts = [[Section("network", "")]]
+    parts, unknown = [[section := Section("network", "")]], []
     for line in map(str.strip, text.split("\n")):
-        if line.startswith("*"):
-            word, argument, *_ = (*line[1:].split(None, 1), "")
-            section = Section(word.lower(), argument)
-            if section.word in ("vertices", *LINK_SECTIONS):
+        if found := re.match(r"\*(\w*)\s*(.*)", line):
+            section = Section(found[1].lower(), found[2])
+            if section.word in PARTS:
+                parts.append([section])
+            elif section.word in ("vertices", *LINK_SECTIONS):
                 parts[-1].append(section)
             else:
-                parts.append([section])
+                unknown.append(section)
         elif line and not line.startswith("%"):
-            parts[-1][-1].lines.append(line)
+            section.lines.append(line)
+    if any(re.match(r"\d+\s+\d", line) for section in unknown for line in section.lines[:1]):
+        raise ValueError(
+            f"there are links under {listed(f'*{each.word}' for each in unknown)}, which is not known"
+        )
+    if unknown:
+        notices.append(
+            Notice("comments_skipped", f"{label}: skipped {listed(f'*{each.word}' for each in unknown)}.")
+        )
     return [part for part in parts if len(part) > 1]
 
 
-def _chosen(label: str, networks: list[list[Section]], wanted: str | None) -> list[Section]:
-    titles = [network[0].argument for network in networks]
-    if len(networks) == 1:
-        return networks[0]
-    if wanted and (places := places_named(wanted, titles)):
-        return networks[places[0]]
-    fix = f" ({listed(titles, 30)}). Choose one, as in sheet={titles[0]:.60}" if titles else "."
-    raise InputError(f"{label}: it holds {len(networks)} networks{fix}")
-
-
-def _names(vertices: Section, size: int) -> pl.Series:
-    numbers = [str(number + 1) for number in range(size)]
-    labels = numbers.copy()
+def _names(label: str, vertices: Section, size: int, notices: list[Notice]) -> pl.Series:
+    labels: list[str | None] = [None] * size
     for line in vertices.lines:
         found = re.match(r'(\d+)\s*(?:"([^"]*)"|(\S*))', line)
         if not found or not 0 < int(found[1]) <= size:
             raise ValueError(f"{quoted(line)} is not one of its {size} vertices")
-        labels[int(found[1]) - 1] = found[2] or found[3] or found[1]
-    names = pl.Series(labels, dtype=pl.String)
-    return names if can_name_nodes(names) else pl.Series(numbers, dtype=pl.String)
+        labels[int(found[1]) - 1] = found[2] or found[3]
+    numbers = pl.int_range(1, size + 1, eager=True).cast(pl.String)
+    return distinct_names(label, pl.Series(labels, dtype=pl.String), numbers, notices)
 
 
-def _links(
-    label: str, sections: list[Section], size: int, split: int, *, both_ways: bool
-) -> tuple[np.ndarray, np.ndarray, pl.Series]:
-    ends: list[int] = []
-    weights: list[str] = []
-    for section in sections:
-        for source, target, weight in _listed(section, size, split):
+def _links(label: str, sections: list[Section], size: int, split: int) -> pl.DataFrame:
+    """A relation is given after a section's word, as in *Arcs :2 "eats", or before a link, as in 2: 1 3."""
+    declared = [re.match(r':\s*(\d+)\s*"?([^"]*)', section.argument) for section in sections]
+    called = {found[1]: found[2].strip() for found in declared if found and found[2].strip()}
+    rows = []
+    for section, found in zip(sections, declared, strict=True):
+        way = "undirected" if section.word.startswith("edges") else "directed"
+        for source, target, weight, own in _listed(section, size, split):
             if not (0 < source <= size and 0 < target <= size):
                 raise ValueError(f"the link {source} {target} is not among its {size} vertices")
-            twice = both_ways and section.word.startswith("edges")
-            ends += (source, target, target, source) if twice else (source, target)
-            weights += [weight] * (1 + twice)
-        require_within(label, len(weights), MOST_ROWS, "links")
-    numbers = np.array(ends, np.int64) - 1
-    return numbers[::2], numbers[1::2], pl.Series(weights, dtype=pl.String)
+            relation = own or (found[1] if found else "0")
+            rows.append((source, target, weight, way, called.get(relation, relation)))
+        require_within(label, len(rows), MOST_ROWS, "links")
+    schema = dict.fromkeys(SIDES, pl.Int64) | dict.fromkeys(("weight", DIRECTION, RELATION), pl.String)
+    return pl.DataFrame(rows, schema, orient="row")
 
 
-def _listed(section: Section, size: int, split: int) -> Iterator[tuple[int, int, str]]:
+def _listed(section: Section, size: int, split: int) -> Iterator[tuple[int, int, str, str]]:
     if section.word == "matrix":
         cells, width = " ".join(section.lines).split(), size - split
-        if len(cells) != (split or size) * width:
+        if cells and len(cells) != (split or size) * width:
             raise ValueError(f"its matrix has {len(cells):,} cells, not {(split or size) * width:,}")
         yield from (
-            (k // width + 1, k % width + split + 1, cell) for k, cell in enumerate(cells) if float(cell)
+            (k // width + 1, k % width + split + 1, cell, "") for k, cell in enumerate(cells) if float(cell)
         )
         return
-    is_number = re.compile(NUMBER).fullmatch
+    is_number, prefix = re.compile(NUMBER).fullmatch, re.compile(r"(?:(\d+)\s*:)?(.*)").findall
     for line in section.lines:
-        source, *rest = line.split()
+        relation, link = prefix(line)[0]
+        source, *rest = link.split()
         if section.word.endswith("list"):
-            yield from ((abs(int(source)), abs(int(target)), "1") for target in rest)
+            yield from ((abs(int(source)), abs(int(target)), "1", relation) for target in rest)
         else:
-            yield int(source), int(rest[0]), rest[1] if rest[1:] and is_number(rest[1]) else "1"
+            yield int(source), int(rest[0]), rest[1] if rest[1:] and is_number(rest[1]) else "1", relation
 
 
 def _attributes(parts: list[list[Section]], size: int) -> dict[str, pl.Series]:

@@ -1,81 +1,162 @@
 """Any source to a table or a graph. A file's content decides its format, whatever its name."""
 
+import bz2
 import gzip
 import io
-import math
+import lzma
 import re
-import zlib
+import sys
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-import charset_normalizer
+import chardet
 
+from linkcast.reading.files import graph_lists, markup
 from linkcast.reading.files.delimited import read_delimited
-from linkcast.reading.files.graph import Graph, is_sif, read_konect, read_networkx_list, read_sif, read_snap
-from linkcast.reading.files.library_formats import read_gml, read_matrix_market, read_xml
-from linkcast.reading.files.networkx_graphs import from_networkx, is_networkx
+from linkcast.reading.files.graph import Graph, from_networkx
 from linkcast.reading.files.objects import from_object
 from linkcast.reading.files.pajek import read_pajek
-from linkcast.reading.files.workbook import is_workbook, read_workbook
-from linkcast.reading.inputs import MOST_BYTES, MOST_ROWS, File, Source, require_within
+from linkcast.reading.files.r_data import R_DATA, read_r
+from linkcast.reading.files.workbook import WORKBOOK, Wanted, read_workbook
+from linkcast.reading.inputs import MOST_BYTES, MOST_ROWS, File, Inputs, Source, damaged, require_within
 from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
 
-# The first that fits is taken. Left to choose, the detector takes short Western files for Baltic ones,
-# and UTF-8 with one Chinese name for Western.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-OPENING_CHARACTERS = 20_000
+# A list of names is too little text to tell one code page from another: offered Windows-1250 too, the
+# detector misread one French file in twenty. Names that show another page are refused, with their spellings.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+OPENING = 20_000
+PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]1AY": bz2, b"\xfd7zXZ": lzma}
+AS_CSV = "Save the table as CSV"
+NOT_READ = {
+    rb"%PDF-": ("a PDF", "Copy its table into a spreadsheet"),
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00": ("a picture, not a text file", "Type its table"),
+    rb"\{\\rtf|(?s:PK\x03\x04.*word/)": ("a Word document", "Copy its table into a spreadsheet"),
+    rb"(?i:<!doctype html|<html)": ("a web page", "Download the file itself"),
+    rb'\{\s*"|\[\s*[\[{]': ("JSON", AS_CSV),
+    rb"(?i:#nexus)": ("a Nexus file, as of a tree", "Send a list or a matrix of links"),
+    rb"(\[&\w+\]\s*)?\((?s:[^;]*\)[^;,()]*;\s*$|[^;\n]*\):\d)": ("a Newick tree", "Send a list of links"),
+    rb"(?i:dl\s[\s,]*(n|nr|nc|nm|format)\s*=?\s*\w+\b(?s:.*)(data|labels)\s*:)": (
+        "a UCINET DL file",
+        "In UCINET, export it to Excel or Pajek",
+    ),
+    rb"(/\*.*\*/\s*)?(strict )?(di)?graph\b[^\n,;]*\s*\{": ("a Graphviz DOT file", "Export it as GraphML"),
+    rb"PAR1|ARROW1": ("a Parquet or Arrow file", AS_CSV),
+    rb"SQLite format 3": ("an SQLite database", AS_CSV),
+    rb"MATLAB \d|\x89HDF": ("a MATLAB or HDF5 file", AS_CSV),
+    rb"\$FL[23]|<stata_dta>": ("an SPSS or Stata file", AS_CSV),
+}
 
 
-def open_network(source: Source, field: str, options: ReadingOptions) -> Table | Graph:
-    if is_networkx(source):
-        return from_networkx(f"{field} (graph)", source, options.kind)
+@dataclass(frozen=True)
+class Dialect:
+    """What the fields say about how to open one file."""
+
+    sheet: Wanted
+    encoding: str | None
+    separator: str | None = None
+    header_row: int | None = None
+
+
+def open_network(source: Source, field: str, options: ReadingOptions, notices: list[Notice]) -> Table | Graph:
+    # NetworkX is slow to import, and whoever holds a graph has imported it already.
+    if (networkx := sys.modules.get("networkx")) and isinstance(source, networkx.Graph):
+        return from_networkx(f"{field} (graph)", source, options, notices)
     if not isinstance(source, File | str | PathLike):
         return from_object(source, field)
-    label, content = _content(source, field)
-    if is_workbook(content):
-        return read_workbook(label, content, options.sheet, "sheet")
-    if re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|graphml|gexf|html)", content):
-        return read_xml(label, content, options.kind)
-    text = _decode(label, content, options.encoding)
-    opening = text[:OPENING_CHARACTERS].lstrip()
+    label, file = _opened(source, field)
+    sheet = Wanted("sheet", options.sheet, options.traits_sheet)
+    dialect = Dialect(sheet, options.encoding, options.separator, options.header_row)
+    if (table := _binary(label, file.content, sheet, notices)) is not None:
+        return table
+    text, encoding = _decode(label, file, options.encoding)
+    if not options.separator and (graph := _graph(label, text, file.content, options, notices)):
+        opened = {**graph.links.opened, "encoding": encoding}
+        return replace(graph, links=replace(graph.links, opened=opened))
+    return _delimited(label, text, encoding, dialect, notices)
+
+
+def open_tables(inputs: Inputs, options: ReadingOptions, notices: list[Notice]) -> list[Table | None]:
+    """The traits, absences, pairs and effort. `traits_sheet` alone is a sheet of the links' workbook."""
+    if inputs.traits is None and options.traits_sheet and (own := inputs.edge_sources or inputs.layers):
+        inputs = replace(inputs, traits=own[0])
+    return [
+        None if source is None else _open_table(source, field, options, notices)
+        for field, source in inputs.tables.items()
+    ]
+
+
+def _open_table(source: Source, field: str, options: ReadingOptions, notices: list[Notice]) -> Table:
+    if not isinstance(source, File | str | PathLike):
+        return from_object(source, field)
+    label, file = _opened(source, field)
+    dialect = Dialect(Wanted(), options.encoding)
+    if field == "traits":
+        sheet = Wanted("traits_sheet", options.traits_sheet, options.sheet)
+        dialect = Dialect(sheet, options.encoding, options.traits_separator, options.traits_header_row)
+    if (table := _binary(label, file.content, dialect.sheet, notices)) is not None:
+        return table
+    if dialect.sheet.name:
+        raise InputError(f"traits_sheet has no effect, since {label} is not a workbook. Leave it out.")
+    return _delimited(label, *_decode(label, file, options.encoding), dialect, notices)
+
+
+def _binary(label: str, content: bytes, sheet: Wanted, notices: list[Notice]) -> Table | None:
+    if re.match(WORKBOOK, content):
+        return read_workbook(label, content, sheet, notices)
+    return read_r(label, content, sheet, notices) if re.match(R_DATA, content) else None
+
+
+def _graph(
+    label: str, text: str, content: bytes, options: ReadingOptions, notices: list[Notice]
+) -> Graph | None:
+    opening = text[:OPENING].lstrip()
+    if re.match(r"<(\?xml|!|graphml|gexf)", opening):
+        # XML declares its own encoding, unless an editor has saved it in another.
+        declared = not options.encoding and re.match(rb"<\?xml[^>]*encoding=.(?i:iso|win)", content)
+        return markup.read_xml(label, content if declared else text.lstrip(), options, notices)
     if re.match("(?i)%+MatrixMarket", opening):
-        return read_matrix_market(label, text, options.kind)
+        return graph_lists.read_matrix_market(label, text, options.kind)
     if re.match(r"% *(sym|asym|bip)\b", opening):
-        return read_konect(label, text)
+        return graph_lists.read_konect(label, text, options, notices)
     if re.match(r"(?i)# *(un)?directed graph", opening):
-        return read_snap(label, text)
-    if re.search(r"(?im)^ *\*vertices[ \t]+\d", opening):
-        return read_pajek(label, text, options.sheet)
+        return graph_lists.read_snap(label, text)
+    if re.search(r"(?im)^[ \t]*\*vertices[ \t]+\d", opening):
+        return read_pajek(label, text, options.sheet, notices)
     if re.search(r"(?m)^[ \t]*graph\s*\[", opening):
-        return read_gml(label, text, options.kind)
-    if re.match(r"(?:#.*\n)*\S+ \S+ \{('.*)?\}(\n|$)", opening):
-        return read_networkx_list(label, text)
-    return read_sif(label, text) if is_sif(label, opening) else _delimited(label, text)
+        return markup.read_gml(label, text, options, notices)
+    return graph_lists.read_sif(label, text) if graph_lists.is_sif(label, opening) else None
 
 
-def open_table(source: Source, field: str, options: ReadingOptions) -> Table:
-    if not isinstance(source, File | str | PathLike):
-        return from_object(source, field)
-    label, content = _content(source, field)
-    if is_workbook(content):
-        sheet, option = (options.traits_sheet, "traits_sheet") if field == "traits" else (None, None)
-        return read_workbook(label, content, sheet, option)
-    return _delimited(label, _decode(label, content, options.encoding))
+def _delimited(label: str, text: str, encoding: str, dialect: Dialect, notices: list[Notice]) -> Table:
+    if re.match(r"\s*(?:#.*\n)*\S+ \S+ \{('.*)?\}(\n|$)", text[:OPENING]):
+        table = graph_lists.read_networkx_list(label, text)
+    else:
+        table = read_delimited(label, text, dialect.separator, dialect.header_row, notices)
+    return replace(table, opened={**table.opened, "encoding": encoding})
 
 
-def _delimited(label: str, text: str) -> Table:
-    if re.match(r'\s*(\{\s*"|\[\s*[\[{])', text):
-        raise InputError(f"{label}: this is JSON, which is not read from a file. Save the table as CSV.")
-    return read_delimited(label, text)
-
-
-def _content(source: Source, field: str) -> tuple[str, bytes]:
+def _opened(source: Source, field: str) -> tuple[str, File]:
+    """Unpacked, and of no format that is known not to be read."""
     file = source if isinstance(source, File) else _load(Path(source), field)
     label = f"{field} ({file.name[-100:]})"
     require_within(label, len(file.content), MOST_BYTES, "bytes")
-    return label, _unpack(label, file.content) if file.content.startswith(b"\x1f\x8b") else file.content
+    for signature, module in PACKED.items():
+        if re.match(signature, file.content):
+            with damaged(label, f"a {module.__name__} file"), module.open(io.BytesIO(file.content)) as stream:
+                # Measured first, so that one too large is never held in memory.
+                require_within(label, stream.seek(MOST_BYTES + 1), MOST_BYTES, "bytes when unpacked")
+                stream.seek(0)
+                file = replace(file, content=stream.read())
+    opening = file.content[:OPENING].removeprefix(b"\xef\xbb\xbf").lstrip()
+    for signature, (name, advice) in NOT_READ.items():
+        if re.match(signature, opening):
+            raise InputError(f"{label}: this is {name}, which is not read here. {advice}.")
+    return label, file
 
 
 def _load(path: Path, field: str) -> File:
@@ -89,34 +170,22 @@ def _load(path: Path, field: str) -> File:
     return File(path.name, content)
 
 
-def _unpack(label: str, content: bytes) -> bytes:
-    try:
-        # Measured first, so that one too large is never held in memory.
-        with gzip.open(io.BytesIO(content)) as stream:
-            require_within(label, stream.seek(MOST_BYTES + 1), MOST_BYTES, "bytes when unpacked")
-            stream.seek(0)
-            return stream.read()
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{label}: this gzip file is damaged ({error}).") from None
-
-
-def _decode(label: str, content: bytes, encoding: str | None) -> str:
+def _decode(label: str, file: File, asked: str | None) -> tuple[str, str]:
+    content = file.content
     require_within(label, max(content.count(b"\n"), content.count(b"\r")), MOST_ROWS, "rows")
-    if encoding:
-        try:
-            text = content.decode(encoding).encode().decode("utf-8-sig")
-        except (LookupError, ValueError) as error:
-            raise InputError(
-                f"{label}: it cannot be read with encoding={encoding!r:.60} ({error})."
-            ) from None
-    else:
-        matches = charset_normalizer.from_bytes(
-            content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-        )
-        text = str(min(matches, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
+    stated = asked or file.charset
+    encoding = stated or (
+        chardet.detect(content, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    )
+    try:
+        text = content.decode(encoding).encode().decode("utf-8-sig")
+    except (LookupError, ValueError) as error:
+        if stated:
+            raise InputError(f"{label}: it cannot be read with encoding={stated!r:.60} ({error}).") from None
+        text = "\0"
     if "\0" in text:
         raise InputError(
-            f"{label}: this is not a text file, a workbook or a gzip file. "
-            "If it is text, add its encoding, such as encoding=utf-16-le or encoding=mac-roman."
+            f"{label}: this is not a text file, a workbook or an R file. "
+            "If it is text, add its encoding, such as encoding=shift-jis or encoding=mac-roman."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), "as stated" if stated else encoding.lower()

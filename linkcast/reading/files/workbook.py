@@ -3,72 +3,108 @@
 import io
 import re
 import zipfile
+from dataclasses import dataclass, replace
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from linkcast.reading.files.delimited import without_comments
-from linkcast.reading.files.failures import damaged
 from linkcast.reading.files.objects import as_text
-from linkcast.reading.inputs import MOST_BYTES, MOST_SHEET_CELLS, require_within
-from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.inputs import MOST_BYTES, MOST_SHEET_CELLS, damaged, require_within
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.table import Table, places_named
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
+from linkcast_schemas.readback import Notice
 
-ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 ODS_CONTENT = "content.xml"
+FEW_SHEETS = 4
 
 
-def is_workbook(content: bytes) -> bool:
-    return content.startswith((ZIP, COMPOUND_FILE))
+@dataclass(frozen=True)
+class Wanted:
+    """Which of the tables in one file to read."""
+
+    field: str | None = None
+    """By which one is, or could be, chosen."""
+    name: str | None = None
+    taken: str | None = None
+    """One that another field has chosen."""
+
+    def among(self, label: str, names: list[str], likely: list[str], noun: str, notices: list[Notice]) -> str:
+        """`likely` are those of the `names` that could be meant when none is asked for."""
+        others = [name for name in likely if not places_named(self.taken or "", [name])]
+        chosen = [names[k] for k in places_named(self.name, names)][:1] if self.name else others or likely
+        if self.name and not chosen:
+            message = f"{label}: it has no {noun} {quoted(self.name)}, only {listed(names, 30)}."
+            raise InputError(message, self._ways(others))
+        if not chosen:
+            raise InputError(f"{label}: it is empty.")
+        if len(chosen) > 1:
+            fix = f"Choose one as {self.field}." if self.field else "Save the right one as a file of its own."
+            raise InputError(
+                f"{label}: it has {len(chosen)} {noun}s ({listed(chosen, 30)}). {fix}", self._ways(chosen)
+            )
+        if self.field != "traits_sheet" and (unread := [name for name in others if name not in chosen]):
+            message = (
+                f"{label}: did not read {counted(len(unread), f'other {noun}')} as links: "
+                f"{listed(unread, 12)}."
+            )
+            notices.append(Notice("sheets_unused", message))
+        return chosen[0]
+
+    def _ways(self, names: list[str]) -> list[Suggestion]:
+        if not self.field:
+            return []
+        what = "links" if self.field == "sheet" else "traits"
+        both = what == "links" and not self.taken and len(names) <= FEW_SHEETS
+        return [
+            Suggestion(
+                f"{quoted(one)} holds the links, and {quoted(other)} the traits",
+                {"sheet": one, "traits_sheet": other},
+            )
+            for one in names
+            for other in names
+            if both and one != other
+        ] + [Suggestion(f"{quoted(name)} holds the {what}", {self.field: name}) for name in names]
 
 
-def read_workbook(label: str, content: bytes, wanted: str | None, field: str | None) -> Table:
-    """`field` is the option by which `wanted` was, or could be, given."""
+def read_workbook(label: str, content: bytes, wanted: Wanted, notices: list[Notice]) -> Table:
     with damaged(label, "a workbook", "If it is an archive or has a password, send the table itself."):
-        parts = _checked_parts(label, content) if content.startswith(ZIP) else []
+        parts = _checked_parts(label, content) if content.startswith(b"PK") else []
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        name = _named(label, book, wanted) if wanted else _only_table(label, book, field)
+        name = wanted.among(label, book.sheet_names, _likely(book, wanted), "sheet", notices)
         merges = ODS_CONTENT not in parts
         sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
         label = f"{label}, sheet {quoted(name)}"
         last_row, last_column = sheet.end or (0, 0)
         require_within(label, (last_row + 1) * (last_column + 1), MOST_SHEET_CELLS, "cells")
-        rows = _with_merged_rows_filled(sheet) if merges else sheet.to_python(skip_empty_area=False)
-    columns = [as_text(cells, label) for cells in zip(*rows, strict=True)]
-    return without_comments(Table.of(label, columns).without_empty_columns())
+        rows = _rows(sheet, merges)
+    columns = [
+        as_text((cell.value if isinstance(cell, CellError) else cell for cell in cells), label)
+        for cells in zip(*rows, strict=True)
+    ]
+    return without_comments(replace(Table.of(label, columns).without_empty_columns(), opened={"sheet": name}))
 
 
-def _named(label: str, book: CalamineWorkbook, wanted: str) -> str:
-    if places := places_named(wanted, book.sheet_names):
-        return book.sheet_names[places[0]]
-    raise InputError(f"{label}: it has no sheet {quoted(wanted)}, only {listed(book.sheet_names, 30)}.")
-
-
-def _only_table(label: str, book: CalamineWorkbook, field: str | None) -> str:
+def _likely(book: CalamineWorkbook, wanted: Wanted) -> list[str]:
     """Hidden and empty sheets are no candidates, and nor is one column of notes beside a table."""
     shown = [
         sheet.name
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
-    if len(shown) == 1:
-        return shown[0]
+    if len(shown) == 1 or wanted.name:
+        return shown
     widths = {name: book.get_sheet_by_name(name, load_merged_cells=False).width for name in shown}
-    least = 2 if field == "sheet" and max(widths.values(), default=0) > 1 else 1
-    names = [name for name, width in widths.items() if width >= least]
-    if len(names) > 1:
-        fix = f"Choose one with {field}=NAME" if field else "Save the right one as a file of its own."
-        raise InputError(f"{label}: it has {len(names)} sheets ({listed(names, 30)}). {fix}")
-    if not names:
-        raise InputError(f"{label}: it is empty.")
-    return names[0]
+    least = 2 if wanted.field == "sheet" and max(widths.values(), default=0) > 1 else 1
+    return [name for name, width in widths.items() if width >= least]
 
 
-def _with_merged_rows_filled(sheet: CalamineSheet) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, merges: bool) -> list[list[Any]]:
     """A name merged down the rows of its links belongs to each of them."""
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         if left == right and rows and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

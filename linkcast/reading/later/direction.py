@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 
 from linkcast.network import Network
+from linkcast.reading.later.fields import Earlier
+from linkcast.reading.links.direction import in_doubt, runs_backwards
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.table import words
+from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
@@ -17,13 +19,38 @@ BACKWARDS_BY_CHANCE = 2.5
 """In standard deviations of a sign test, so that it takes seven rows or more to refuse a file."""
 
 
-def lined_up(links: NamedPairs, network: Network, given: ReadingOptions, notices: list[Notice]) -> NamedPairs:
-    known = Nodes.of(network)
+def lined_up(
+    links: NamedPairs, earlier: Earlier, given: ReadingOptions, is_plan: bool, notices: list[Notice]
+) -> NamedPairs:
+    network, known = earlier.network, Nodes.of(earlier.network)
+    if network.kind == "undirected":
+        return links
+    if (
+        earlier.options.reverse
+        and "reverse" not in given.model_fields_set
+        and not (is_plan or _has_sides(known))
+    ):
+        raise links.table.fault(
+            "the job's own file was turned round, and this one may run either way. Give reverse.",
+            ways=_ways(links),
+        )
     if network.kind == "bipartite":
         return with_sides_right(links, known, notices)
-    if network.kind == "directed":
-        _require_forwards(links, known, network, given, notices)
+    _require_forwards(links, known, network, given, notices)
     return links
+
+
+def _ways(links: NamedPairs) -> list[Suggestion]:
+    one, other = map(quoted, links.rows.select("source", "target").row(0) if len(links.rows) else "AB")
+    return [
+        Suggestion(f"{one} is eaten by, or links to, {other}", {"reverse": False}),
+        Suggestion(f"{other} is eaten by, or links to, {one}", {"reverse": True}),
+    ]
+
+
+def _has_sides(nodes: Nodes) -> bool:
+    """Users and topics may both be numbered from 1, and then a name shows no side."""
+    return len(nodes.groups) == 2 and bool((nodes.groups[1].numbers(nodes.groups[0].names) == UNKNOWN).all())
 
 
 def among_known(links: NamedPairs, known: Nodes) -> NamedPairs:
@@ -44,9 +71,7 @@ def among_known(links: NamedPairs, known: Nodes) -> NamedPairs:
 
 def with_sides_right(links: NamedPairs, nodes: Nodes, notices: list[Notice]) -> NamedPairs:
     """Turns the rows whose names belong on the opposite sides of a bipartite network."""
-    sources, targets = nodes.groups
-    if (targets.numbers(sources.names) != UNKNOWN).any():
-        # Users and topics may both be numbered from 1, and then a name shows no side.
+    if not _has_sides(nodes):
         _note_if_assumed(links, notices)
         return links
     one, other = links.rows["source"], links.rows["target"]
@@ -62,9 +87,12 @@ def with_sides_right(links: NamedPairs, nodes: Nodes, notices: list[Notice]) -> 
         f"{links.label}: turned {counted(int(backwards.sum()), 'row')} round to fit the network's sides."
     )
     notices.append(Notice("rows_turned", message))
-    turned = links.turned(pl.Series(backwards))
-    if whole_file:
-        turned = replace(turned, listed=links.listed[::-1], source_role=None, target_role=None)
+    turned = (
+        links.turned_whole().turned(pl.Series(~backwards))
+        if whole_file
+        else links.turned(pl.Series(backwards))
+    )
+    turned = replace(turned, source_role=None, target_role=None, stated=False) if whole_file else turned
     return replace(turned, rows=turned.rows.with_columns(turned=backwards))
 
 
@@ -72,7 +100,7 @@ def _require_forwards(
     links: NamedPairs, nodes: Nodes, network: Network, given: ReadingOptions, notices: list[Notice]
 ) -> None:
     """Refuses a directed file that plainly runs against the network, unless its columns were named."""
-    if given.source_column or given.target_column or given.rows:
+    if given.source_column or given.target_column or given.rows or "reverse" in given.model_fields_set:
         return
     rows = links.rows.filter(links.observed)
     pairs = nodes.pairs(rows["source"], rows["target"])
@@ -85,18 +113,18 @@ def _require_forwards(
     )
     against, along = int((backwards > forwards).sum()), int((forwards > backwards).sum())
     if against - along > BACKWARDS_BY_CHANCE * np.sqrt(against + along):
-        fix = "rows=source or rows=target" if links.from_matrix else "source_column and target_column"
         raise links.table.fault(
             f"it seems to run the other way round from the job's network: {against:,} of its pairs fit "
             f"better backwards, and {along:,} as they are. In the job, for example, "
             f"{quoted(network.names[known.source[0]])} is the source and "
-            f"{quoted(network.names[known.target[0]])} the target. Say which way it runs with {fix}."
+            f"{quoted(network.names[known.target[0]])} the target. Say which way it runs with reverse.",
+            ways=_ways(links),
         )
     _note_if_assumed(links, notices)
 
 
 def _note_if_assumed(links: NamedPairs, notices: list[Notice]) -> None:
-    if len(links.rows) and not links.has_roles:
+    if len(links.rows) and not links.stated:
         source, target = links.rows.select("source", "target").row(0)
         message = (
             f"{links.label}: nothing says which way its pairs run, so {quoted(source)} was taken as a source "
@@ -106,16 +134,9 @@ def _note_if_assumed(links: NamedPairs, notices: list[Notice]) -> None:
 
 
 def same_way(named: NamedPairs, sheet: NamedPairs, notices: list[Notice]) -> NamedPairs:
-    """Role headings hold. Without them, the headings of the edges show the way round."""
-    if named.has_roles:
-        return named
-    own, theirs = ([words(heading) for heading in each.headings or ()] for each in (named, sheet))
-    if own and own == theirs[::-1]:
-        return named.turned(pl.repeat(True, len(named.rows), eager=True))
-    if sheet.swapped and not (own and own == theirs):
-        raise named.table.fault(
-            "cannot tell whether its columns run the same way as those of the edges. "
-            "Head both tables resource and consumer, or source and target."
-        )
-    _note_if_assumed(named, notices)
-    return named
+    """The job has shown which way its roles run, whatever the later edges are headed."""
+    if (backwards := runs_backwards(named, replace(sheet, stated=True))) is None:
+        raise in_doubt(named)
+    if not backwards:
+        _note_if_assumed(named, notices)
+    return named.turned(backwards)

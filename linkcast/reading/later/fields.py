@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from linkcast.network import Network
-from linkcast.reading.links.matrix_layout import find_matrix
-from linkcast.reading.margins import MARGIN_ROWS
-from linkcast.reading.roles import names_both_ends
+from linkcast.reading.headings import heads_times, names_both_ends
+from linkcast.reading.layout.describe import is_edge_list
+from linkcast.reading.layout.margins import MARGIN_ROWS, without_margins
+from linkcast.reading.layout.where import conditions
 from linkcast.reading.table import Table, all_match, places_named
-from linkcast.reading.time.columns import asks_for_time, heads_times
+from linkcast.reading.time.columns import asks_for_time
 from linkcast.reading.time.dates import DATE
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
@@ -40,7 +41,7 @@ def for_every_file(given: ReadingOptions, earlier: Earlier, has_layers: bool) ->
             "Send them as edges, without the fields about time."
         )
     shared = earlier.options.model_dump(
-        include={"ignore", "missing", "zeros", "genus"} - given.model_fields_set
+        include={"ignore", "keep", "missing", "zeros", "genus"} - given.model_fields_set
     )
     known = None if network.survey.amounts == "none" else network.survey.amounts
     amounts = given.amounts or earlier.options.amounts or known
@@ -49,7 +50,8 @@ def for_every_file(given: ReadingOptions, earlier: Earlier, has_layers: bool) ->
 
 def for_table(table: Table, given: ReadingOptions, earlier: Earlier, notices: list[Notice]) -> ReadingOptions:
     """With those of the job's fields that name columns which the table has."""
-    top = [table.header] if table.header else [table.row(k) for k in range(min(len(table), MARGIN_ROWS))]
+    table = without_margins(table, [], given)
+    top = [table.header] if table.header else table.top(MARGIN_ROWS)
     cells = [cell for row in top for cell in row]
     network, before = earlier.network, earlier.options
 
@@ -60,8 +62,20 @@ def for_table(table: Table, given: ReadingOptions, earlier: Earlier, notices: li
             for each in columns
         )
 
+    named = (
+        has(*before.name_columns)
+        and not (given.source_column or given.target_column)
+        and bool(before.name_columns)
+    )
+    wide = (
+        named and not any(map(str.isdecimal, before.name_columns)) and not any(map(names_both_ends, top))
+    ) or not is_edge_list(table, given)
     same_ends = has(*before.source_column, *before.target_column) and not (
-        given.source_column or given.target_column
+        given.source_column
+        or given.target_column
+        or given.rows
+        or given.name_columns
+        or given.layout not in (None, "edge_list")
     )
     # Layers of equal size can be continued only from the times of their records.
     timed = bool(network.labels) and (
@@ -86,12 +100,15 @@ def for_table(table: Table, given: ReadingOptions, earlier: Earlier, notices: li
     fitting: dict[str, Any] = {
         "source_column": same_ends and before.source_column,
         "target_column": same_ends and before.target_column,
-        "where": tuple(each for each in before.where if has(each.partition("=")[0].strip())),
-        "weight_column": (before.weight_column == "none" or has(before.weight_column or ""))
+        "where": tuple(each for each in before.where if has(conditions([each])[0][0])),
+        "weight_column": (not wide or (same_ends and before.source_column))
+        and (before.weight_column == "none" or has(before.weight_column or ""))
         and before.weight_column,
         "sample_column": (before.sample_column == ("none",) or has(*before.sample_column))
         and before.sample_column,
-        "rows": find_matrix(table, given) and before.rows,
+        "rows": wide and before.rows,
+        "name_columns": wide and named and before.name_columns,
+        "layout": wide and named and before.layout,
         "time_column": same_times and before.time_column,
         "period": dated and not given.layer_count and before.period,
         "date_order": dated and before.date_order,

@@ -1,1 +1,1 @@
-"""From an edge list, a matrix or a graph to pairs of names."""
+"""The second step: from a described table to pairs of names, with no further guess at its shape."""

@@ -4,21 +4,20 @@ import re
 
 import polars as pl
 
-from linkcast.reading.links.amounts import heads_weights
-from linkcast.reading.links.end_columns import EndColumns
+from linkcast.reading.headings import ROLES, SIDES, heads_times, heads_weights, role_mentioned
+from linkcast.reading.layout.description import Ends
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import without_missing
-from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.roles import ROLES, SIDES, role_mentioned
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.table import Table, words
-from linkcast.reading.time.columns import heads_times
 from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice
 
+TAXON_ID = r"((ncbi|gbif|itis|worms) ?)?((tax|taxon|taxonomy|species|aphia) ?(id|key)|tsn|(?<=[a-z] )id)|id"
 SHARES = frozenset({"percent", "percentage", "proportion", "fraction", "number", "layer"})
 
 
-def end_traits(table: Table, ends: EndColumns, others: list[int]) -> tuple[list[pl.Series], list[int]]:
+def end_traits(table: Table, ends: Ends, others: list[int]) -> tuple[list[pl.Series], list[int]]:
     """The columns as `NamedPairs` keeps them, and their places in the table."""
     found: dict[tuple[str, ...], dict[End, tuple[int, str]]] = {}
     for place in others:
@@ -37,34 +36,38 @@ def end_traits(table: Table, ends: EndColumns, others: list[int]) -> tuple[list[
     return columns, [place for sides in found.values() for place, _ in sides.values()]
 
 
-def note_life_stages(
-    table: Table, ends: EndColumns, pairs: NamedPairs, others: list[int], notices: list[Notice]
+def note_split_names(
+    table: Table, ends: Ends, pairs: NamedPairs, others: list[int], notices: list[Notice]
 ) -> None:
+    """One name with several life stages or taxon ids may be several nodes."""
     for place in others:
         side, name = _described(table, ends, place) or ("source", "")
-        if {"stage", "lifestage"} & {*words(name)}:
-            stages = pl.DataFrame({"node": pairs.rows[side], "stage": without_missing(table.columns[place])})
-            nodes = stages.drop_nulls().unique()["node"]
+        staged = {"stage", "lifestage"} & {*words(name)}
+        if staged or re.fullmatch(TAXON_ID, " ".join(words(name))):
+            values = pl.DataFrame({"node": pairs.rows[side], "value": without_missing(table.columns[place])})
+            nodes = values.drop_nulls().unique()["node"]
             if len(split := nodes.filter(nodes.is_duplicated()).unique().sort()):
-                headings = map(table.heading, (*(ends.source if side == "source" else ends.target), place))
+                headings = map(table.heading, (*ends.both[side == "target"], place))
                 message = (
-                    f"{counted(len(split), 'node')}, such as {quoted(split[0])}, pooled several stages under "
-                    f"{quoted(table.heading(place))}. To make each stage a node, add "
+                    f"{counted(len(split), 'node')} ({listed(split)}) pooled several "
+                    f"{'stages' if staged else 'ids'} under {quoted(table.heading(place))}. To make each a "
+                    "node, add "
                     f"{' and '.join(f'{side}_column={heading}' for heading in headings)}, "
                     "and likewise for the other end."
                 )
-                notices.append(Notice("life_stages_pooled", message))
+                notices.append(Notice("life_stages_pooled" if staged else "taxon_ids_differ", message))
 
 
-def _described(table: Table, ends: EndColumns, place: int) -> tuple[End, str] | None:
+def _described(table: Table, ends: Ends, place: int) -> tuple[End, str] | None:
     """The end whose role opens or closes the heading, and the rest of the heading."""
     heading = table.heading(place)
     found = words(heading)
     if len(found) < 2:
         return None
-    for side, end in zip(SIDES, (ends.source[0], ends.target[0]), strict=True):
-        if role := role_mentioned(table.heading(end)):
-            if ROLES.get(found[0]) == role:
+    for side, end, given in zip(SIDES, ends.both, (ends.source_role, ends.target_role), strict=True):
+        own = table.heading(end[0])
+        if role := role_mentioned(own) or (given if given and given.noun in words(own) else None):
+            if ROLES.get(found[0]) == role or found[0] == role.noun:
                 return side, re.sub(rf"(?i)^[\W_]*{found[0]}[\W_]*(item\b\W*)?", "", heading) or heading
             # `data source` is a citation.
             if ROLES.get(found[-1]) == role and role.relation != "plain":

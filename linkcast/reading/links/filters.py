@@ -1,75 +1,91 @@
-"""The rows that `where` keeps, and the nodes that `ignore` drops."""
+"""Rows that are of several networks, and names that are no nodes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
 
+from linkcast.reading.headings import SIDES
 from linkcast.reading.named_pairs import NamedPairs
-from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.numbers import (
+    CELL_ERROR,
+    NUMBER,
+)
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.table import Table, folded, words
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import Suggestion
+from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 NETWORK_WORDS = frozenset({"network", "net", "web", "foodweb", "metaweb"})
+PLACEHOLDER = (
+    r"(?i)^(?:na|#?n/a|n\.a\.|<na>|nan|null|none|nothing|empty( gut| stomach)?|\?+|[-\u2013\u2014.]"
+    rf"|no[ :_](name|match|data|prey|visits?|visitors?))$|{CELL_ERROR}"
+)
+MOST_OFFERED = 12
 
 
-def matching_rows(table: Table, where: Sequence[str]) -> tuple[Table, list[int]]:
-    """Rows that have, in each column named, any of its values. Also gives those columns."""
-    wanted = defaultdict(list)
-    for condition in where:
-        column, equals, value = condition.partition("=")
-        # Punctuation is ignored in a heading, so `year!` and `year<` would be taken for `year`.
-        compares = column.rstrip().endswith(("!", "<", ">")) and column.strip() not in (table.header or ())
-        if not equals or compares:
-            raise InputError(
-                f"where={condition!r:.80} must have the form COLUMN=VALUE, as in where=site=North. "
-                "It cannot compare or exclude: repeat it for each value to keep."
-            )
-        wanted[table.place_of(column.strip(), "where")].append(value)
-    for place, values in wanted.items():
-        cells = table.columns[place].str.to_lowercase().fill_null("")
-        for value, key in zip(values, folded(values), strict=True):
-            if key not in cells:
-                found = table.columns[place].drop_nulls().unique().sort()
-                raise table.fault(
-                    f"where leaves no row with {quoted(value)} under {quoted(table.heading(place))}. "
-                    f"The values there are {listed(found, 12)}.{near_matches([value], found)}"
-                )
-        table = table.keeping(cells.is_in(folded(values)))
-    return table, list(wanted)
-
-
-def refuse_several_networks(table: Table, places: list[int]) -> None:
+def refuse_several_networks(table: Table, places: list[int], noun: str = "network") -> None:
     for place in places:
         heading = table.heading(place)
         found = set(words(heading)) - {"name", "id", "code", "food"}
-        if found and found <= NETWORK_WORDS:
-            networks = table.columns[place].drop_nulls().unique().sort()
-            if len(networks) > 1:
-                raise table.fault(
-                    f"the column {quoted(heading)} names {len(networks)} networks ({listed(networks, 12)}). "
-                    f"Choose one, as in where={heading:.60}={networks[0]:.60}, repeat where to pool them, "
-                    f"or send the service group_column={heading:.60} to run each."
-                )
+        heads_them = found and found <= {noun, *NETWORK_WORDS}
+        if heads_them and len(names := table.columns[place].drop_nulls().unique().sort()) > 1:
+            each = [f"{table.naming([place])[0]}={name}" for name in names]
+            ways = [
+                Suggestion(f"Read {quoted(name)}", {"where": [one]})
+                for name, one in zip(names[:MOST_OFFERED], each, strict=False)
+            ]
+            raise table.fault(
+                f"the column {quoted(heading)} names {len(names)} {noun}s ({listed(names, 12)}). Choose one "
+                "with where, or repeat where to pool them. As group_column, it makes a job of each network.",
+                ways=[*ways, *[Suggestion("Pool them", {"where": each})] * (len(names) <= MOST_OFFERED)],
+            )
 
 
-def without_ignored(links: NamedPairs, ignore: Sequence[str], notices: list[Notice]) -> NamedPairs:
-    """The partners of an ignored node stay, even if it was their only link."""
-    if not ignore or links.absent:
+def without_non_nodes(
+    links: NamedPairs, declared: Sequence[str], options: ReadingOptions, notices: list[Notice]
+) -> NamedPairs:
+    """Without the nodes in `ignore`, or placeholders that nothing `declared`. Their partners stay."""
+    on_both = links.listed[0].filter(links.listed[0].is_in(links.listed[1].implode()))
+    real = {name.lower() for name in (*declared, *on_both, *(links.nodes.names if links.nodes else ()))}
+    real |= {*folded(options.keep), *folded(options.ignore)}
+    gaps = {
+        side: [name for name in _placeholders(names.unique()) if name.lower() not in real]
+        for side, names in zip(SIDES, (links.sources, links.targets), strict=True)
+    }
+    if not (options.ignore or any(gaps.values())):
         return links
-    keys = folded(ignore)
-    source, target = (pl.col(side).str.to_lowercase().is_in(keys) for side in ("source", "target"))
-    dropped = links.rows.filter(source | target)
+    out = {
+        side: pl.col(side).str.to_lowercase().is_in(folded([*options.ignore, *gaps[side]])) for side in SIDES
+    }
+    dropped = links.rows.filter(out["source"] | out["target"])
+    blank = len(dropped.filter(pl.any_horizontal(pl.col(side).is_in(gaps[side]) for side in SIDES)))
+    if names := sorted({*gaps["source"], *gaps["target"]}):
+        message = (
+            f"{links.label}: took {listed(names)} to mean no node, and left out {counted(blank, 'row')} "
+            "with it. "
+            f"If it is a name, add keep={names[0]}"
+        )
+        notices.append(Notice("placeholder_dropped", message))
+    if len(dropped) > blank:
+        notices.append(
+            Notice("ignored", f"Left out {counted(len(dropped) - blank, 'row')} of the nodes in ignore.")
+        )
     sources, targets = (
-        pl.concat([names, dropped[side]]).to_frame(side).filter(~ignored).to_series()
-        for names, side, ignored in zip(links.listed, ("source", "target"), (source, target), strict=True)
+        pl.concat([names, dropped[side].unique()]).to_frame(side).filter(~out[side]).to_series()
+        for names, side in zip(links.listed, SIDES, strict=True)
     )
-    known = set(links.names.str.to_lowercase())
-    if unknown := [name for name, key in zip(ignore, keys, strict=True) if key not in known]:
-        message = f"ignore names {listed(unknown)}, which no link has.{near_matches(unknown, links.names)}"
-        notices.append(Notice("ignore_unmatched", message))
-    if len(dropped):
-        notices.append(Notice("ignored", f"Left out {counted(len(dropped), 'row')} of the nodes in ignore."))
-    return replace(links, rows=links.rows.filter(~(source | target)), listed=(sources, targets))
+    looked = None if links.looked is None else links.looked.filter(~out[links.looked.columns[0]])  # type: ignore[index]
+    return replace(
+        links,
+        rows=links.rows.filter(~(out["source"] | out["target"])),
+        listed=(sources, targets),
+        looked=looked,
+    )
+
+
+def _placeholders(names: pl.Series) -> pl.Series:
+    """Also 0, where the other names are words."""
+    zero = len(names) > 1 and names.str.contains(f"^{NUMBER}$").sum() == 1
+    return names.filter(names.str.contains(PLACEHOLDER) | ((names == "0") & zero))

@@ -1,83 +1,98 @@
-"""A matrix to named pairs."""
+"""A described matrix to the links in its cells."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags
 from linkcast.network import Kind
-from linkcast.reading.links.matrix_layout import MARKS, Matrix, cell_values
-from linkcast.reading.margins import TOTAL, YEAR
-from linkcast.reading.named_pairs import NamedPairs
-from linkcast.reading.numbers import NUMBER, as_names
+from linkcast.reading.headings import MARGIN, is_note
+from linkcast.reading.layout.description import Description
+from linkcast.reading.layout.margins import TOTAL, YEAR
+from linkcast.reading.links.amounts import without_residue
+from linkcast.reading.numbers import CELL_ERROR, MARKS, NUMBER, cell_values, names_in
 from linkcast.reading.phrases import counted, listed, quoted
-from linkcast.reading.roles import ROLES, Role, role_of
 from linkcast.reading.table import Table, all_match, folded
-from linkcast.reading.traits.headings import is_note
+from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
-MARGIN = (
-    r"(?i)^((num|numbers?|no|n|frequency|freq)\.? (of |flowers|hosts|visits).*|(\w+ )?abundances?\W*|biomass"
-    r"|sample size|frequency|import|export|respiration|"
-    r"trophic ?level|(body )?(mass|size)|degree|total (no|number|visits|links)\b.*)$"
-)
-WHICH_KIND = (
-    "Add kind=directed or kind=undirected if rows and columns are the same nodes, "
-    "or kind=bipartite if they are two sets."
-)
+WITH_UNIT = r"[(\[](?:[mk\u00b5]?g|[mck]?m|ml|h|min|\u00b0C)[)\]]$"
+KINDS = [
+    Suggestion("Rows and columns are the same nodes, and links have a direction", {"kind": "directed"}),
+    Suggestion("Rows and columns are the same nodes, and links have no direction", {"kind": "undirected"}),
+    Suggestion("Rows and columns are two sets of nodes", {"kind": "bipartite"}),
+]
 
 
-def read_matrix(matrix: Matrix, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
-    table = matrix.table
-    if options.where or options.weight_column or options.sample_column not in ((), ("none",)):
-        raise table.fault(
-            "this is a matrix, so where, weight_column and sample_column do not apply. Leave them out."
-        )
-    row_role, column_role = _roles(matrix, options)
-    feeding = row_role and column_role and row_role.relation == column_role.relation == "feeding"
-    rows, columns = name_sides(matrix, options.kind or ("directed" if feeding else None), notices)
-    body = table.between(matrix.top).selecting(range(matrix.left, len(table.columns)))
-    ignored = folded(options.ignore)
-    _refuse_margins(table, pl.concat([rows, columns]), ignored)
-    _refuse_citation(body, rows, ignored)
+@dataclass(frozen=True, eq=False)
+class Spread:
+    table: Table
+    """The rows that are nodes."""
+    names: pl.Series
+    """Of those rows."""
+    partners: pl.Series
+    """Nodes of the other end, whether or not they are linked."""
+    cells: pl.DataFrame
+    """For each link, the `index` of its row, its `partner` and its `amount`."""
+
+
+def spread_matrix(found: Description, options: ReadingOptions, notices: list[Notice]) -> Spread:
+    table, ends = found.table, found.ends
+    feeding = all(role and role.relation == "feeding" for role in (ends.source_role, ends.target_role))
+    rows, columns = _name_sides(found, options.kind or ("directed" if feeding else None), notices)
+    body, ignored, kept = table.selecting(found.partners), folded(options.ignore), folded(options.keep)
+    _refuse_margins(table, rows, columns, [*ignored, *kept])
+    _refuse_citation(body, rows, [*ignored, *kept])
     cells = body.cells()
     if options.missing:
         cells = cells.set(cells.str.to_lowercase().is_in(folded(options.missing)).fill_null(False), None)
-    values = cell_values(cells)
+    values = without_residue(table, cell_values(cells), notices)
     totals = _totals(values, rows, columns)
     totals[1] |= np.array(list(map(is_note, columns))) & ~body.grid(values.is_not_null()).any(axis=0)
+    totals = [flags & ~_among(names, kept) for flags, names in zip(totals, (rows, columns), strict=True)]
     if skipped := [*rows.filter(totals[0]), *columns.filter(totals[1])]:
         message = f"{table.label}: skipped the matrix's totals or remarks ({listed(dict.fromkeys(skipped))})."
         notices.append(Notice("totals_skipped", message))
-    in_rows, in_columns = (
-        ~(names.str.to_lowercase().is_in(ignored).to_numpy() | flags)
-        for names, flags in zip((rows, columns), totals, strict=True)
-    )
-    note_odd_names(table.label, rows.filter(in_rows), columns.filter(in_columns), notices)
+    in_rows, in_columns = ~(_among(rows, ignored) | totals[0]), ~(_among(columns, ignored) | totals[1])
+    _note_odd_names(table.label, rows.filter(in_rows), columns.filter(in_columns), notices)
     wanted = np.outer(in_rows, in_columns)
     _refuse_unusable(body, cells, values, rows, columns, wanted)
     row, column = np.nonzero(body.grid(values > 0) & wanted)
-    ends = {"source": rows.gather(row), "target": columns.gather(column), "row": body.row_numbers.gather(row)}
-    links = NamedPairs(
-        table.label,
-        pl.DataFrame(ends).with_columns(amount=values.gather(column * len(rows) + row)),
-        listed=(rows.filter(~totals[0]), columns.filter(~totals[1])),
-        from_matrix=True,
+    index = (np.cumsum(in_rows) - 1)[row]
+    links = {
+        "index": index,
+        "partner": columns.gather(column),
+        "amount": values.gather(column * len(rows) + row),
+    }
+    return Spread(
+        table.keeping(in_rows), rows.filter(in_rows), columns.filter(in_columns), pl.DataFrame(links)
     )
-    if row_role and row_role.side == "target":
-        links = links.turned(pl.repeat(True, len(row), eager=True))
-        return replace(links, source_role=column_role, target_role=row_role, listed=links.listed[::-1])
-    return replace(links, source_role=row_role, target_role=column_role)
 
 
-def _refuse_margins(table: Table, names: pl.Series, ignored: list[str]) -> None:
-    margins = names.filter(names.str.contains(MARGIN) & ~names.str.to_lowercase().is_in(ignored))
-    if len(margins := margins.unique(maintain_order=True)):
-        fields = " and ".join(f"ignore={name:.60}" for name in margins[:10])
-        raise table.fault(f"the matrix has margins that are not nodes ({listed(margins, 10)}). Add {fields}")
+def _among(names: pl.Series, keys: list[str]) -> Flags:
+    return names.str.to_lowercase().is_in(keys).to_numpy()
+
+
+def _refuse_margins(table: Table, rows: pl.Series, columns: pl.Series, settled: list[str]) -> None:
+    # Where most have a unit, it is that of the amounts.
+    odd = [
+        names.str.contains(WITH_UNIT) & (2 * names.str.contains(WITH_UNIT).sum() < len(names))
+        for names in (rows, columns)
+    ]
+    names = pl.concat([rows, columns])
+    margins = names.filter((names.str.contains(MARGIN) | pl.concat(odd)) & ~pl.Series(_among(names, settled)))
+    if found := margins.unique(maintain_order=True).to_list():
+        ways = [
+            Suggestion("Leave them out", {"ignore": found}),
+            Suggestion("They are nodes", {"keep": found}),
+        ]
+        raise table.fault(
+            f"the matrix has margins that are not nodes ({listed(found, 10)}). Name them in ignore.",
+            ways=ways,
+        )
 
 
 def _refuse_citation(body: Table, rows: pl.Series, ignored: list[str]) -> None:
@@ -87,11 +102,11 @@ def _refuse_citation(body: Table, rows: pl.Series, ignored: list[str]) -> None:
         if any(rest) or not re.fullmatch(YEAR, first):
             return
         if rows[index].lower() not in ignored:
-            raise body.fault(
-                f"{quoted(f'{rows[index]}, {first}')} looks like a citation. If it is, remove the row; "
-                "if it is a node, write 0 in its blank cells.",
-                index,
-            )
+            ways = [
+                Suggestion("Leave it out", {"ignore": [rows[index]]}),
+                Suggestion("It is a node", {"keep": [rows[index]]}),
+            ]
+            raise body.fault(f"{quoted(f'{rows[index]}, {first}')} looks like a citation.", index, ways)
 
 
 def _totals(values: pl.Series, rows: pl.Series, columns: pl.Series) -> list[Flags]:
@@ -118,57 +133,49 @@ def _refuse_unusable(
     faults = ((int(row), int(place)) for row, place in np.argwhere(unusable & wanted))
     for row, place in (each for each in faults if rows[each[0]] != columns[each[1]]):
         cell = body.columns[place][row]
+        ways = [Suggestion(f"{quoted(cell)} means not observed", {"missing": [cell]})]
+        ways += [Suggestion(f"{quoted(columns[place])} is no node", {"ignore": [columns[place]]})] * bool(
+            2 * unusable[:, place].sum() > len(body)
+        )
+        fault = (
+            "a formula's error, whose value is not known"
+            if re.match(CELL_ERROR, cell)
+            else "not an amount of zero or more"
+        )
         raise body.fault(
-            f"column {body.column_numbers[place]} ({quoted(columns[place])}) holds {quoted(cell)}, "
-            f"not an amount of zero or more. If that means not observed, add missing={cell:.60}; "
-            "if the row or column is no node, name it in ignore.",
+            f"column {body.column_numbers[place]} ({quoted(columns[place])}) holds {quoted(cell)}, {fault}. "
+            "Correct it, or name it as missing if it means not observed.",
             row,
+            ways,
         )
 
 
-def _roles(matrix: Matrix, options: ReadingOptions) -> tuple[Role | None, Role | None]:
-    """Of the rows and of the columns. A corner such as `prey\\predator` names them in that order."""
-    corner = [
-        cell for index in reversed(range(matrix.top)) for cell in matrix.table.row(index)[: matrix.left]
-    ]
-    parts = [re.sub(r"(?i)genus|\W+$", "", part) for cell in corner for part in re.split(r"[\\/|]", cell)]
-    roles = list(dict.fromkeys(role for role in map(role_of, parts) if role))
-    by_side = {role.side: role for role in roles}
-    side = options.rows or (roles[0].side if len(by_side) == 2 else None)
-    if side is None:
-        if "target" in by_side:
-            raise matrix.table.fault(
-                f"its corner says {quoted(roles[0].noun)}, which could describe the rows or the columns. "
-                f"Add rows=target if each row is a {roles[0].noun}, or else rows=source"
-            )
-        return None, None
-    source, target = (by_side.get(end, ROLES[end]) for end in ("source", "target"))
-    return (source, target) if side == "source" else (target, source)
-
-
-def name_sides(matrix: Matrix, kind: Kind | None, notices: list[Notice]) -> tuple[pl.Series, pl.Series]:
-    table, top, left = matrix.table, matrix.top, matrix.left
-    height, width = len(table) - top, len(table.columns) - left
-    labels = [column[top:] for column in table.columns[:left]]
-    rows = _named(labels)
-    columns = _named([pl.Series(table.row(index)[left:]).replace("", None) for index in range(top)])
+def _name_sides(found: Description, kind: Kind | None, notices: list[Notice]) -> tuple[pl.Series, pl.Series]:
+    table, height, width = found.table, len(found.table), len(found.partners)
+    labels = [table.columns[place] for place in (*found.names, *found.others)]
+    rows = names_in(table, found.names) if found.names else None
+    columns = pl.Series(table.header).gather(list(found.partners)).replace("", None) if table.header else None
     if rows is not None and rows.has_nulls():
-        raise table.fault("this row of the matrix has no name.", top + rows.is_null().arg_true()[0])
+        raise table.fault("this row of the matrix has no name.", rows.is_null().arg_true()[0])
     if columns is not None and columns.has_nulls():
-        number = table.column_numbers[left + columns.is_null().arg_true()[0]]
+        number = table.column_numbers[found.partners[columns.is_null().arg_true()[0]]]
         raise table.fault(f"column {number} of the matrix has no name. Is the header one cell too far left?")
     if rows is not None and columns is not None:
         # Rows numbered 1 to 9 and columns numbered 1 to 20 share their numbers, but hardly their nodes.
         counted_twice = height != width and _is_count(columns) and any(map(_is_count, labels))
         if counted_twice and kind is None:
-            raise table.fault(f"its {height} rows and {width} columns are both simply numbered. {WHICH_KIND}")
+            raise table.fault(
+                f"its {height} rows and {width} columns are both simply numbered. Give kind.", ways=KINDS
+            )
         if not (counted_twice and kind == "bipartite") and (joined := _joined(labels, rows, columns)):
             return joined
     proper = [names for names in (rows, columns) if names is not None and not _is_count(names)]
     if height == width and len(proper) < 2 and kind != "bipartite":
         # Only a name can join a row to a column, unless the user says otherwise or one side has no labels.
         if kind is None and not (proper and (rows is None or columns is None)):
-            raise table.fault(f"it is square, but no names show that its rows are its columns. {WHICH_KIND}")
+            raise table.fault(
+                "it is square, but no names show that its rows are its columns. Give kind.", ways=KINDS
+            )
         message = f"{table.label}: took the rows and the columns to be the same nodes, in the same order."
         notices.append(Notice("joined_by_position", message))
         names = proper[0] if proper else _count("", height)
@@ -178,17 +185,12 @@ def name_sides(matrix: Matrix, kind: Kind | None, notices: list[Notice]) -> tupl
     return rows, columns
 
 
-def _named(labels: list[pl.Series]) -> pl.Series | None:
-    """Words are preferred to ids, and several of them, such as genus and species, are joined."""
-    worded = [label for label in labels if label.count() and not all_match(label, NUMBER)]
-    return as_names(worded or labels[:1]) if labels else None
-
-
 def _joined(
     labels: list[pl.Series], rows: pl.Series, columns: pl.Series
 ) -> tuple[pl.Series, pl.Series] | None:
     """If most columns are headed by a label of the rows, both get the rows' names."""
-    for key in (rows, *labels):
+    # Any other label, such as a site, names no row by itself.
+    for key in (rows, *(label for label in labels if label.drop_nulls().is_unique().all())):
         shown = key.fill_null(rows) if not all_match(key, NUMBER) or rows.is_duplicated().any() else rows
         exact = dict(zip(key, shown, strict=True))
         bare = _bare(key)
@@ -214,11 +216,11 @@ def _is_count(names: pl.Series) -> bool:
     return any(names.str.strip_chars_start("VX").equals(_count("", len(names), start)) for start in (0, 1))
 
 
-def note_odd_names(label: str, rows: pl.Series, columns: pl.Series, notices: list[Notice]) -> None:
-    for names, what in ((rows, "row"), (columns, "column")):
-        if len(twice := names.filter(names.is_duplicated()).unique().sort()):
-            message = f"{label}: {listed(twice)} names more than one {what}. They were merged into one node."
-            notices.append(Notice("repeated_names", message))
+def _note_odd_names(label: str, rows: pl.Series, columns: pl.Series, notices: list[Notice]) -> None:
+    if len(twice := columns.filter(columns.is_duplicated()).unique().sort()):
+        message = f"{label}: {listed(twice)} names more than one column. They were merged into one node."
+        notices.append(Notice("repeated_names", message))
+    rows = rows.unique(maintain_order=True)
     only_rows, only_columns = (
         names.filter(~names.str.to_lowercase().is_in(others.str.to_lowercase().implode()))
         for names, others in ((rows, columns), (columns, rows))

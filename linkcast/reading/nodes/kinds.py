@@ -1,27 +1,33 @@
 """The kind of a network whose input does not declare one, and the sides of a bipartite one."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
 
 from linkcast.network import Kind
+from linkcast.reading.headings import role_of
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.numbers import without_missing
-from linkcast.reading.phrases import quoted
-from linkcast.reading.roles import role_of
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.table import words
+from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.readback import Notice
 
 NEARLY_ALL = 0.95
 
 
 def infer_kind(links: NamedPairs, spelling: Spelling, notices: list[Notice]) -> Kind:
-    if links.feeding:
+    # A matrix whose rows alone are headed prey may have any other animals across the top.
+    if links.feeding and not (links.from_matrix and links.target_role is None):
         return "directed"
     sources, targets = spelling.keys(links.sources.unique()), spelling.keys(links.targets.unique())
     shared = sources.filter(sources.is_in(targets.implode())).n_unique()
     if not shared:
+        return "bipartite"
+    if _are_numbered_apart(links, sources, targets):
         return "bipartite"
     if (mutual := _mutual_share(links, spelling)) >= NEARLY_ALL:
         code, found = "all_links_mutual", "Every link is" if mutual == 1 else "Nearly every link is"
@@ -37,6 +43,35 @@ def infer_kind(links: NamedPairs, spelling: Spelling, notices: list[Notice]) -> 
         )
         notices.append(Notice("sides_overlap", message))
     return "directed"
+
+
+def _are_numbered_apart(links: NamedPairs, sources: pl.Series, targets: pl.Series) -> bool:
+    """Users and items may both be numbered from 0, and then share their ids but no node."""
+    nouns = [re.sub(r"\d|\b(id|[a-z])\b", "", " ".join(words(each))).split() for each in links.headings or ()]
+    roles = {role.relation for role in (links.source_role, links.target_role) if role}
+    if (
+        not (nouns and all(nouns))
+        or {*nouns[0]} & {*nouns[1]}
+        or any(map(role_of, links.headings or ())) > ("ecological" in roles)
+    ):
+        return False
+    ids = [names.cast(pl.Int64, strict=False).sort() for names in (sources, targets)]
+    if any(each.has_nulls() for each in ids) or ids[0][0] != ids[1][0]:
+        return False
+    gapless = all(each[-1] - each[0] + 1 == len(each) for each in ids) and len(ids[0]) != len(ids[1])
+    if not (gapless or (links.rows["source"] == links.rows["target"]).any()):
+        return False
+    if "ecological" in roles and all(map(role_of, links.headings or ())):
+        return True
+    ways = [
+        Suggestion("They are two sets of nodes", {"kind": "bipartite"}),
+        Suggestion("They are one set", {"kind": "directed"}),
+    ]
+    raise links.table.fault(
+        f"{listed(links.headings or ())} are both numbered from {ids[0][0]}, and may be two sets of nodes. "
+        "Give kind.",
+        ways=ways,
+    )
 
 
 def _mutual_share(links: NamedPairs, spelling: Spelling) -> float:

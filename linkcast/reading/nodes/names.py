@@ -9,11 +9,29 @@ from dataclasses import dataclass
 import polars as pl
 
 from linkcast.reading.phrases import counted, listed, quoted
-from linkcast_schemas.errors import InputError
+from linkcast.reading.table import Table
+from linkcast_schemas.errors import InputError, Suggestion
 from linkcast_schemas.readback import Notice
 
-# UTF-8, or another alphabet, read as Western text.
-GARBLED = "[\u00c2\u00c3][\u00a1-\u00bf]|[\u00c0-\u00ff]{4}"
+# UTF-8 that was once read as Western text, and saved so.
+GARBLED = "[\u00c2\u00c3][\u00a1-\u00bf]"
+# Another code page read as the Western one: signs within a word, or a word of nothing but accents.
+NOT_WESTERN = (
+    r"[\u00a3\u00a5\u00b3\u00b9\u00af\u00bc\u00be\u00b6\u00a6\u02c6\u2030\u0192]\p{L}"
+    r"|\p{L}\u00bf|\p{Ll}[\u017d\u0160\u0178]|[\u00c0-\u00ff]{4}"
+)
+CODE_PAGES = (
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1257",
+    "mac-roman",
+    "cp932",
+    "gb18030",
+    "cp949",
+    "cp1252",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +85,32 @@ def note_lookalikes(names: pl.Series, notices: list[Notice]) -> None:
         notices.append(Notice("similar_names", message))
 
 
-def note_garbled(names: pl.Series, notices: list[Notice]) -> None:
-    if len(garbled := names.filter(names.str.contains(GARBLED))):
-        message = (
-            f"Some names look garbled: {listed(garbled, 3)}. Save the file as UTF-8, or give its encoding, "
-            "such as encoding=cp1251."
-        )
-        notices.append(Notice("garbled_names", message))
+def check_decoding(names: pl.Series, tables: Sequence[Table], notices: list[Notice]) -> None:
+    """A guess at a code page is shown by the names that it gave, and refused where they prove it wrong."""
+    accented = names.filter(names.str.contains("[^ -~]"))
+    if len(garbled := accented.filter(accented.str.contains(GARBLED))):
+        notices.append(Notice("garbled_names", f"Some names look garbled: {listed(garbled, 3)}."))
+    for table in tables if len(accented) else ():
+        if not (page := table.opened.get("encoding", "")).startswith("windows"):
+            continue
+        own = accented.filter(accented.is_in(table.with_header_as_row().cells().implode()))
+        if len(odd := own.filter(own.str.contains(NOT_WESTERN))):
+            spelt = {other: odd[0].encode(page, "replace").decode(other, "replace") for other in CODE_PAGES}
+            ways = [
+                Suggestion(f"It is {quoted(name)}", {"encoding": other})
+                for other, name in spelt.items()
+                if "\ufffd" not in name
+            ]
+            raise table.fault(
+                f"it is not UTF-8, and read as Western text it has {quoted(odd[0])}. Give its encoding.",
+                ways=ways,
+            )
+        if len(own):
+            message = (
+                f"{table.label}: it is not UTF-8, and was read as {page}. If {listed(own, 3)} looks wrong, "
+                "give its encoding."
+            )
+            notices.append(Notice("encoding_assumed", message))
 
 
 def note_lists(names: pl.Series, notices: list[Notice]) -> None:

@@ -4,17 +4,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from linkcast.reading.headings import QUALIFIERS, UNITS, heads_times
 from linkcast.reading.numbers import as_names, without_missing
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, words
+from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
-
-UNITS = ("year", "season", "quarter", "month", "week", "date", "day", "datetime", "timestamp", "time", "hour")
-TIME_WORDS = frozenset({*UNITS, "layer", "period", "step", "timestep", "ts"})
-QUALIFIERS = frozenset(
-    {"observation", "sampling", "sample", "event", "collection", "survey", "unix", "utc", "id", "stamp", "of"}
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +19,6 @@ class Times:
     columns: tuple[pl.Series, ...] = ()
     """`time`, and `date` if other columns give dates by which its labels can be ordered. Pooled, `moment`."""
     heading: str = ""
-
-
-def heads_times(heading: str) -> bool:
-    found = set(words(heading)) - QUALIFIERS
-    return bool(found) and found <= TIME_WORDS
 
 
 def asks_for_time(options: ReadingOptions) -> bool:
@@ -54,8 +45,13 @@ def find_times(table: Table, others: list[int], options: ReadingOptions, notices
     regrouped = dated if options.period or options.layer_count else []
     places = named or regrouped or layer or dated or timed
     if not places or (len(places) > 1 and places not in (named, dated)):
-        choices = listed(map(table.heading, places or others), 30) or "it has only the two names"
-        raise table.fault(f"cannot tell which column holds the times ({choices}). Name it as time_column.")
+        choices = listed(map(table.heading, places or others), 30) or "it has no other"
+        ways = [Suggestion(f"Go by {quoted(name)}", {"time_column": [name]}) for name in table.naming(places)]
+        raise table.fault(
+            f"cannot tell which column holds the times ({choices}). Name it as time_column, or send a file "
+            "for each time step as layers.",
+            ways=ways,
+        )
     times, heading = _joined(table, places), _heading(table, places)
     if times.has_nulls():
         message = f"there is no time under {heading}. Fill it in, remove the row, or add predict=pooled"

@@ -12,7 +12,7 @@ from linkcast.arrays import Floats, Indices
 from linkcast.reading.numbers import NUMBER, as_numbers
 from linkcast.reading.phrases import quoted
 from linkcast.reading.table import all_match
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
 from linkcast_schemas.options import Period
 
 DAY = 86_400
@@ -107,13 +107,14 @@ def _in_figures(days: pl.Series, heading: str, asked: str | None) -> pl.Series:
             f"Under {heading}, {quoted(stray)} is not a date with the {order.replace('_', ' ')}. "
             "Write every date in one way, best as 2024-01-31."
         )
-    (one, dates), *rivals = fitting.items()
-    for other, rival in rivals:
+    dates, *rivals = fitting.values()
+    for rival in rivals:
         if not rival.equals(dates):
             index = (rival != dates).arg_true()[0]
             raise InputError(
                 f"Under {heading}, {quoted(days[index])} could be {dates[index]} or {rival[index]}, and no "
-                f"date in the file settles it. Add date_order={one} or date_order={other}"
+                f"date in the file settles it. Give date_order.",
+                [Suggestion(f"It is {fitting[way][index]}", {"date_order": way}) for way in fitting],
             )
     return dates
 

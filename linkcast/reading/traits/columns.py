@@ -1,5 +1,6 @@
 """What kind of trait each column is, or why it is none."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +9,11 @@ import numpy as np
 import polars as pl
 
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait, spans_orders
+from linkcast.reading import headings
+from linkcast.reading.headings import RANKS, role_mentioned
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.numbers import (
+    CELL_ERROR,
     NUMBER,
     as_numbers,
     decimal_mark,
@@ -19,10 +23,8 @@ from linkcast.reading.numbers import (
     without_missing,
 )
 from linkcast.reading.phrases import listed, near_matches, quoted
-from linkcast.reading.roles import role_mentioned
 from linkcast.reading.table import all_match, places_named, words
 from linkcast.reading.time.dates import DATE
-from linkcast.reading.traits import headings
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -30,11 +32,6 @@ from linkcast_schemas.readback import Notice
 MOST_CATEGORIES = 500
 FREE_TEXT_WORDS = 6
 LEAKS = "it is computed from the links, and would give the answer away"
-RANKS = (
-    *("domain", "kingdom", "phylum", "division", "subphylum", "superclass", "class", "subclass"),
-    *("superorder", "order", "suborder", "infraorder", "superfamily", "family", "subfamily", "tribe"),
-    *("genus", "species"),
-)
 
 
 @dataclass(frozen=True)
@@ -52,20 +49,32 @@ def read_traits(
     """Each column is named by its heading and has one cell per node. `written` are the cells of the file,
     where they are not these, which show its decimal mark."""
     asked = bool(options.trait_columns)
+    if failed := [column.name for column in columns if column.str.contains(CELL_ERROR).any()]:
+        notices.append(
+            Notice("trait_values_dropped", f"Took the errors of formulas under {listed(failed)} as missing.")
+        )
     columns = [without_missing(column, options.missing) for column in sorted(columns, key=lambda c: c.name)]
     names = Counter(column.name for column in columns)
     if twice := [name for name, count in names.items() if name and count > 1]:
         raise InputError(f"traits: there are two traits called {quoted(twice[0])}. Rename or remove one.")
     traits: list[Trait] = []
-    if ranks := rank_columns(columns):
-        traits.append(read_taxonomy("taxonomic ranks" if "taxonomy" in names else "taxonomy", ranks))
+    ranks = rank_columns(columns)
     taken = {cells.name for cells in ranks.values()}
+    if ranks:
+        traits.append(
+            read_taxonomy("taxonomic ranks" if "taxonomy" in {*names} - taken else "taxonomy", ranks)
+        )
+    painted = {"x", "y", "size"} <= {name.lower() for name in names} and {"r", "color"} & {
+        name.lower() for name in names
+    }
     left_out = defaultdict(list)
     mark = decimal_mark(pl.concat(columns) if written is None else written) if columns else None
     for column in (column for column in columns if column.name not in taken):
         trait = _read_column(column.name, column, mark, asked)
         if not asked and isinstance(trait, CategoricalTrait) and _lists_partners(trait, nodes):
             trait = LeftOut(LEAKS)
+        if painted and not asked and (headings.is_drawing(column.name) or column.name.lower() == "size"):
+            trait = LeftOut("it is part of a drawing")
         if not isinstance(trait, LeftOut):
             traits.append(trait)
         elif asked:
@@ -115,7 +124,7 @@ def _read_column(name: str, cells: pl.Series, mark: str | None, asked: bool) -> 
 def _unwanted(name: str, cells: pl.Series) -> str | None:
     if headings.is_from_links(name):
         return LEAKS
-    if headings.may_be_trophic_level(name) and as_numbers(cells).is_between(0, 7).all():
+    if headings.may_be_from_links(name) and as_numbers(cells).is_between(0, 7).all():
         return LEAKS
     if headings.is_note(name):
         return "it is free text"
@@ -197,7 +206,24 @@ def rank_columns(columns: Sequence[pl.Series]) -> dict[str, pl.Series]:
             found.setdefault(rank, column)
     if "genus" not in found:
         found.pop("species", None)
-    return {rank: found[rank] for rank in RANKS if rank in found} if len(found) > 1 else {}
+    if len(found) < 2:
+        found = next(filter(None, map(_lineage, columns)), {})
+    return {rank: found[rank] for rank in RANKS if rank in found}
+
+
+def _lineage(cells: pl.Series) -> dict[str, pl.Series]:
+    """The ranks of `k__Animalia; p__Arthropoda`, or under `taxonomy` of `Animalia; Arthropoda`."""
+    if cells.dtype != pl.String or 2 * cells.str.contains(";").sum() <= cells.count():
+        return {}
+    main = ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")
+    found = {rank: cells.str.extract(rf"(?:^|; ?){rank[0]}__([^;]+)") for rank in main}
+    if not any(each.count() for each in found.values()) and re.search("(?i)taxon|lineage", cells.name):
+        parts = cells.str.split(";")
+        found = {
+            rank: parts.list.get(k, null_on_oob=True).str.strip_chars() for k, rank in enumerate(main[1:])
+        }
+    found = {rank: without_missing(each.replace("", None)) for rank, each in found.items() if each.count()}
+    return {rank: each for rank, each in found.items() if rank != "species" or "genus" in found}
 
 
 def read_taxonomy(name: str, ranks: dict[str, pl.Series]) -> TaxonomyTrait:

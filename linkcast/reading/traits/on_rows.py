@@ -9,11 +9,11 @@ from linkcast.arrays import Indices
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import RecordedTrait
 from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast.reading.headings import is_code, is_logarithm, is_note
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import as_numbers, decimal_mark, doubtful_comma, plain_numbers, without_missing
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.traits.columns import as_categories, rank_columns, read_taxonomy, read_traits
-from linkcast.reading.traits.headings import is_code, is_logarithm, is_note
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
@@ -62,7 +62,9 @@ def recorded_traits(
             f"{listed(sorted(differing), 12)}. Took the median of numbers, and every category."
         )
         notices.append(Notice("trait_values_differ", message))
-    ranks = {rank: cells[column.name] for rank, column in rank_columns(by_node).items()}
+    ranks = rank_columns(
+        [cells[name] for name in sorted({column.name for column in rank_columns(by_node).values()})]
+    )
     traits = read_traits(by_node, nodes, options, notices, written)
     return tuple(_recorded(trait, cells, ranks, mark) for trait in traits)
 
@@ -102,7 +104,7 @@ def _recorded(
 
 def _distinct(columns: list[pl.Series]) -> tuple[list[pl.Series], Indices]:
     """The distinct rows in order, and which of them each source and each target has."""
-    table = pl.DataFrame(columns)
+    table = pl.DataFrame({str(k): column for k, column in enumerate(columns)})
     rank = table.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy().astype(np.int64) - 1
     distinct = table[np.unique(rank, return_index=True)[1]]
     blank = table.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()

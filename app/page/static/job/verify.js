@@ -14,9 +14,12 @@ import { verification } from "./verification.js";
 
 const NAME_LENGTH = 200;
 const FIELDS = [
+  "layout",
   "source_column",
   "target_column",
   "rows",
+  "name_columns",
+  "reverse",
   "weight_column",
   "sample_column",
   "zeros",
@@ -24,7 +27,13 @@ const FIELDS = [
   "date_order",
   "where",
   "ignore",
+  "keep",
+  "missing",
   "sheet",
+  "separator",
+  "header_row",
+  "first_row",
+  "last_row",
   "encoding",
 ];
 const FILES = {
@@ -38,7 +47,7 @@ export function verifyTab({ job, signal }) {
   const [outcome, next, errors] = [h("div.stack"), h("div.stack"), h("div")];
   const settings = new Settings(draft, update);
   const [showOutcome, showNext] = [outcome, next].map((element) =>
-    refiller(element, signal, (error) => failure(error, settings.shortcuts(error.message))),
+    refiller(element, signal, (error) => failure(error, settings.remedies(error))),
   );
   const name = `${[...job.name.replace(/, updated$/, "")].slice(0, NAME_LENGTH - 10).join("")}, updated`;
   const followUp = () => draft.asForm({ after: job.id, name });

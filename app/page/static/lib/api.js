@@ -3,7 +3,7 @@ import { storedKey } from "./key.js";
 
 const SERVICE = new URL("../../", import.meta.url);
 
-/** The reply, or an error with the problem's `detail` as its message and the HTTP `status`. */
+/** The reply, or an error with the problem's `detail` as its message, the HTTP `status` and any `suggestions`. */
 export async function request(path, { headers, ...options } = {}) {
   const key = storedKey();
   const authorization = key && { Authorization: `Bearer ${key}` };
@@ -18,7 +18,7 @@ export async function request(path, { headers, ...options } = {}) {
   // A proxy in front of the service words its own errors.
   const problem = await reply.json().catch(() => ({}));
   const message = problem.detail ?? `The service answered with error ${reply.status}.`;
-  throw Object.assign(new Error(message), { status: reply.status });
+  throw Object.assign(new Error(message), { status: reply.status, suggestions: problem.suggestions });
 }
 
 export async function get(path, signal) {

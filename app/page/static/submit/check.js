@@ -4,7 +4,6 @@ import { announce, h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { readback } from "../parts/readback.js";
 import { scrolling, table } from "../parts/table.js";
-import { reversal } from "./direction.js";
 
 const SHOWN_COLUMNS = 60;
 
@@ -18,34 +17,19 @@ export function obstacle(draft) {
   );
 }
 
-export async function check(draft, settings, signal, onChange) {
+export async function check(draft, settings, signal) {
   if (obstacle(draft)) return h("p.notice", { role: "status" }, obstacle(draft));
   const network = await post("inspect", draft.asForm(), signal);
   announce(`${network.summary} ${counted(network.warnings.length, "warning")}.`);
-  const reversed = reversal(draft, network);
-  const turn = () => {
-    if (!reversed) return settings.reveal("source_column");
-    Object.assign(draft.values, reversed);
-    settings.redraw();
-    onChange();
-  };
-  // A graph file states its own direction, and has no columns to choose.
-  const tabular = draft.linkFiles.some(
-    ({ file, rows }) => rows.length || /\.(csv|tsv|xlsx?|ods)$/i.test(file.name),
-  );
+  const turn = () => settings.apply({ reverse: draft.given("reverse")[0] === "true" ? "" : "true" });
   return [
     readback(network, ({ message }) => settings.shortcuts(message)),
     network.kind !== "undirected" &&
       network.links > 0 &&
-      (reversed || tabular) &&
       h(
         "p.row",
         "Do the links run the wrong way?",
-        h(
-          "button.small",
-          { id: "reverse", onclick: turn },
-          reversed ? "Reverse the links" : "Choose the columns…",
-        ),
+        h("button.small", { id: "reverse", onclick: turn }, "Reverse the links"),
       ),
   ];
 }

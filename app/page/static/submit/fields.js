@@ -5,6 +5,15 @@
 const AUTOMATIC = ["", "Work it out"];
 
 export const COLUMNS = {
+  layout: {
+    label: "The table is",
+    choices: [
+      AUTOMATIC,
+      ["edge_list", "One link in each row"],
+      ["matrix", "A matrix"],
+      ["adjacency_list", "A species, then its partners"],
+    ],
+  },
   source_column: {
     label: "Column of the one eaten",
     hint: "Or the plant, host or sender. A heading or a number.",
@@ -21,6 +30,22 @@ export const COLUMNS = {
     label: "In a matrix, the rows are",
     choices: [AUTOMATIC, ["source", "The ones eaten (sources)"], ["target", "The eaters (targets)"]],
   },
+  name_columns: {
+    label: "In a matrix, the column of names",
+    hint: "Or “none”.",
+    columns: "edges",
+    repeats: true,
+  },
+  reverse: {
+    label: "The links run",
+    choices: [
+      ["", "As the file has them"],
+      ["true", "Turned round"],
+      ["false", "As the file has them, for sure"],
+    ],
+  },
+  source_role: { label: "Call the ones eaten or visited", hint: "Such as plant." },
+  target_role: { label: "Call the eaters or visitors", hint: "Such as pollinator." },
   kind: {
     label: "Kind of network",
     choices: [
@@ -110,13 +135,20 @@ export const PARTS = {
     hint: "For a table of many networks. They are then compared.",
     columns: "edges",
   },
-  where: { label: "Keep only rows where", hint: "Such as site=North.", repeats: true },
+  where: { label: "Keep only rows where", hint: "Such as site=North, or year<=2005.", repeats: true },
   ignore: { label: "Leave out", hint: "A species, or a margin of a matrix.", repeats: true },
+  keep: { label: "Keep as a species", hint: "A name that looks like a gap or a total.", repeats: true },
 };
 
 export const FORMAT = {
   sheet: { label: "Sheet of the links" },
   traits_sheet: { label: "Sheet of the traits" },
+  separator: { label: "Cells are separated by", hint: "A mark such as ; or the word tab or space." },
+  header_row: { label: "Row of the header", hint: "0 if there is none.", number: true },
+  first_row: { label: "First row of data", number: true },
+  last_row: { label: "Last row of data", number: true },
+  traits_separator: { label: "In the traits, cells are separated by" },
+  traits_header_row: { label: "In the traits, row of the header", number: true },
   missing: { label: "A missing value is written", hint: "Blank and NA are known already.", repeats: true },
   encoding: { label: "Text encoding", hint: "Such as mac-roman, if accents look wrong." },
 };

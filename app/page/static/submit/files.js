@@ -82,6 +82,7 @@ function row(draft, entry, roles, changed) {
   };
   const remove = () => {
     draft.files.splice(draft.files.indexOf(entry), 1);
+    if (entry.role !== "traits") delete draft.values.reverse;
     if (!draft.files.length) draft.reset();
     announce(`Removed ${file.name}.`);
     changed();

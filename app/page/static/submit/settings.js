@@ -47,6 +47,22 @@ export class Settings {
     box.querySelector("input, select").focus();
   }
 
+  /** Sets fields to values, which may be lists. */
+  apply(fields) {
+    for (const [field, value] of Object.entries(fields)) this.draft.values[field] = [value].flat().map(String);
+    this.redraw();
+    this.onChange();
+  }
+
+  /** A button for each way out that the service has tried, or else for the fields that it names. */
+  remedies({ message, suggestions = [] }) {
+    if (!suggestions.length) return this.shortcuts(message);
+    const buttons = suggestions.map(({ label, fields }) =>
+      h("li", h("button.suggestion", { onclick: () => this.apply(fields) }, label)),
+    );
+    return [h("ul.suggestions", buttons), this.shortcuts(message)];
+  }
+
   /** A button for each field that the message names. */
   shortcuts(message) {
     const buttons = [...this.#boxes]

@@ -24,13 +24,13 @@ const FILES = {
 export async function submitView({ signal }) {
   const [understood, firstRows, errors] = [h("div.stack.readback"), h("div"), h("div")];
   const settings = new Settings(draft, (field) => field in NAME || inspect());
-  const refill = refiller(understood, signal, (error) => failure(error, settings.shortcuts(error.message)));
+  const refill = refiller(understood, signal, (error) => failure(error, settings.remedies(error)));
   const references = await referencesPanel(draft, signal, inspect);
 
   function inspect() {
     fill(errors);
     if (!understood.hasChildNodes()) fill(understood, h("p.waiting", "Reading the files…"));
-    refill((latest) => check(draft, settings, latest, inspect));
+    refill((latest) => check(draft, settings, latest));
   }
 
   function filesChanged() {

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
-from linkcast.reading.margins import MARGIN_ROWS, note_skipped
+from linkcast.reading.headings import heads_names, names_both_ends, role_mentioned, role_of
+from linkcast.reading.layout.description import Description
+from linkcast.reading.layout.margins import MARGIN_ROWS, note_skipped
 from linkcast.reading.numbers import INTEGER, MISSING, NUMBER
 from linkcast.reading.phrases import listed
-from linkcast.reading.roles import heads_names, names_both_ends, role_mentioned, role_of
 from linkcast.reading.table import Table, all_match, places_named
 from linkcast.reading.time.dates import DATE
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import Fields, InputError, Suggestion
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
@@ -31,8 +31,10 @@ def with_pair_header(
     also: Sequence[str] = (),
 ) -> Table:
     """Splits off the header, if there is one. `nodes` are the names known already, `also` headings."""
-    if table.header is not None or not len(table) or len(table.columns) < 2:
+    if table.header is not None or not len(table) or len(table.columns) < 2 or options.header_row == 0:
         return table
+    if options.header_row:
+        return table.headed_by_first_row()
     asked = [name for name in (*options.source_column, *options.target_column, *also) if not name.isdecimal()]
     for index in range(1 if table.from_list else min(len(table), MARGIN_ROWS)):
         row = table.row(index)
@@ -43,9 +45,7 @@ def with_pair_header(
                 return _headed_at(table, index, notices)
             if index or table.from_list or options.source_column:
                 return table
-            raise _in_doubt(table)
-    if names_both_ends(table.comment_above) and len(table.comment_above) == len(table.columns):
-        return replace(table, header=table.comment_above)
+            raise header_in_doubt(table)
     if asked:
         return table.headed_by_first_row()
     if table.from_list or not _starts_with_header(table, nodes, options, notices):
@@ -66,9 +66,11 @@ def _recurs(table: Table, index: int) -> bool:
 def _headed_at(table: Table, index: int, notices: list[Notice]) -> Table:
     if index:
         above, below = table.between(0, index), table.between(index + 1)
-        if above.cells().drop_nulls().is_in(below.cells().implode()).any():
+        ends = [place for place, heading in enumerate(table.row(index)) if role_of(heading)] or table.places
+        if above.cells().drop_nulls().is_in(below.selecting(ends).cells().implode()).any():
+            way = Suggestion("Skip the rows above it", {"header_row": table.row_numbers[index]})
             raise table.fault(
-                "this looks like the header, but links lie above it. Move it to the top.", index
+                "this looks like the header, but links lie above it. Move it to the top.", index, [way]
             )
         note_skipped(above, "title", notices)
     return table.between(index).without_empty_columns().headed_by_first_row()
@@ -106,21 +108,55 @@ def _starts_with_header(
     species = all(re.fullmatch(BINOMIAL, cell) for cell in first[:2]) and names.str.contains("[ _]").any()
     if species or options.source_column or names.str.len_chars().max() == 1:
         message = (
-            f"{table.label}: took the first row ({listed(first)}) as a link. If it is a header, remove it."
+            f"{table.label}: took the first row ({listed(first)}) as a link. If it is a header, give "
+            "header_row."
         )
         notices.append(Notice("no_header", message))
         return False
-    raise _in_doubt(table)
+    raise header_in_doubt(table)
 
 
-def _in_doubt(table: Table) -> InputError:
-    first = table.row(0)
-    one, other = (cell[:60] for cell in first) if len(first) == 2 else ("HEADING",) * 2
+def header_in_doubt(table: Table) -> InputError:
+    ways = [
+        Suggestion("That row is the header", {"header_row": table.row_numbers[0]}),
+        Suggestion("There is no header", {"header_row": 0}),
+    ]
+    for row in table.row_numbers[:MARGIN_ROWS].filter(table.row_numbers[:MARGIN_ROWS].diff() > 1)[:1]:
+        ways.append(Suggestion(f"The header is in row {row}", {"header_row": row}))
+        ways.append(Suggestion(f"Links begin in row {row}", {"header_row": 0, "first_row": row}))
     return table.fault(
-        f"cannot tell whether {listed(first)} is a header or a link. For a header, add source_column={one} "
-        f"target_column={other}; for a link, the columns' numbers, as in source_column=1 target_column=2",
-        0,
+        f"cannot tell whether {listed(table.row(0))} is a header or a link. Give header_row.", 0, ways
     )
+
+
+def require_no_slip(found: Description, told: bool) -> None:
+    """Cells beyond the last heading do no harm if no unquoted separator can have pushed them there."""
+    table = found.table
+    if not table.header_row or not (beyond := table.selecting(table.overflow)).columns:
+        return
+    last = max(place for place, heading in enumerate(table.header or ()) if heading)
+    everywhere = not beyond.cells().has_nulls()
+    # R writes no heading above its row names, and a decimal comma splits a number.
+    shifted = everywhere and len(beyond.columns) == 1 and table.ragged and table.columns[0].is_unique().all()
+    split = found.amounts and (table.ragged or all_match(beyond.cells(), NUMBER))
+    named = max(*found.ends.source, *found.ends.target) == last
+    if (
+        named
+        or shifted
+        or (split and last in found.amounts)
+        or (table.ragged and not (everywhere or (told and not split)))
+    ):
+        numbers = [[str(table.column_numbers[k]) for k in end] for end in found.ends.both]
+        unheaded: Fields = {
+            "header_row": 0,
+            "first_row": found.first_row,
+            "source_column": numbers[0],
+            "target_column": numbers[1],
+        }
+        ways = [Suggestion("Each row is a node and then its partners", {"layout": "adjacency_list"})] * named
+        raise table.slipped(
+            [*ways, *[Suggestion("Read only the two columns of names", unheaded)] * (not shifted)]
+        )
 
 
 def _shapes(names: pl.Series) -> pl.Series:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.reading.links.amounts import ANSWERS, FOUND, as_amounts, heads_weights
+from linkcast.reading.headings import heads_weights, role_of
+from linkcast.reading.layout.weights import ANSWERS, as_amounts
 from linkcast.reading.numbers import NUMBER, without_missing
 from linkcast.reading.phrases import listed, quoted
-from linkcast.reading.roles import role_of
 from linkcast.reading.table import Table, words
 
+FOUND = frozenset({"found", "confirmed", "seen"})
 OF_PAIRS = frozenset({"rank", "source", "target", "score"})
 OF_NODES = frozenset({"priority", "expected_links", "likely"})
 OWN = OF_PAIRS | OF_NODES | {"find_chance", "seen_before", "not_observed", "effort"}
@@ -31,7 +32,7 @@ def filled_in(table: Table, nodes: Sequence[str], answers: str | None) -> Filled
     header = [cell.lower() for cell in table.header or (table.row(0) if len(table) else ())]
     if not (OF_PAIRS.issubset(header) or OF_NODES.issubset(header)) or answers == "none":
         return None
-    table = table if table.header else table.headed_by_first_row()
+    table = table.with_header()
     added = [k for k, heading in enumerate(header) if heading not in OWN]
     if OF_NODES.issubset(header):
         return _partners(table, header, added, nodes)

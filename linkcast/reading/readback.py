@@ -1,25 +1,32 @@
 """Saying back what was read."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from linkcast.network import Network
 from linkcast.network.traits import NumericTrait, TaxonomyTrait, Trait
+from linkcast.reading.headings import rank_of
 from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
 from linkcast.reading.phrases import counted, listed
 from linkcast.reading.survey import survey_sentences
 from linkcast.reading.time.layers import Layering
-from linkcast_schemas.readback import LayerSummary, Notice, ReadBack, TraitSummary
+from linkcast_schemas.errors import Fields
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import LayerSummary, Notice, Preview, ReadBack, TraitSummary
 
-GAP_MARKERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "empty", "unknown", "?", "-"})
+SHOWN_NODES = 3
 MOST_OF_A_CODE = 12
 
 
-def describe(
+def read_back(
     network: Network,
     links: NamedPairs,
+    traits: NodeTable | None,
+    options: ReadingOptions,
     layering: Layering | None,
     notices: list[Notice],
     set_aside: bool = True,
@@ -30,12 +37,19 @@ def describe(
     repeats = len(links.rows.filter(links.observed)) - pl.DataFrame([seen.layer, seen.pairs.keys]).n_unique()
     # A symmetric matrix has to say everything twice.
     duplicates = 0 if links.from_matrix and network.kind == "undirected" else repeats
-    stated = links.has_roles or network.kind == "undirected"
+    stated = links.stated or network.kind == "undirected"
     sentences = [_counts(network, links)]
-    if not links.absent:
-        sentences.append(f"For example, {_example(network, links)}.")
-    if network.kind == "directed" and links.feeding:
-        sentences += _base_and_top(network)
+    example = "" if links.absent else _example(network, links)
+    sentences += [f"For example, {example}."] * bool(example)
+    base, top = _base_and_top(network)
+    openings = (
+        ("Eating nothing", "Eaten by nothing") if links.feeding else ("With no source", "With no target")
+    )
+    sentences += [
+        f"{opening}: {listed(names, SHOWN_NODES)}."
+        for opening, names in zip(openings, (base, top), strict=True)
+        if names
+    ]
     if layering:
         sentences.append(layering.sentence)
     sentences += survey_sentences(network, links.amount_heading * set_aside)
@@ -43,8 +57,8 @@ def describe(
     counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))
     if unused := [counted(count, noun) for count, noun in counts if count and set_aside]:
         sentences.append(f"Set aside {' and '.join(unused)}.")
-    warnings = [] if stated else [_direction_assumed(network, links)]
-    if markers := [name for name in network.names if name.lower() in GAP_MARKERS]:
+    warnings = [] if stated else [_direction_assumed(example, links)]
+    if markers := [name for name in network.names if name.lower() == "unknown"]:
         message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
         warnings.append(Notice("gap_as_name", message))
     if network.kind == "directed" and network.links.mutual_share() == 1:
@@ -71,12 +85,45 @@ def describe(
         sampling_unit=network.survey.unit,
         effort_of=network.survey.effort_of if network.records.effort.any() else None,
         nodes_with_effort=len(np.unique(network.records.pairs.source[network.records.effort > 0])),
+        example=example,
+        without_source=tuple(base[:10]),
+        without_target=tuple(top[:10]),
+        description=_description(network, links, options),
+        previews=(*links.previews, *_of_traits(traits, network)),
     )
 
 
+def _description(network: Network, links: NamedPairs, options: ReadingOptions) -> Fields:
+    """What was given, and what was worked out alike for every file."""
+    first, *others = links.descriptions or ({},)
+    fields = {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
+    if not {"header_row", "first_row"} <= fields.keys():
+        fields = {name: value for name, value in fields.items() if not name.endswith("_row")}
+    if links.amount_heading and network.survey.amounts == "none" and (links.rows["amount"] > 1).any():
+        fields["amounts"] = "none"
+    given = options.model_dump(mode="json", include=set(ReadingOptions.model_fields), exclude_defaults=True)
+    return given | fields | {"kind": network.kind}
+
+
+def _of_traits(traits: NodeTable | None, network: Network) -> list[Preview]:
+    if traits is None or traits.preview is None:
+        return []
+    used = {
+        "side",
+        *(name.lower() for each in network.traits for name in (each.name, *getattr(each, "ranks", ()))),
+    }
+    columns = tuple(
+        each
+        if each.role == "node" or {each.heading.lower(), rank_of(each.heading)} & used
+        else replace(each, role="unused")
+        for each in traits.preview.columns
+    )
+    return [replace(traits.preview, columns=columns)]
+
+
 def _counts(network: Network, links: NamedPairs) -> str:
-    source = links.source_role.noun if links.source_role else "source"
-    target = links.target_role.noun if links.target_role else "target"
+    source = links.source_role.noun if links.source_role else "resource" if links.feeding else "source"
+    target = links.target_role.noun if links.target_role else "consumer" if links.feeding else "target"
     nodes = f"{network.size:,} {'species' if links.feeding else 'nodes'}"
     if network.kind == "undirected":
         return f"{nodes}, {counted(len(network.links), 'undirected link')}."
@@ -97,30 +144,31 @@ def _example(network: Network, links: NamedPairs) -> str:
     return f"{network.names[source]} {verb} {network.names[target]}"
 
 
-def _base_and_top(network: Network) -> list[str]:
-    """A web read backwards shows at once here: its algae eat, and its otters do not."""
-    eaten_by, eats = (
+def _base_and_top(network: Network) -> list[list[str]]:
+    """The busiest first. A web read backwards shows at once here: its algae eat, and its otters do not."""
+    if network.kind != "directed":
+        return [[], []]
+    outward, inward = (
         np.bincount(end, minlength=network.size) for end in (network.links.source, network.links.target)
     )
-    sentences = []
-    for opening, links, lacks in (("Eating nothing", eaten_by, eats), ("Eaten by nothing", eats, eaten_by)):
-        nodes = np.flatnonzero((links > 0) & (lacks == 0))
-        if len(nodes):
-            busiest_first = nodes[np.argsort(-links[nodes], kind="stable")]
-            sentences.append(f"{opening}: {listed((network.names[node] for node in busiest_first), 3)}.")
-    return sentences
+    return [
+        [network.names[node] for node in np.argsort(-links, kind="stable") if links[node] and not lacks[node]]
+        for links, lacks in ((outward, inward), (inward, outward))
+    ]
 
 
-def _direction_assumed(network: Network, links: NamedPairs) -> Notice:
-    way, fix = (
-        ("the rows to the columns", "add rows=source, or rows=target to reverse it")
-        if links.from_matrix
-        else ("the first column to the second", "give source_column and target_column, by heading or number")
-    )
+def _direction_assumed(example: str, links: NamedPairs) -> Notice:
+    ways = {
+        "edge_list": ("the first column to the second", "source_column and target_column"),
+        "matrix": ("the rows to the columns", "rows=source"),
+        "adjacency_list": ("the first name of each row to the others", "rows=source"),
+    }
+    way, fix = ways[links.layout]
     return Notice(
         "direction_assumed",
-        f"Nothing says which way the links run, so they were read from {way}: {_example(network, links)}. "
-        f"In a food web the first must be the one eaten. To settle it, {fix}; or set kind to undirected.",
+        f"Nothing says which way the links run, so they were read from {way}: {example}. In a food web the "
+        f"first must be the one eaten. If that is right, add {fix}; if not, reverse=true, or "
+        "kind=undirected.",
     )
 
 

@@ -14,7 +14,7 @@ from linkcast.reading.later.direction import among_known, same_way, with_sides_r
 from linkcast.reading.later.fields import Earlier
 from linkcast.reading.later.layers import later_layers
 from linkcast.reading.later.traits import later_row_traits, with_later_traits
-from linkcast.reading.links.edge_list import read_pairs
+from linkcast.reading.links.rows import read_pairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.table import Table

@@ -7,26 +7,29 @@ from pathlib import PurePath
 
 import polars as pl
 
-from linkcast.reading.files.graph import Graph, node_list
+from linkcast.reading.files.graph import DIRECTION, Graph, node_list
 from linkcast.reading.files.sources import open_network
+from linkcast.reading.headings import ROLES
 from linkcast.reading.inputs import MOST_ROWS, File, Source, require_within
 from linkcast.reading.later.direction import lined_up
 from linkcast.reading.later.fields import Earlier, for_table
-from linkcast.reading.links.edge_list import read_edge_list
-from linkcast.reading.links.end_columns import FIX, EndColumns
-from linkcast.reading.links.headers import with_pair_header
-from linkcast.reading.links.matrix import read_matrix
-from linkcast.reading.links.matrix_layout import find_matrix
-from linkcast.reading.links.plan_sheet import filled_in
-from linkcast.reading.margins import without_margins
+from linkcast.reading.later.plan_sheet import FilledIn, filled_in
+from linkcast.reading.layout.describe import describe, with_measures
+from linkcast.reading.layout.description import Description, Ends
+from linkcast.reading.layout.ends import FIX
+from linkcast.reading.layout.margins import without_margins
+from linkcast.reading.layout.where import matching_rows
+from linkcast.reading.links.direction import as_told
+from linkcast.reading.links.filters import refuse_several_networks
+from linkcast.reading.links.rows import read_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
-from linkcast.reading.roles import ROLES
 from linkcast.reading.survey import require_counts
-from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS, ReadingOptions
 from linkcast_schemas.readback import Notice
+
+MOST_PREVIEWS = 3
 
 
 def read_links(
@@ -68,7 +71,7 @@ def read_layer_files(
     for place, source in enumerate(sources):
         if layer := _read(source, f"layer {place + 1}", pooled, earlier, notices):
             rows = layer.rows.drop("time", "date", strict=False).with_columns(layer=pl.lit(place, pl.Int64))
-            layers.append(replace(layer, rows=rows))
+            layers.append(replace(layer, rows=rows, looked=None))
             require_within("layers", sum(len(each.rows) for each in layers), MOST_ROWS, "rows")
     if not layers:
         raise InputError(f"layers: every one is empty. {FIX}")
@@ -79,8 +82,8 @@ def _pooled(files: list[NamedPairs], label: str, earlier: Earlier | None) -> Nam
     first = files[0]
     # The job's own network has shown which way round each later file runs.
     for each in () if earlier and earlier.network.kind != "directed" else files:
-        unsure = each.has_roles != first.has_roles and (each.swapped or first.swapped)
-        turned = not each.has_roles and each.headings and each.headings[::-1] == first.headings
+        unsure = each.stated != first.stated and (each.swapped or first.swapped)
+        turned = not each.stated and each.headings and each.headings[::-1] == first.headings
         if unsure or turned or each.kind != first.kind:
             raise InputError(
                 f"{each.label} and {first.label} may not run the same way. "
@@ -93,6 +96,7 @@ def _pooled(files: list[NamedPairs], label: str, earlier: Earlier | None) -> Nam
             frames[place] = frames[place].with_columns(uncounted=True)
         if "sample" not in each.rows.columns and any("sample" in other.rows.columns for other in files):
             frames[place] = frames[place].with_columns(sample=pl.lit(f"file {place + 1}"))
+    looked = [each.looked for each in files if each.looked is not None]
     return replace(
         first,
         label=label,
@@ -101,6 +105,12 @@ def _pooled(files: list[NamedPairs], label: str, earlier: Earlier | None) -> Nam
         nodes=_earliest([each.nodes for each in files if each.nodes]),
         amount_heading=heading,
         checklist=all(each.checklist for each in files),
+        looked=pl.concat(looked)
+        if len(looked) == len(files) and len({each.columns[0] for each in looked}) == 1
+        else None,
+        tables=tuple(table for each in files for table in each.tables),
+        descriptions=tuple(fields for each in files for fields in each.descriptions),
+        previews=tuple(shown for each in files[:MOST_PREVIEWS] for shown in each.previews),
     )
 
 
@@ -115,55 +125,72 @@ def _read(
     source: Source, field: str, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
 ) -> NamedPairs | None:
     """None if it has no rows."""
-    opened, fields = open_network(source, field, options), options
+    opened, fields, sheet = open_network(source, field, options, notices), options, None
+    known = earlier.network.names if earlier else None
     if isinstance(opened, Graph):
         fields = options.model_copy(update={"predict": "pooled"}) if earlier else options
-        links = _from_graph(opened, fields, notices) if len(opened.links) else None
-    elif earlier and (
-        sheet := filled_in(without_margins(opened, []), earlier.network.names, options.weight_column)
-    ):
-        plain = ReadingOptions(predict="pooled", weight_column=None if sheet.effort else "found")
-        links = read_edge_list(sheet.links, plain, notices) if len(sheet.links) else NamedPairs.none()
-        links = replace(
-            links, checklist=not sheet.effort, effort=sheet.effort, states_effort=sheet.states_effort
-        )
+        links, opened = _from_graph(opened, fields, notices) if len(opened.links) else None, opened.links
+    elif known and (sheet := filled_in(without_margins(opened, [], options), known, options.weight_column)):
+        links = _from_plan(sheet, notices)
     else:
-        table = without_margins(opened, notices)
-        fields = for_table(table, options, earlier, notices) if earlier and field == "edges" else options
-        links = _from_table(table, fields, earlier, notices)
-    if links and options.amounts == "counts":
+        fields = for_table(opened, options, earlier, notices) if earlier and field == "edges" else options
+        found = describe(opened, fields, notices, pl.Series(known) if known else None)
+        links = read_rows(found, fields, notices) if found else None
+    if links is None:
+        return None
+    if options.amounts == "counts":
         require_counts(links, inherited=earlier is not None)
+    links = replace(links if sheet else as_told(links, options), tables=(opened,))
     return (
-        replace(lined_up(links, earlier.network, options, notices), fields=fields)
-        if links and earlier
-        else links
+        replace(lined_up(links, earlier, options, bool(sheet), notices), fields=fields) if earlier else links
     )
 
 
-def _from_table(
-    table: Table, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]
-) -> NamedPairs | None:
-    if matrix := find_matrix(table, options):
-        return read_matrix(matrix, options, notices)
-    table = with_pair_header(table, pl.Series(earlier.network.names) if earlier else None, options, notices)
-    if len(table) and options.rows:
-        raise table.fault("rows is for a matrix, and this is not one. Use source_column and target_column.")
-    return read_edge_list(table, options, notices) if len(table) else None
+def _from_plan(sheet: FilledIn, notices: list[Notice]) -> NamedPairs:
+    plain = ReadingOptions(
+        predict="pooled", layout="edge_list", weight_column=None if sheet.effort else "found"
+    )
+    links = (
+        read_rows(found, plain, notices)
+        if (found := describe(sheet.links, plain, notices))
+        else NamedPairs.none()
+    )
+    return replace(
+        links,
+        checklist=not sheet.effort,
+        effort=sheet.effort,
+        states_effort=sheet.states_effort,
+        descriptions=(),
+    )
 
 
 def _from_graph(graph: Graph, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
-    if graph.kind == "undirected" and options.kind in ("directed", "bipartite"):
+    for name in ("layout", "source_column", "target_column", "rows", "name_columns"):
+        if getattr(options, name):
+            raise graph.links.fault(
+                f"a graph states its own links. Leave out {name}; reverse turns them round."
+            )
+    table, filters = matching_rows(graph.links, options, notices)
+    refuse_several_networks(
+        table, [k for k in table.places[-1:] if graph.multiplex and k not in filters], "relation"
+    )
+    if graph.multiplex:
+        # A relation may be called eats, and the file's own direction still holds.
+        table, filters = table.without(table.places[-1]), [k for k in filters if k != table.places[-1]]
+    found = Description(
+        "edge_list", table, Ends((0,), (1,), ROLES["source"], ROLES["target"]), filters=(*filters,)
+    )
+    links = read_rows(with_measures(found, options), options, notices)
+    kind = (links.kind if DIRECTION in (table.header or ()) else None) or graph.kind
+    if kind == "undirected" and options.kind in ("directed", "bipartite"):
         fix = (
             "Pass a DiGraph or a directed file"
             if options.kind == "directed"
             else "Mark each node bipartite=0 or 1"
         )
-        raise graph.links.fault(f"it is undirected, so it cannot be read with kind={options.kind}. {fix}.")
-    if options.source_column or options.target_column or options.rows:
-        raise graph.links.fault("a graph states its own direction. Leave out rows and the two column fields.")
-    ends = EndColumns((0,), (1,), ROLES["source"], ROLES["target"])
-    links = read_edge_list(graph.links, options, notices, ends)
-    return replace(links, kind=graph.kind, nodes=graph.nodes, headings=None)
+        raise table.fault(f"it is undirected, so it cannot be read with kind={options.kind}. {fix}.")
+    own = {name: value for name, value in links.descriptions[0].items() if name in ("sheet", "weight_column")}
+    return replace(links, kind=kind, nodes=graph.nodes, headings=None, descriptions=(own,))
 
 
 def _earliest(lists: list[NodeTable]) -> NodeTable | None:

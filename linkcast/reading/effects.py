@@ -1,0 +1,59 @@
+"""A field that had no effect is an error: whoever sent it believes that something was done."""
+
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.phrases import listed, near_matches
+from linkcast.reading.table import Table, folded
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+
+
+def require_effects(
+    options: ReadingOptions,
+    links: NamedPairs,
+    nodes: NodeTable | None,
+    traits: Table | None,
+    *others: Table | None,
+    standing: bool = False,
+) -> None:
+    """`standing` is for a later file, in which what a job ignores or rules out need not turn up again."""
+    tables = [table for table in (*links.tables, traits, *others) if table is not None]
+    described = {name for fields in links.descriptions for name in fields}
+    of_traits = traits.opened if traits is not None else {}
+    timed = bool({"time", "moment"} & set(links.rows.columns))
+    rules = {
+        "layout source_column target_column rows name_columns weight_column where reverse": (
+            not links.absent,
+            "no links were sent",
+        ),
+        "separator": ("separator" in described, "the links are not text in columns"),
+        "header_row first_row last_row": ("header_row" in described, "the links are not a table in a file"),
+        "sheet": (any("sheet" in table.opened for table in links.tables), "the links are not in a workbook"),
+        "encoding": (any("encoding" in table.opened for table in tables), "no file is text"),
+        "traits_sheet": ("sheet" in of_traits, "the traits are not in a workbook"),
+        "traits_separator": ("separator" in of_traits, "the traits are not text in columns"),
+        "traits_header_row": (traits is not None and traits.header is None, "the traits are not in a file"),
+        "node_column": (traits is not None or others[-1] is not None, "no traits were sent"),
+        "date_order": (timed or standing, "the links have no column of dates"),
+        "zeros": (bool(links.amount_heading) or standing, "the links have no column of amounts"),
+    }
+    # A later file may be empty, or a plan's sheet, which is read in its own way.
+    for names, (applies, why) in {} if standing and not links.descriptions else rules.items():
+        for name in names.split():
+            if not applies and getattr(options, name) != ReadingOptions.model_fields[name].default:
+                raise InputError(f"{name} has no effect, since {why}. Leave it out.")
+    for name in () if standing else ("ignore", "keep", "missing"):
+        if values := dict(zip(folded(getattr(options, name)), getattr(options, name), strict=True)):
+            texts = [
+                links.names,
+                *([nodes.names] if nodes else []),
+                *(t.with_header_as_row().cells() for t in tables),
+            ]
+            for cells in texts:
+                lower = cells.unique().str.to_lowercase() if values else cells.clear()
+                values = {key: value for key, value in values.items() if key and key not in lower}
+            if unmatched := list(values.values()):
+                hint = near_matches(unmatched, links.names)
+                raise InputError(
+                    f"{name} names {listed(unmatched)}, which no file has.{hint} Correct it, or leave it out."
+                )

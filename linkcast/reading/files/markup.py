@@ -1,0 +1,154 @@
+"""GraphML, GEXF and GML.
+
+NetworkX refuses mixed directions, most of GEXF's namespaces and padded values, and reads GML's 1e-05 as 1.
+"""
+
+import html
+import re
+from collections.abc import Hashable, Iterable
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from linkcast.reading.files.graph import Attributes, Edge, Graph, graph_of
+from linkcast.reading.inputs import damaged
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
+
+Parsed = tuple[list[tuple[Hashable, Attributes]], list[Edge]]
+GML_TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]]|[^\s\[\]"]+|"')
+TRUTH = {"true": "True", "false": "False", "1": "True", "0": "False"}
+
+
+def read_xml(label: str, document: str | bytes, options: ReadingOptions, notices: list[Notice]) -> Graph:
+    with damaged(label, "GraphML or GEXF"):
+        try:
+            root = ElementTree.fromstring(document)
+        except DefusedXmlException:
+            raise InputError(f"{label}: it declares XML entities, which are not read.") from None
+        if not (parse := {"graphml": _graphml, "gexf": _gexf}.get(root.tag.rpartition("}")[2])):
+            raise InputError(f"{label}: this is a web page or other XML, not GraphML or GEXF.")
+        if len(graphs := root.findall("{*}graph")) != 1:
+            raise InputError(f"{label}: it holds {len(graphs)} graphs. Save each as a file of its own.")
+        parsed = parse(root, graphs[0])
+    return _graph(label, parsed, options, notices)
+
+
+def _graph(label: str, parsed: Parsed, options: ReadingOptions, notices: list[Notice]) -> Graph:
+    if len(nodes := dict(parsed[0])) < len(parsed[0]):
+        raise InputError(f"{label}: two of its nodes have the same id. Give each its own.")
+    return graph_of(label, nodes, parsed[1], options, notices)
+
+
+def _graphml(root: Element, graph: Element) -> Parsed:
+    if graph.find(".//{*}hyperedge") is not None:
+        raise ValueError("it has hyperedges, which join more than two nodes")
+    keys = {key.get("id"): key for key in root.findall("{*}key") if key.get("attr.name")}
+    defaults = {
+        of: {name: key.findtext("{*}default") for name, key in keys.items() if key.get("for") in (of, "all")}
+        for of in ("node", "edge")
+    }
+
+    def values(element: Element, of: str) -> Attributes:
+        given = defaults[of] | {data.get("key"): data.text for data in element.iterfind("{*}data")}
+        found = {
+            keys[name].get("attr.name"): _typed(text, keys[name].get("attr.type"))
+            for name, text in given.items()
+            if name in keys and text is not None
+        }
+        # yEd keeps a node's label within its drawing.
+        return found | {"label": text} if (text := element.findtext("{*}data//{*}NodeLabel")) else found
+
+    usual = "true" if graph.get("edgedefault", "").strip() == "directed" else "false"
+    return [(node.attrib["id"], values(node, "node")) for node in graph.iterfind(".//{*}node")], [
+        Edge(*_ends(edge), edge.get("directed", usual).strip().lower() in ("true", "1"), values(edge, "edge"))
+        for edge in graph.iterfind(".//{*}edge")
+    ]
+
+
+def _gexf(_: Element, graph: Element) -> Parsed:
+    keys = {
+        of: {key.get("id"): key for key in graph.iterfind(f"{{*}}attributes[@class='{of}']/{{*}}attribute")}
+        for of in ("node", "edge")
+    }
+
+    def values(element: Element, of: str, own: Iterable[str]) -> Attributes:
+        given = {name: key.findtext("{*}default") for name, key in keys[of].items()}
+        for value in element.iterfind("{*}attvalues/{*}attvalue"):
+            given[value.get("for", value.get("id"))] = value.get("value")
+        return {name: element.get(name) for name in own if element.get(name)} | {
+            key.get("title") or name: _typed(given[name], key.get("type"))
+            for name, key in keys[of].items()
+            if given[name] is not None and key.get("title") != "networkx_key"
+        }
+
+    edges, usual = [], graph.get("defaultedgetype", "undirected")
+    for edge in graph.iterfind(".//{*}edge"):
+        way, own = edge.get("type", usual).strip().lower(), values(edge, "edge", ("label", "weight", "kind"))
+        edges.append(Edge(*_ends(edge), way != "undirected", own))
+        edges += [Edge(edges[-1].target, edges[-1].source, True, own)] * (way == "mutual")
+    return [
+        (node.attrib["id"], values(node, "node", ["label"])) for node in graph.iterfind(".//{*}node")
+    ], edges
+
+
+def _ends(edge: Element) -> tuple[str, str]:
+    return edge.attrib["source"], edge.attrib["target"]
+
+
+def _typed(text: str | None, declared: str | None) -> str:
+    text = (text or "").strip()
+    if declared == "boolean":
+        return TRUTH.get(text.lower(), text)
+    return text.removesuffix(".0") if declared in ("float", "double") else text
+
+
+def read_gml(label: str, text: str, options: ReadingOptions, notices: list[Notice]) -> Graph:
+    with damaged(label, "GML"):
+        if len(graphs := [value for key, value in _gml_list(text) if key == "graph"]) != 1:
+            raise InputError(f"{label}: it holds {len(graphs)} graphs. Save each as a file of its own.")
+        directed = dict(graphs[0]).get("directed", "0") != "0"
+        nodes, edges = (
+            [_gml_attributes(items) for key, items in graphs[0] if key == of] for of in ("node", "edge")
+        )
+        parsed: Parsed = (
+            [(node.pop("id"), node) for node in nodes],
+            [Edge(edge.pop("source"), edge.pop("target"), directed, edge) for edge in edges],
+        )
+        if strays := {end for edge in parsed[1] for end in edge[:2]} - dict(parsed[0]).keys():
+            raise ValueError(f"a link ends at {min(map(str, strays))}, which is no node's id")
+    return _graph(label, parsed, options, notices)
+
+
+def _gml_list(text: str) -> list[tuple[str, Any]]:
+    """Keys and their values, each of which is text or another such list."""
+    nested: list[list[tuple[str, Any]]] = [[]]
+    tokens = (found[0] for found in GML_TOKEN.finditer(text) if found[0][0] != "#")
+    for key in tokens:
+        if key == "]" and len(nested) > 1:
+            nested.pop()
+        elif not key[0].isalpha() and key[0] != "_":
+            raise ValueError(f"{key!r:.60} stands where a key belongs")
+        elif (value := next(tokens, "]")) in ("]", '"'):
+            raise ValueError(f"{key!r:.60} has no value")
+        elif value == "[":
+            nested.append([])
+            nested[-2].append((key, nested[-1]))
+        else:
+            nested[-1].append(
+                (key, html.unescape(value[1:-1]) if value[0] == '"' else _typed(value, "float"))
+            )
+    if len(nested) > 1:
+        raise ValueError("it ends before its brackets close")
+    return nested[0]
+
+
+def _gml_attributes(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key that is repeated has several values. Nested lists say how to draw."""
+    found: dict[str, list[str]] = {}
+    for key, value in items:
+        if isinstance(value, str) and value != "_networkx_list_start":
+            found.setdefault(key, []).append(value)
+    return {key: values if len(values) > 1 else values[0] for key, values in found.items()}

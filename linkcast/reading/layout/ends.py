@@ -1,0 +1,314 @@
+"""Which columns of a table hold the ends of its pairs, and which way round."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations, permutations
+
+import polars as pl
+
+from linkcast.reading.headings import (
+    ROLES,
+    Role,
+    beside,
+    heads_names,
+    heads_samples,
+    heads_times,
+    heads_weights,
+    indirectness,
+    rank_of,
+    role_mentioned,
+    role_of,
+)
+from linkcast.reading.layout.description import Ends
+from linkcast.reading.numbers import INTEGER, NUMBER, as_names, as_numbers, without_missing
+from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.table import Table, all_match, words
+from linkcast.reading.time.dates import DATE
+from linkcast_schemas.errors import Fields, InputError, Suggestion
+from linkcast_schemas.options import End, ReadingOptions
+
+FIX = "Give one pair per row, under the headings resource and consumer, or source and target."
+EARLIEST_UNIX_TIME = 1e8
+EATS = ["eats", "preyson", "preysupon", "feedson", "consumes", "predatorof"]
+EATEN = ["eatenby", "iseatenby", "preyeduponby", "preyedonby", "consumedby", "preyof"]
+USES = ["parasiteof", "parasitoidof", "pathogenof", "hashost", "pollinates", "visits", "visitsflowersof"]
+USES += ["parasitizes", "parasitises", "ectoparasiteof", "endoparasiteof", "infects", "dispersalvectorof"]
+USED = ["hasparasite", "hasparasitoid", "haspathogen", "hostof", "pollinatedby", "flowersvisitedby"]
+USED += [
+    "parasitizedby",
+    "parasitisedby",
+    "hasectoparasite",
+    "hasendoparasite",
+    "visitedby",
+    "hasdispersalvector",
+]
+VERBS = EATS + EATEN + USES + USED
+MOST_OFFERED = 4
+"""Columns, of which every pair is suggested."""
+
+
+def find_ends(table: Table, options: ReadingOptions, chosen_by: Sequence[int] = ()) -> Ends:
+    """`chosen_by` are the columns by which rows were chosen."""
+    if len(table.columns) < 2:
+        raise table.fault(
+            f"found one column where two are needed. {FIX}", ways=_other_layouts(table, options)
+        )
+    if options.source_column or options.target_column:
+        return _as_asked(table, options, chosen_by)
+    ends = _by_roles(table) or _by_position(table, _name_columns(table, options, chosen_by), options)
+    for side, places in (("source", ends.source), ("target", ends.target)):
+        if len(places) == 1:
+            _check_holds_names(table, places[0], side, ends)
+    if len(table.columns) > 6 and table.header and not all_match(table.columns[0], NUMBER):
+        numeric = all(all_match(column, NUMBER) for column in table.columns[1:])
+        if numeric and ends.source_role and ends.source_role.relation != "plain":
+            raise _undecided(
+                table,
+                "its headings name both ends, but its cells look like a matrix.",
+                [*ends.source, *ends.target],
+                options,
+            )
+    return ends
+
+
+def both_ways(table: Table, places: Sequence[int], also: Fields | None = None) -> list[Suggestion]:
+    """Every pair of the columns, in each direction that their headings allow."""
+    ways = []
+    for pair in (each for two in combinations(places, 2) for each in permutations(two)):
+        one, other = (role_mentioned(table.heading(place)) for place in pair)
+        if (one and other and one.side == other.side) or not (
+            (one and one.side == "target") or (other and other.side == "source")
+        ):
+            source, target = table.naming(pair)
+            first, second = (
+                quoted(name) if not name.isdecimal() else f"column {name}" for name in (source, target)
+            )
+            label = f"The one eaten or visited is in {first}, and its partner in {second}"
+            fields: Fields = {"source_column": [source], "target_column": [target]}
+            ways.append(Suggestion(label, fields | (also or {})))
+    return ways
+
+
+def _undecided(table: Table, cause: str, places: list[int], options: ReadingOptions) -> InputError:
+    """Words are likelier to be names than numbers are, and many different ones than a few."""
+    columns = {k: table.columns[k][:1000] for k in places}
+    worded = [k for k in places if columns[k].count() and not all_match(columns[k], f"{NUMBER}|{DATE}")]
+    full = [
+        k for k in places if k in worded or 4 * (columns[k].fill_null("0") == "0").sum() <= len(columns[k])
+    ]
+    likely = worded if len(worded) > 1 else (full if len(places) > 3 else places)[:MOST_OFFERED]
+    likely = sorted(likely, key=lambda k: (not role_mentioned(table.heading(k)), -columns[k].n_unique()))
+    # The header has been settled, and naming a column by its number would open that again.
+    header: Fields = {"header_row": table.header_row} if table.header_row or table.header is None else {}
+    ways = both_ways(table, sorted(likely[:MOST_OFFERED]), header)
+    numeric = [k for k in places if k not in worded]
+    if len(worded) == 2 and len(numeric) == 1 and (as_numbers(table.columns[numeric[0]]) == 0).any():
+        weighed = both_ways(table, worded, header | {"weight_column": table.naming(numeric)[0]})
+        ways[:0] = [Suggestion(f"{way.label}; a zero is no link", way.fields) for way in weighed]
+    layouts = _other_layouts(table, options)
+    ways = [*layouts, *ways] if len(worded) == 1 or (not worded and len(places) > 3) else [*ways, *layouts]
+    return table.fault(f"{cause} Give source_column and target_column, or layout.", ways=ways)
+
+
+def _other_layouts(table: Table, options: ReadingOptions) -> list[Suggestion]:
+    ways, cells = [], table.between(0, 100).cells()
+    if len(table.columns) > 2 and not options.layout:
+        numeric = sum(all_match(column, NUMBER) for column in table.columns)
+        ways += [Suggestion("It is a matrix", {"layout": "matrix"})] * (numeric > 1)
+        lists = Suggestion("Each row is a node and then its partners", {"layout": "adjacency_list"})
+        ways += [lists] * (all_match(cells, INTEGER) or not numeric)
+    if "separator" in table.opened and not options.separator:
+        marks = [
+            mark
+            for mark in ",;|: "[: 4 + (len(table.columns) < 2)]
+            if 2 * cells.str.contains(mark, literal=True).sum() > len(table.between(0, 100))
+        ]
+        ways += [
+            Suggestion(f"Its cells are separated by {quoted(mark)}", {"separator": mark.strip() or "space"})
+            for mark in marks
+        ]
+    if not table.from_list and options.header_row is None and (table.header_row or table.header is None):
+        filled = table.between(0, 30).filled().sum(axis=1)
+        if filled.argmax() and not any(
+            re.fullmatch(NUMBER, cell) for cell in table.row(int(filled.argmax()))
+        ):
+            row = table.row_numbers[int(filled.argmax())]
+            ways.append(Suggestion(f"The header is in row {row}", {"header_row": row}))
+    return ways
+
+
+def _as_asked(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> Ends:
+    asked: dict[End, tuple[int, ...]] = {
+        "source": tuple(table.place_of(name, "source_column") for name in options.source_column),
+        "target": tuple(table.place_of(name, "target_column") for name in options.target_column),
+    }
+    if asked["source"] == asked["target"]:
+        raise table.fault("source_column and target_column name the same column.")
+    for side in [side for side, places in asked.items() if not places]:
+        taken = asked["source"] + asked["target"]
+        rest = [place for place in _name_columns(table, options, chosen_by) if place not in taken]
+        roles = [None if k in taken else role for k, role in enumerate(_roles(table))]
+        if any(role and role.side == side for role in roles):
+            asked[side] = _best(table, roles, side)
+        elif len(rest) == 1:
+            asked[side] = (rest[0],)
+        else:
+            message = f"add {side}_column as well: one of {listed(map(table.heading, rest), 30)}."
+            raise table.fault(message, ways=_each_as(table, rest[:12], side))
+    one, other = (table.heading(places[0]) for places in asked.values())
+    found = (
+        role_mentioned(one) or beside(one, role_mentioned(other)),
+        role_mentioned(other) or beside(other, role_mentioned(one)),
+    )
+    source, target = (
+        role if role and role.side == side else ROLES[side] for side, role in zip(asked, found, strict=True)
+    )
+    return Ends(asked["source"], asked["target"], source, target)
+
+
+def _each_as(table: Table, places: list[int], side: End) -> list[Suggestion]:
+    return [
+        Suggestion(f"{quoted(name)} names the {side}", {f"{side}_column": [name]})
+        for name in table.naming(places)
+    ]
+
+
+def _roles(table: Table) -> list[Role | None]:
+    """Of each filled column. An end that has no column of its own may have one for each of its ranks."""
+    headings = [
+        each if column.count() else ""
+        for each, column in zip(table.header or (), table.columns, strict=False)
+    ]
+    roles = list(map(role_of, headings))
+    for fallback in (lambda each, _: role_mentioned(each) if rank_of(each) else None, beside):
+        named = {role.side: role for role in roles if role and role.relation != "plain"}
+        found = [fallback(heading, next(iter(named.values()), None)) for heading in headings]
+        roles = [
+            role or (each if each and each.side not in named and each.relation != "plain" else None)
+            for role, each in zip(roles, found, strict=True)
+        ]
+    return roles
+
+
+def _by_roles(table: Table) -> Ends | None:
+    roles = _roles(table)
+    # Beside prey and predator, a column headed `source` is a citation.
+    for relations in (("feeding", "ecological"), ("plain",)):
+        fitting = [role if role and role.relation in relations else None for role in roles]
+        if len({role.side for role in fitting if role}) == 2:
+            source, target = _best(table, fitting, "source"), _best(table, fitting, "target")
+            return Ends(
+                source, target, *(next(filter(None, (fitting[k] for k in end))) for end in (source, target))
+            )
+    return None
+
+
+def _best(table: Table, roles: list[Role | None], side: End) -> tuple[int, ...]:
+    """The column that names that end. Where it has gaps or only epithets, its ranks join it."""
+    places = [place for place, role in enumerate(roles) if role and role.side == side]
+    role = roles[places[0]]
+    ranks = [
+        k for k in table.places if rank_of(table.heading(k)) and role_mentioned(table.heading(k)) == role
+    ]
+    plain = sorted(
+        (k for k in places if k not in ranks or role_of(table.heading(k))),
+        key=lambda k: indirectness(table.heading(k)),
+    )
+    tied = len(plain) > 1 and indirectness(table.heading(plain[0])) == indirectness(table.heading(plain[1]))
+    if tied or len({roles[place] for place in places}) > 1:
+        message = (
+            f"any of the columns {listed(map(table.heading, plain or places))} could name the {side}. Give "
+            f"{side}_column."
+        )
+        raise table.fault(message, ways=_each_as(table, plain or places, side))
+    broader = [place for place in ranks if rank_of(table.heading(place)) != "species"]
+    if not plain or not broader:
+        return tuple(plain[:1] or ranks)
+    names = without_missing(table.columns[plain[0]])
+    genus = any(rank_of(table.heading(place)) == "genus" for place in broader)
+    epithets = genus and plain[0] in ranks and all_match(names, r"[a-z.]+( ?\d+)?")
+    gaps = any((names.is_null() & without_missing(table.columns[k]).is_not_null()).any() for k in broader)
+    return (*broader, plain[0]) if epithets or gaps else (plain[0],)
+
+
+def _by_position(table: Table, places: list[int], options: ReadingOptions) -> Ends:
+    named = [k for k in places if heads_names(table.heading(k)) and len(words(table.heading(k))) > 1]
+    # `species 1` and `species 2`, or `taxon_a` and `taxon_b`.
+    if len(named) == 2 and len({words(table.heading(place))[:-1] for place in named}) == 1:
+        places = named if all(len(words(table.heading(k))[-1]) == 1 for k in named) else places
+    if len(places) != 2:
+        cause = (
+            f"cannot tell which two of the {len(table.columns)} columns "
+            f"({listed(table.header or table.row(0), 30)}) name the nodes."
+        )
+        raise _undecided(table, cause, places if len(places) > 2 else list(table.places), options)
+    first, second = places
+    headings = [table.header[place] for place in places] if table.header else ["", ""]
+    one, other = map(role_mentioned, headings)
+    hinted = any(word in ROLES for heading in headings for word in words(heading))
+    if (one and other and one.side == other.side) or (hinted and not (one or other)):
+        raise _undecided(
+            table, f"the headings {listed(headings)} leave the direction in doubt.", places, options
+        )
+    if [all_match(table.columns[place], NUMBER) for place in places] == [False, True] and not (
+        other or table.from_list
+    ):
+        raise _undecided(table, "the second column holds numbers, as in a table of traits.", places, options)
+    if (one and one.side == "target") or (other and other.side == "source"):
+        return Ends((second,), (first,), other, one)
+    return Ends((first,), (second,), one, other)
+
+
+def _name_columns(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> list[int]:
+    """The columns left when row numbers, weights, samples, times and verbs are set aside."""
+    places = list(range(len(table.columns)))
+    if len(places) == 2:
+        return places
+    claimed = {*chosen_by, *(table.place_of(name, "time_column") for name in options.time_column)}
+    if options.sample_column != ("none",):
+        samples = {table.place_of(name, "sample_column") for name in options.sample_column}
+        claimed |= samples or {place for place in places if heads_samples(table.heading(place))}
+    if options.weight_column not in (None, "none"):
+        claimed.add(table.place_of(options.weight_column or "", "weight_column"))
+    places = [place for place in places if place not in claimed and not holds_verbs(table.columns[place])]
+    if table.header is None:
+        places = [place for place in places if not all_match(table.columns[place], DATE)]
+        return places[:2] if len(places) > 2 and _only_amounts_follow(table.selecting(places)) else places
+    if not table.header[0] and all_match(table.columns[0], INTEGER):
+        places = [place for place in places if place]
+    return [k for k in places if not (heads_weights(table.header[k]) or heads_times(table.header[k]))]
+
+
+def _only_amounts_follow(table: Table) -> bool:
+    """Whether a table without a header plainly has its names in the first two columns."""
+    first, second, third, *_ = table.columns
+    # Without a heading nobody can say whether a zero means "not observed".
+    if not all((as_numbers(column.drop_nulls()) != 0).fill_null(False).all() for column in table.columns[2:]):
+        return False
+    numeric = [all_match(column, NUMBER) for column in (first, second)]
+    if not any(numeric) or not all_match(third, INTEGER) or (as_numbers(third) > EARLIEST_UNIX_TIME).all():
+        return numeric[0] == numeric[1]
+    # Among three columns of whole numbers, the first may be a layer, a time or a row number.
+    one, two, three = (set(column.unique()) for column in (first, second, third))
+    alike = len(one & two) / len(one | two) >= len(two & three) / len(two | three)
+    return all(numeric) and alike and len(three) <= min(len(one), len(two)) and len(one) < len(table)
+
+
+def _check_holds_names(table: Table, place: int, side: str, ends: Ends) -> None:
+    column = as_names([table.columns[place]])
+    if all_match(column, NUMBER) and not all_match(column, INTEGER):
+        index = (~column.str.contains(f"^{INTEGER}$")).arg_true()[0]
+        message = (
+            f"{quoted(column[index])} is a measurement where a name belongs. If it is a name, give "
+            f"{side}_column."
+        )
+        raise table.fault(message, index, both_ways(table, [ends.source[0], ends.target[0]]))
+
+
+def as_verbs(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().str.replace_all("[ _-]", "").fill_null("")
+
+
+def holds_verbs(cells: pl.Series) -> bool:
+    distinct = cells.unique()
+    return len(distinct) <= 2 * len(VERBS) and as_verbs(distinct).is_in(VERBS).any()

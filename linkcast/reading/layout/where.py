@@ -1,0 +1,102 @@
+"""The rows that `where` keeps."""
+
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import polars as pl
+
+from linkcast.reading.numbers import (
+    NUMBER,
+    as_numbers,
+    doubtful_comma,
+    plain_numbers,
+    without_missing,
+)
+from linkcast.reading.phrases import listed, near_matches, quoted
+from linkcast.reading.table import Table, all_match, folded
+from linkcast.reading.time.dates import DAY, as_seconds
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
+
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def conditions(where: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each one's column, sign and value. A heading may hold < or >, as `fish >10cm=yes` does."""
+    found = []
+    for text in where:
+        parsed = re.fullmatch(r"(?s)([^=]*?[^=!<>~\s]\s*)(!=|<=|>=|==?)(.*)|([^=<>]+)([<>])([^=<>]+)", text)
+        column, sign, value = (
+            [part for part in parsed.groups() if part is not None] if parsed else ("", "", "")
+        )
+        if not column.strip():
+            raise InputError(
+                f"where={text!r:.80} must have the form COLUMN=VALUE, as in where=site=North. "
+                "It can also have !=, <, <=, > or >=."
+            )
+        found.append((column.strip(), sign.replace("==", "="), value))
+    return found
+
+
+def matching_rows(table: Table, options: ReadingOptions, notices: list[Notice]) -> tuple[Table, list[int]]:
+    """Rows that meet every condition, or any one where a column has several =. With the columns named."""
+    kept, places = pl.repeat(True, len(table), eager=True), []
+    equal: dict[int, pl.Series] = defaultdict(lambda: ~pl.repeat(True, len(table), eager=True))
+    for column, sign, value in conditions(options.where):
+        places.append(place := table.place_of(column, "where"))
+        if sign in COMPARISONS:
+            kept &= _compared(table, place, sign, value, options)
+        elif sign == "=":
+            equal[place] |= _equal(table, place, value)
+        else:
+            kept &= ~_equal(table, place, value)
+    for rows in equal.values():
+        kept &= rows
+    if places and not kept.any():
+        raise table.fault(f"where leaves no row: none has {listed(options.where)} together.")
+    if not kept.all():
+        notices.append(
+            Notice("rows_filtered", f"{table.label}: where kept {kept.sum():,} of {len(table):,} rows.")
+        )
+    return table.keeping(kept), list(dict.fromkeys(places))
+
+
+def _equal(table: Table, place: int, value: str) -> pl.Series:
+    rows = table.columns[place].str.to_lowercase().fill_null("") == folded([value])[0]
+    if not rows.any():
+        found = table.columns[place].drop_nulls().unique().sort()
+        raise table.fault(
+            f"where finds no row with {quoted(value)} under {quoted(table.heading(place))}. "
+            f"The values there are {listed(found, 12)}.{near_matches([value], found)}"
+        )
+    return rows
+
+
+def _compared(table: Table, place: int, sign: str, value: str, options: ReadingOptions) -> pl.Series:
+    """A row with no value meets no comparison. A date with no time stands for its whole day."""
+    cells, heading, value = (
+        without_missing(table.columns[place], options.missing),
+        quoted(table.heading(place)),
+        value.strip(),
+    )
+    distinct = cells.drop_nulls().unique().sort()
+    plain = plain_numbers(distinct)
+    if (
+        re.fullmatch(NUMBER, value)
+        and all_match(plain, NUMBER)
+        and not doubtful_comma(plain.extend_constant(value, 1))
+    ):
+        keys, bound = as_numbers(plain), as_numbers(pl.Series([value]))[0]
+    else:
+        dated = re.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?", value)
+        seconds = as_seconds(distinct, heading, options.date_order) if dated and len(distinct) else None
+        if not dated or seconds is None or (moment := as_seconds(pl.Series([value]), "where", None)) is None:
+            raise table.fault(
+                f"where cannot compare {quoted(value)} with the values under {heading}, such as "
+                f"{listed(distinct.tail(3))}. It compares plain numbers, or dates with one like 2024-01-31."
+            )
+        keys, bound = seconds if dated[1] else seconds // DAY * DAY, moment[0]
+    return cells.is_in(distinct.filter(COMPARISONS[sign](keys, bound)).implode()).fill_null(False)

@@ -1,0 +1,199 @@
+"""The rows of a described table to named pairs, each with its amount, sample, time and traits."""
+
+import zlib
+from dataclasses import replace
+
+import polars as pl
+
+from linkcast.reading.headings import SIDES, rank_of
+from linkcast.reading.layout.description import Description, Ends, preview
+from linkcast.reading.layout.ends import FIX, find_ends
+from linkcast.reading.layout.headers import require_no_slip, with_pair_header
+from linkcast.reading.layout.margins import as_one_block, without_margins
+from linkcast.reading.links.amounts import row_amounts, row_samples
+from linkcast.reading.links.end_traits import end_traits, note_split_names
+from linkcast.reading.links.filters import refuse_several_networks
+from linkcast.reading.links.matrix import Spread, spread_matrix
+from linkcast.reading.links.verbs import by_types, by_verbs
+from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.node_table import NodeTable
+from linkcast.reading.numbers import LINEAGE, NUMBER, names_in
+from linkcast.reading.phrases import counted, listed
+from linkcast.reading.table import Table, all_match, places_named
+from linkcast.reading.time.columns import find_times
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import ColumnRole, Notice
+
+DITTO = ['"', "''", "\u3003", "\u201d", "ditto", "idem"]
+MOSTLY_DISTINCT = 0.8
+
+
+def read_rows(found: Description, options: ReadingOptions, notices: list[Notice]) -> NamedPairs:
+    ends, wide = found.ends, found.layout != "edge_list"
+    refuse_several_networks(found.table, [place for place in found.others if place not in found.filters])
+    table, pairs = _spread(found, options, notices) if wide else _complete_pairs(found.table, ends, notices)
+    times = find_times(table, found.others, options, notices)
+    others = [place for place in found.others if place not in (*times.places, *found.samples)]
+    columns = [*times.columns, *row_samples(table, found.samples, bool(options.sample_column), notices)]
+    sampled = table.naming(found.samples) if len(columns) > len(times.columns) else []
+    fields, verbs = found.fields(), list[int]()
+    if wide:
+        traits = [k for k in table.places if k not in found.partners and _is_taxonomy(table, k, others)]
+        pairs = _with_row_columns(pairs, table, found, columns, traits, options, notices)
+        fields |= {"sample_column": sampled} if sampled else {}
+    else:
+        amounts = row_amounts(table, found.amounts, options.missing, notices)
+        ranks = [place for end in ends.both if len(end) > 1 for place in end if rank_of(table.heading(place))]
+        on_rows, traits = end_traits(table, ends, [*others, *ranks * (len(ranks) > 2)])
+        note_split_names(table, ends, pairs, others, notices)
+        rows = pairs.rows.with_columns(
+            *columns, *on_rows, amount=amounts.fill_null(1), uncounted=amounts.is_null()
+        )
+        pairs, verbs = by_verbs(replace(pairs, rows=rows, amount_heading=amounts.name), table, ends, others)
+        if verbs and not ends.source_role:
+            # Named, the two columns would hold against the verbs.
+            del fields["source_column"], fields["target_column"]
+        pairs, types = by_types(pairs, table, others, options.kind)
+        verbs += types
+        weight = [place for place in found.amounts if table.heading(place) == amounts.name][:1]
+        fields |= {"weight_column": [*table.naming(weight), "none"][0], "sample_column": sampled or ["none"]}
+    uses: dict[ColumnRole, tuple[int, ...] | list[int]] = {
+        "filter": found.filters,
+        "trait": traits,
+        "direction": verbs,
+        "time": times.places,
+        "sample": found.samples,
+        "amount": found.amounts,
+        "source": ends.source,
+        "target": ends.target,
+    }
+    roles = {place: role for role, places in uses.items() for place in places}
+    if unused := [table.heading(place) for place in table.places if place not in roles]:
+        shown = listed((f"column {name}" if name.isdecimal() else name for name in unused), 12)
+        message = f"{table.label}: did not use {shown}. Rows are pooled whatever they hold there."
+        notices.append(Notice("columns_unused", message))
+    return replace(
+        pairs, time_heading=times.heading, descriptions=(fields,), previews=(preview(table, roles),)
+    )
+
+
+def read_pairs(
+    table: Table, nodes: pl.Series, options: ReadingOptions, notices: list[Notice]
+) -> NamedPairs | None:
+    """A list of pairs among known nodes, in which every row counts; None if it has no rows."""
+    table = without_margins(table, notices)
+    first = table.header or (table.row(0) if len(table) else ())
+    columns = {"source_column": options.source_column, "target_column": options.target_column}
+    shared = all(places_named(name, first) for names in columns.values() for name in names)
+    options = ReadingOptions.model_validate(columns if shared else {})
+    table = with_pair_header(table, nodes, options, notices)
+    if not len(table):
+        return None
+    ends = find_ends(table, options)
+    require_no_slip(Description("edge_list", table, ends), told=False)
+    table, pairs = _complete_pairs(as_one_block(table, ends, notices), ends, notices)
+    return by_verbs(pairs, table, ends, ends.others(table))[0]
+
+
+def _pairs(table: Table, ends: Ends, rows: pl.DataFrame) -> NamedPairs:
+    stated = bool(ends.source_role or ends.target_role)
+    return NamedPairs(table.label, rows, ends.source_role, ends.target_role, stated)
+
+
+def _complete_pairs(table: Table, ends: Ends, notices: list[Notice]) -> tuple[Table, NamedPairs]:
+    """The rows that have both names."""
+    source, target = (names_in(table, places) for places in ends.both)
+    _refuse_implied_names(table, *((source, target) if ends.source < ends.target else (target, source)))
+    lacking = source.is_null() | target.is_null()
+    if count := int(lacking.sum()):
+        index = lacking.arg_true()[0]
+        if 2 * count >= len(table):
+            raise table.fault(f"a name is missing, here and in half or more of all rows. {FIX}", index)
+        message = (
+            f"{table.label}: left out {counted(count, 'row')} lacking one of the two names, "
+            f"starting with row {table.row_numbers[index]}."
+        )
+        notices.append(Notice("incomplete_rows", message))
+    rows = pl.DataFrame({"source": source, "target": target, "row": table.row_numbers}).filter(~lacking)
+    headings = table.selecting([ends.source[0], ends.target[0]]).header
+    return table.keeping(~lacking), replace(
+        _pairs(table, ends, rows), headings=headings, swapped=ends.source > ends.target
+    )
+
+
+def _refuse_implied_names(table: Table, left: pl.Series, right: pl.Series) -> None:
+    """People write a name once, and leave blanks or ditto marks below it."""
+    implied = left.is_in(DITTO).fill_null(False) | right.is_in(DITTO).fill_null(False)
+    if left.null_count() > 1 and left[0] and left.drop_nulls().is_unique().all():
+        implied |= left.is_null() & right.is_not_null()
+    if implied.any():
+        message = "a name is missing, and may be the one above. Write both names in every row."
+        raise table.fault(message, implied.arg_true()[0])
+
+
+def _spread(found: Description, options: ReadingOptions, notices: list[Notice]) -> tuple[Table, NamedPairs]:
+    """A row for each link of a matrix or an adjacency list, with the `index` of the row that it was in."""
+    spread = spread_matrix(found, options, notices) if found.layout == "matrix" else _spread_lists(found)
+    own, other = SIDES if found.rows == "source" else SIDES[::-1]
+    index = spread.cells["index"]
+    rows = spread.cells.rename({"partner": other}).with_columns(
+        spread.names.gather(index).alias(own), row=spread.table.row_numbers.gather(index)
+    )
+    listed = (spread.names, spread.partners) if own == "source" else (spread.partners, spread.names)
+    pairs = _pairs(spread.table, found.ends, rows.select(*SIDES, "row", "amount", "index"))
+    return spread.table, replace(pairs, listed=listed, layout=found.layout, swapped=own == "target")
+
+
+def _spread_lists(found: Description) -> Spread:
+    table = found.table
+    names = names_in(table, found.names)
+    if names.has_nulls():
+        raise table.fault("this row has partners but no name. Fill it in.", names.is_null().arg_true()[0])
+    columns = [table.columns[place].alias(str(place)) for place in found.partners]
+    # One column of partners has them all in a cell.
+    lists = (
+        columns[0].str.extract_all("[^,;|]+")
+        if len(columns) == 1
+        else pl.select(pl.concat_list(columns)).to_series()
+    )
+    cells = lists.to_frame("partner").with_row_index().explode("partner")
+    cells = cells.with_columns(pl.col("partner").str.strip_chars(), amount=1.0).filter(
+        pl.col("partner") != ""
+    )
+    return Spread(table, names, names.clear(), cells)
+
+
+def _is_taxonomy(table: Table, place: int, others: list[int]) -> bool:
+    cells = table.columns[place]
+    ranked = rank_of(table.heading(place)) and not all_match(cells, NUMBER)
+    return place in others and bool(ranked or cells.str.contains(LINEAGE).any())
+
+
+def _with_row_columns(
+    pairs: NamedPairs,
+    table: Table,
+    found: Description,
+    columns: list[pl.Series],
+    traits: list[int],
+    options: ReadingOptions,
+    notices: list[Notice],
+) -> NamedPairs:
+    """Each link gets its row's time and sample. Where names repeat, each row is a sample, such as a gut."""
+    names, given = pairs.listed[found.rows == "target"], {column.name: column for column in columns}
+    repeats = names.str.to_lowercase().n_unique() < MOSTLY_DISTINCT * len(names)
+    if repeats and not (options.sample_column or given.keys() & {"sample", "time"}):
+        # The digest keeps them apart from the rows of another file.
+        digest = zlib.crc32(pairs.rows.drop("row").sort(pl.all()).write_csv().encode())
+        given["sample"] = f"{digest:08x} " + pl.int_range(len(names), eager=True).cast(pl.String).str.zfill(8)
+    elif not given and len(twice := names.filter(names.is_duplicated()).unique().sort()):
+        message = f"{table.label}: {listed(twice)} names more than one row. They were merged into one node."
+        notices.append(Notice("repeated_names", message))
+    rows = pairs.rows.with_columns(**{name: each.gather(pairs.rows["index"]) for name, each in given.items()})
+    pairs = replace(pairs, rows=rows.drop("index"))
+    if "sample" in given and "time" not in given:
+        pairs = replace(pairs, looked=pl.DataFrame({found.rows: names, "sample": given["sample"]}))
+    if not traits:
+        return pairs
+    first = names.is_first_distinct()
+    sides = pl.repeat(found.rows, int(first.sum()), eager=True)
+    return replace(pairs, nodes=NodeTable(table.selecting(traits).keeping(first), names.filter(first), sides))

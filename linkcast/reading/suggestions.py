@@ -1,0 +1,98 @@
+"""A refusal offers only those ways out that were seen to work."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from linkcast.reading.phrases import counted
+from linkcast_schemas.errors import Fields, InputError, Suggestion, as_typed
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import ReadBack
+
+Read = TypeVar("Read")
+SECONDS = 10
+"""Of trying them. Past that, which takes a very large file, the rest are offered untried."""
+MOST_STEPS = 4
+MOST_SUGGESTIONS = 30
+FEW = 8
+PARTS = {"sheet", "traits_sheet", "where"}
+"""Many choices of these are offered one way round each, and the read-back then asks for the direction."""
+ADDED_TO = ("ignore", "keep", "missing", "where")
+
+
+def suggesting(
+    attempt: Callable[[ReadingOptions], Read],
+    options: ReadingOptions,
+    said: Callable[[Read], ReadBack | None],
+) -> Read:
+    """What `attempt` reads. Its refusal gets suggestions that each lead to a network, and show which."""
+    try:
+        return attempt(options)
+    except InputError as error:
+        message, ways = str(error), error.suggestions
+    deadline, dead_ends = time.monotonic() + SECONDS, []
+
+    def followed(
+        before: Suggestion, ways: Iterable[Suggestion], steps: int
+    ) -> Iterator[tuple[Suggestion, ReadBack | None]]:
+        for way in (_joined(before, each, options) for each in ways):
+            if time.monotonic() > deadline:
+                yield way, None
+                continue
+            try:
+                given = options.model_dump(exclude_unset=True) | way.fields
+                yield way, said(attempt(type(options).parse(given)))
+            except InputError as error:
+                dead_ends.append(f" With {as_typed(way.fields)}, the next fault is this. {error}")
+                # Any two sheets can be forced to serve, so a pair is offered only if it fits at once.
+                if steps < MOST_STEPS and not {"sheet", "traits_sheet"} <= way.fields.keys():
+                    yield from followed(way, error.suggestions, steps + 1)
+
+    found = [
+        each for each, _ in zip(followed(Suggestion("", {}), ways, 1), range(MOST_SUGGESTIONS), strict=False)
+    ]
+    offered: list[Suggestion] = []
+    for way, readback in found:
+        if readback and readback.direction == "assumed" and (len(found) <= FEW or way.fields.keys() - PARTS):
+            offered += (_shown(*each) for each in followed(way, _both_ways(readback.description), MOST_STEPS))
+        else:
+            offered.append(_shown(way, readback))
+    distinct = {repr(sorted(way.fields.items())): way for way in offered}
+    raise InputError(message + "".join(dead_ends[: not offered]), distinct.values())
+
+
+def _joined(before: Suggestion, way: Suggestion, options: ReadingOptions) -> Suggestion:
+    fields = before.fields | {name: value for name, value in way.fields.items() if value != []}
+    for name in ADDED_TO:
+        if isinstance(added := way.fields.get(name), list) and added:
+            earlier = before.fields.get(name, getattr(options, name))
+            fields[name] = list(dict.fromkeys([*earlier, *added]))  # type: ignore[misc]
+    return Suggestion(f"{before.label} {way.label}.".strip(), fields)
+
+
+def _both_ways(description: Fields) -> list[Suggestion]:
+    if "rows" in description:
+        sides = {"source": "The rows are the ones eaten or visited", "target": "The rows eat or visit"}
+        return [Suggestion(label, {"rows": side}) for side, label in sides.items()]
+    if "source_column" not in description:
+        return [
+            Suggestion("Its links run as written", {}),
+            Suggestion("They run the other way", {"reverse": True}),
+        ]
+    header = {name: description[name] for name in ("header_row",) if name in description}
+    one, other = description["source_column"], description["target_column"]
+    return [
+        Suggestion(
+            "The one eaten or visited comes first", header | {"source_column": one, "target_column": other}
+        ),
+        Suggestion(
+            "The one that eats or visits comes first", header | {"source_column": other, "target_column": one}
+        ),
+    ]
+
+
+def _shown(way: Suggestion, readback: ReadBack | None) -> Suggestion:
+    if readback is None or not readback.example:
+        return way
+    size = f"{counted(readback.nodes, 'node')} and {counted(readback.links, 'link')}"
+    return Suggestion(f"{way.label} That gives {size}: for example, {readback.example}.", way.fields)
