@@ -33,6 +33,8 @@ SURELY_SOME = 10
 def updated(before: Reading, earlier: Options, later: Inputs, given: Options) -> tuple[Reading, Options]:
     """The next job's network and options. An option that `given` does not set stays as it was."""
     options = earlier.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
+    # Every later file of a job that was turned round has to say which way it runs.
+    options = options.model_copy(update={"reverse": earlier.reverse or given.reverse})
     notices = [notice for notice in before.readback.warnings if notice.code == "direction_assumed"]
     if earlier.missingness == "rare" and "missingness" not in given.model_fields_set:
         options = options.model_copy(update={"missingness": "uniform"})

@@ -53,6 +53,8 @@ class Parts:
 def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Reading:
     links = parts.links
     kind, nodes, tables = numbered(parts, options, notices)
+    if options.reverse and kind == "undirected":
+        raise InputError("reverse has no effect, since the network is undirected. Leave it out.")
     note_lookalikes(nodes.names, notices)
     note_lists(nodes.names, notices)
     ends = nodes.pairs(links.rows["source"], links.rows["target"])

@@ -42,6 +42,7 @@ def require_effects(
         for name in names.split():
             if not applies and getattr(options, name) != ReadingOptions.model_fields[name].default:
                 raise InputError(f"{name} has no effect, since {why}. Leave it out.")
+    tables += [links.nodes.table] if links.nodes else []
     for name in () if standing else ("ignore", "keep", "missing"):
         if values := dict(zip(folded(getattr(options, name)), getattr(options, name), strict=True)):
             texts = [

@@ -86,7 +86,8 @@ FROM_LINKS = re.compile(
     r"|generality|vulnerability|centrality|betweenness|closeness|eigenvector|page ?rank|omnivory"
     r"|coreness|clustering|modularity|eccentricity|triangles|\w+centrality|pageranks|componentnumber"
     r"|strongcompnum|shortest path|neighborhood connectivity|radiality|topological coefficient|edge count"
-    r"|number of (un)?directed edges"
+    r"|number of (un)?directed edges|louvain|(component|connected) id|multi edged"
+    r"|(all|input|output) degree|(of|in|from) n \d+"
     r"|(n|no|num|number|count)( of)? (prey|predators|resources|consumers|links|partners|hosts|interactions)"
     r"|(prey|predator|resource|consumer|link|partner) count|species strength)\b"
 )
@@ -95,8 +96,9 @@ PLACE = r"(?i)^(site|plot|station|transect|location|network|(food ?)?web)\b"
 MARGIN = (
     r"(?i)^((num|numbers?|no|n|frequency|freq)\.? (of |flowers|hosts|visits).*|(\w+ )?abundances?\W*|biomass"
     r"|sample size|frequency|import|export|respiration|trophic ?level|degree|index|fullness"
+    r"|age|depth|temperature|latitude|longitude"
     r"|((body|total|fork|standard)[ _.])?(mass|size|length|weight)(\W.*|_[a-z]{1,2})?"
-    r"|total (no|number|visits|links)\b.*)$"
+    r"|total (no|number|visits|links|prey|items)\b.*)$"
 )
 """Of a matrix's row or column that is no node."""
 
@@ -205,5 +207,5 @@ def is_logarithm(heading: str) -> bool:
 
 def is_drawing(heading: str) -> bool:
     """Of a graph file's attribute: where a program put the node, and how it painted it."""
-    drawn = r"[xyzrgb]|viz|graphics|position|pid|selected|(frame )?colou?r|fill|shape( type)?|label .*|curved"
+    drawn = r"[xyzrgb]|viz|graphics|position|pid|selected|(frame )?color|fill|shape( type)?|label .*|curved"
     return re.fullmatch(drawn, " ".join(words(heading))) is not None

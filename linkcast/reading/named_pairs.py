@@ -38,8 +38,8 @@ class NamedPairs:
     """Of the source's column and the target's."""
     swapped: bool = False
     """The file has the target's column first."""
-    reversed: bool = False
-    """Its links run against the file, as the field `reverse` asks."""
+    reversed: bool | None = False
+    """Its links run against the file's source and target. None if a plain list may run either way."""
     kind: Kind | None = None
     """If the input declares one."""
     listed: tuple[pl.Series, pl.Series] = field(default_factory=_no_names)

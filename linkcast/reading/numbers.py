@@ -19,9 +19,11 @@ GROUPED = r"[-+\u2212]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 WHOLE = r"[0-9]{1,15}[.,]0+|[0-9]\.[0-9]+e\+(?:0[0-9]|1[0-4])"
 WITH_UNIT = rf"^({NUMBER}) ?(%|[^\W\d]{{1,3}})$"
 
+UNNAMED = r"^spp?(\b|\d)"
 LINEAGE = r"^\w+__.*;|^[^;]+;[^;]+;[^;]+;"
 MARKS = ["x", "X", "+", "\u2713", "\u00d7"]
 SIGNS = dict.fromkeys(["true", "yes", *MARKS], "1") | dict.fromkeys(["false", "no", *"-\u2013\u2014."], "0")
+SIGNS |= dict.fromkeys(["tr", "tr.", "trace"], "0.001")
 RESIDUE, LEAST_REAL = 1e-13, 1e-8
 """As shares of the largest amount."""
 
@@ -87,7 +89,7 @@ def plain_amounts(cells: pl.Series) -> pl.Series:
 def cell_values(cells: pl.Series) -> pl.Series:
     """Null where a cell is blank or not a number."""
     values = cells.cast(pl.Float64, strict=False).fill_nan(None)
-    if values.null_count() == cells.null_count() and (values == values.round()).all():
+    if values.null_count() == cells.null_count() and (values % 1 == 0).all():
         return values
     bare = plain_amounts(cells.str.replace_all(r"^< ?| ?%$", ""))
     return as_numbers(bare.str.to_lowercase().replace(SIGNS))
@@ -142,15 +144,27 @@ def names_in(table: Table, places: Sequence[int]) -> pl.Series:
     if len(places) < 2 or len(own) > 1 or not named:
         return as_names(table.selecting(places).columns)
     order = sorted(places, key=lambda place: -RANKS.index(ranks[place] or "species"))
-    finest, *broader = (without_missing(table.columns[k]).alias(str(k)) for k in order)
+    finest, *broader = (known_taxa(table.columns[k]).alias(str(k)) for k in order)
     above = pl.select(pl.coalesce(broader)).to_series()
     if ranks[order[0]] == "species":
-        genus = broader[0].is_not_null() & (ranks[order[1]] == "genus")
-        epithet = (genus & ~finest.str.contains(r"^\p{Lu}.*[ _.]\p{Ll}")) | finest.str.contains(
-            r"^spp?(\b|\d)"
+        genus = broader[0].str.to_lowercase() if ranks[order[1]] == "genus" else above.clear(len(above))
+        half = ~pl.select(pl.lit(finest).str.to_lowercase().str.starts_with(pl.lit(genus))).to_series() | (
+            finest == genus
         )
-        finest = (above + " " + finest).fill_null(finest).zip_with(epithet.fill_null(False), finest)
-    return finest.fill_null(above)
+        half = (half.fill_null(False) & are_epithets(finest)) | finest.str.contains(UNNAMED)
+        finest = (above + " " + finest).fill_null(finest).zip_with(half.fill_null(False), finest)
+    return finest.fill_null(above).fill_null(table.columns[order[0]])
+
+
+def known_taxa(cells: pl.Series) -> pl.Series:
+    return without_missing(cells, ["unidentified", "unid", "unid.", "indet", "indet.", "undetermined"])
+
+
+def are_epithets(names: pl.Series) -> bool:
+    """Whether a good part of them are single words that start in lower case."""
+    return 3 * names.str.contains(rf"^\p{{Ll}}[^ _]*$|{UNNAMED}|^(cf|aff|nr)\b").sum() >= max(
+        1, names.count()
+    )
 
 
 def _whole(cells: pl.Series) -> pl.Series:

@@ -44,6 +44,9 @@ def read_season(inputs: Inputs, given: ReadingOptions, earlier: Earlier) -> Seas
 
 def _parts(inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, notices: list[Notice]) -> Parts:
     links = _links(inputs, options, earlier, notices)
+    if earlier and links.absent:
+        told = "reverse" in options.model_fields_set or not earlier.options.reverse
+        links = replace(links, reversed=options.reverse if told else None)
     traits, absences, pairs, effort = tables = open_tables(inputs, options, notices)
     nodes, known = None, earlier.network.names if earlier else ()
     if traits is not None:

@@ -93,6 +93,14 @@ def test_links_can_be_reversed_and_back(served, visit, table):
         button(page, "Reverse the links").click()
 
 
+def test_a_suggestion_is_a_button(served, visit):
+    page = visit(served)
+    drop(page, ("red.csv", csv_of(("depredador", "presa"), ("trucha", "caracol"), ("caracol", "alga"))))
+    page.get_by_role("button", name="alga links to caracol").first.click()
+    expect(page.locator(".summary")).to_contain_text("3 nodes, 2 links")
+    expect(page.locator(".summary")).to_contain_text("With no source: 'alga'")
+
+
 def seasons():
     return [[link for place, link in enumerate(SEEN) if (place + year) % 4] for year in range(4)]
 

@@ -2,7 +2,9 @@
 
 import pytest
 
-from linkcast.reading import File
+from linkcast import Options
+from linkcast.fieldwork.update import updated
+from linkcast.reading import File, Inputs
 from linkcast_schemas.errors import InputError
 from tests.reading.formats import xlsx
 
@@ -187,3 +189,40 @@ def test_another_code_page_is_refused_with_its_spelling(reading, name, page):
 
 def test_a_guess_at_western_text_shows_its_names(reading, said):
     assert "'lièvre'" in said(reading("prey,predator\nlièvre,renard\n".encode("cp1252")), "encoding_assumed")
+
+
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "cp1250"])
+def test_the_links_encoding_does_not_garble_traits_in_unicode(reading, saved_as):
+    edges, traits = "prey,predator\nPłoć,Okoń\n", "node,mass\nPłoć,1\nOkoń,2\n"
+    assert (
+        reading(edges.encode("cp1250"), traits=traits.encode(saved_as), encoding="cp1250").network.size == 2
+    )
+
+
+def test_plain_absences_beside_verbs_are_in_doubt(reading):
+    with pytest.raises(InputError, match="run the same way"):
+        reading("source,verb,target\nsnail,eats,alga\neel,eats,snail\n", absences="source,target\neel,alga\n")
+
+
+@pytest.mark.parametrize("fields", [{"reverse": True}, {"source_role": "parasite", "target_role": "host"}])
+def test_every_later_file_of_a_job_that_was_turned_says_which_way_it_runs(reading, named, fields):
+    job, options = reading(WEB, **fields), Options(**fields)
+    for rows, reverse, link in (
+        ("eel,alga", True, ("alga", "eel")),
+        ("alga,newt", False, ("alga", "newt")),
+        ("frog,eel", True, ("eel", "frog")),
+    ):
+        later = Inputs(File("later.csv", f"from,to\n{rows}\n".encode()))
+        with pytest.raises(InputError, match="either way"):
+            updated(job, options, later, Options())
+        job, options = updated(job, options, later, Options(reverse=reverse))
+        assert link in named(job)
+
+
+def test_later_absences_alone_are_turned_too(reading, named):
+    job, later = reading(WEB, reverse=True), Inputs(absences=File("none.csv", b"from,to\ntrout,alga\n"))
+    with pytest.raises(InputError, match="run the same way"):
+        updated(job, Options(reverse=True), later, Options())
+    assert named(updated(job, Options(reverse=True), later, Options(reverse=True))[0], "absences") == [
+        ("alga", "trout")
+    ]

@@ -183,6 +183,7 @@ def test_files_that_r_wrote(reading, named, tmp_path):
         ("((alga:0.1,snail:0.2):0.3,\n(trout,eel));\n", "a Newick tree"),
         ("#NEXUS\nbegin trees;\ntree one = (a,b);\nend;\n", "a Nexus file"),
         ("DL N=3\nFORMAT = FULLMATRIX\nDATA:\n0 1 0\n0 0 1\n0 0 0\n", "a UCINET DL file"),
+        ("1 alga\n2 snail\n#\n1 2\n", "a Trivial Graph Format file"),
         ("/* Created by igraph */\ndigraph {\n 0 -> 1;\n}\n", "a Graphviz DOT file"),
     ],
 )
@@ -193,3 +194,33 @@ def test_a_format_that_is_not_read_is_named(reading, content, name):
 
 def test_names_in_brackets_are_no_tree(reading):
     assert reading("(a),(b)\n(b),(c)\n").readback.links == 2
+
+
+def test_two_mode_arcs_keep_their_direction(reading, named):
+    assert named(reading("*Vertices 4 2\n*Arcs\n3 1\n4 2\n")) == [("3", "1"), ("4", "2")]
+    with pytest.raises(InputError, match="both ways"):
+        reading("*Vertices 4 2\n*Arcs\n3 1\n1 4\n")
+    assert named(reading("*Vertices 4 2\n*Arcs\n3 1\n1 4\n", "directed")) == [("1", "4"), ("3", "1")]
+
+
+def test_a_konect_link_that_was_added_after_its_removal_stays(reading, named):
+    assert named(reading("% asym dynamic\n1 2 +1 9\n1 2 -1 5\n2 3 1 9\n")) == [("1", "2"), ("2", "3")]
+
+
+def test_gml_edges_and_labels(reading, named):
+    nodes = 'node [ id 1 label "a&not" ] node [ id 2 LabelGraphics [ text "b&amp;c" ] ]'
+    assert named(reading(f'Creator "x" graph [ {nodes} edge [ source 2 target 1 directed 1 ] ]')) == [
+        ("b&c", "a&not")
+    ]
+
+
+def test_a_box_drawn_round_nodes_is_none(reading):
+    assert reading(graphml('<node id="box"><graph><node id="alga"/></graph></node>')).network.size == 3
+
+
+def test_pajeks_own_vectors_are_no_traits(reading):
+    text = (
+        "*Network a\n*Vertices 2\n1 Salmo trutta\n2 Salmo salar\n*Arcs\n1 2\n*Vector All Degree of N1 (2)\n"
+    )
+    network = reading(text + "*Vertices 2\n1\n1\n").network
+    assert (network.names, network.traits) == (("Salmo salar", "Salmo trutta"), ())

@@ -214,3 +214,81 @@ def test_two_sets_of_ids_are_not_taken_for_one(reading):
     assert reading("node1,node2\n" + rows).readback.nodes == 3
     with pytest.raises(InputError, match="two sets"):
         reading("user,movie\n" + rows)
+
+
+def test_where_on_the_names_of_rows_leaves_them_the_names(reading, named):
+    assert named(reading(GUTS, where="Predator!=dipper")) == DIETS[2:]
+
+
+VISITS = [("lily", "fly"), ("rose", "bee"), ("rose", "moth")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Site,Meadow,,Observer,JS\nDate,2020-05-01,,Sky,sun\n\nTime,Plant,Visitor,n\n"
+        "9:00,rose,bee,1\n9:10,rose,moth,2\n9:20,lily,fly,1\n",
+        "Site,Meadow,Sky,sun\n\n,bee,fly,moth\nrose,1,0,2\nlily,0,1,0\n",
+        "pollinator,bee,fly,moth\nplant,,,\nrose,1,0,2\nlily,0,1,0\n",
+        "Visitor \u2192 / Plant \u2193,bee,fly,moth\nrose,1,0,2\nlily,0,1,0\n",
+        "plant,bee,fly,moth\n,(n=3),(n=9),(n=2)\nrose,1,0,2\nlily,0,1,0\n",
+        "plant,bee,fly,moth\nrose,Y,N,Y\nlily,N,Y,N\n",
+        "plant,bee,fly,moth\nrose,P,,P\nlily,,P,\n",
+        "plant,bee,fly,moth\nrose,tr,0,40\nlily,0,100,0\n",
+        "plant,visitor,n\nrose,bee,1\nrose,moth,2\nrose,Total,3\nlily,fly,1\nlily,(blank),1\n",
+    ],
+)
+def test_one_survey_however_it_is_laid_out(reading, named, text):
+    result = reading(text)
+    assert (named(result), result.network.size) == (VISITS, 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Consumer,Fruit,Flowers,Insects\nfox,3,0,1\nvole,0,2,1\nowl,1,1,0\n", "amounts or answers"),
+        ("Plant,Species,Herbivores\nSalix,Aphis,12\n", "amounts or answers"),
+        ("Plant,Insect,Pollinator\nSalix,Apis,yes\n", "amounts or answers"),
+        ("Prey,trout,pike\nBaetis,10 (2),5 (1)\nAsellus,0,50\nDaphnia,90,0\n", r"row 2: .*'10 \(2\)'"),
+        (",trout,pike\nBaetis,inf,5\nAsellus,0,50\n", "row 2: .*'inf'"),
+        ("Predator,TL,Depth,mayfly,midge,louse\neel,120,3,1,0,0\neel,90,2,0,1,0\n", "'TL', 'Depth'"),
+        ("Species,Prey1,Prey2,Predator\ntrout,snail,mayfly,pike\n", "which two"),
+        ("host,parasite,examined,infected\ntrout,a,20,0\ntrout,b,20,3\n", "'infected' holds zero"),
+        ("predator,prey\ntrout,snail\n,mayfly\npike,trout\n,frog\ntrout,louse\n", "the one above"),
+    ],
+)
+def test_what_would_be_misread_is_refused(reading, text, cause):
+    with pytest.raises(InputError, match=cause):
+        reading(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "names"),
+    [
+        (
+            "plant,bee_genus,bee_species",
+            "x,Apis,mellifera x,Bombus,sp. x,Osmia,Rufa",
+            ["Apis mellifera", "Bombus sp.", "Osmia Rufa"],
+        ),
+        (
+            "predator,prey_family,prey_species",
+            "x,Tipulidae,sp. x,Baetidae,sp.",
+            ["Baetidae sp.", "Tipulidae sp."],
+        ),
+        (
+            "predator,prey_family,prey_species",
+            "x,Tipulidae,indet. x,Baetidae,indet.",
+            ["Baetidae", "Tipulidae"],
+        ),
+        ("predator,prey_genus,prey_species", "x,Salmo,trout trout,Baetis,olive", ["olive", "trout"]),
+        ("predator,prey_genus,prey_species", "x,Salmo,salmo_trutta x,Rana,", ["Rana", "salmo_trutta"]),
+        ("predator,prey,prey class", "x,Baetis,small x,,large x,Rana,large", ["Baetis", "Rana"]),
+    ],
+)
+def test_a_genus_is_joined_only_to_half_a_name(reading, header, rows, names):
+    assert sorted({*reading("\n".join([header, *rows.split()])).network.names} - {"x"}) == names
+
+
+def test_a_matrix_without_names_may_have_units_and_remarks(reading):
+    for text in ("a1,b1,c1\n-,-,-\n2,0,0\n0,0,1\n", "a1,b1,c1,Remarks\n2,0,0,checked\n0,0,1,checked\n"):
+        assert reading(text).network.names == ("row1", "row2", "a1", "b1", "c1")

@@ -18,6 +18,8 @@ from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 Attributes: TypeAlias = Mapping[Any, Any]
+STATISTICS = frozenset({"strength", "community", "membership", "stress", "suid", "authority", "hub"})
+"""What graph programs call figures of their own. In a trait table the same words may mean anything."""
 DIRECTION = "edge direction"
 
 
@@ -83,7 +85,7 @@ def graph_of(
     if from_file:
         names = _labelled(label, names, attributes, notices)
         if drawn := _drawn(attributes, ends, options):
-            message = f"{label}: left {listed(drawn, 12)} out of the traits, as part of a drawing."
+            message = f"{label}: left {listed(drawn, 12)} out of the traits, as added by a graph program."
             notices.append(Notice("trait_left_out", message))
         attributes = {key: cells for key, cells in attributes.items() if key not in (*drawn, "id")}
     others = _columns(label, [edge.attributes for edge in edges])
@@ -124,7 +126,7 @@ def _labelled(
     """Takes the names out of the attributes. A label that many nodes share or lack is a category."""
     keys = [key for word in ("label", "name") for key in attributes if key.lower() == word]
     # Ids that are words are names already, and only a whole set of labels replaces them.
-    least = 0.5 if all_match(ids, r"(?i)(n|v|node)?[-_ ]?[0-9]+") else 1
+    least = 0.5 if all_match(ids, r"(?i)(n[0-9]+::)*(n|v|node)?[-_ ]?[0-9]+") else 1
     counts = {key: attributes[key].drop_nulls().n_unique() for key in keys}
     labels = [attributes.pop(key) for key in keys if counts[key] >= max(2, least * len(ids))]
     # Where a file has no labels, they are often filled in with the ids.
@@ -144,6 +146,7 @@ def _drawn(attributes: dict[str, pl.Series], ends: list[pl.Series], options: Rea
         likeness = (pl.select(pl.corr(size, degree, method="spearman")).item() or 0 for degree in degrees)
         if drawn or (len(size) > 3 and any(value > 0.95 for value in likeness)):
             drawn.append(key)
+    drawn += [key for key in attributes if key.lower() in STATISTICS]
     return [key for key in drawn if key.lower() not in folded(options.trait_columns)]
 
 

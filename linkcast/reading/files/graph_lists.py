@@ -38,7 +38,11 @@ def read_konect(label: str, text: str, options: ReadingOptions, notices: list[No
         ends = [table.columns[0].alias("a"), table.columns[1].alias("b")]
         pair = [pl.min_horizontal(ends), pl.max_horizontal(ends)] if kind == "undirected" else ends
         step = (2 * kept.cast(pl.Int64) - 1).alias("step")
-        remains = pl.DataFrame([*ends, step]).select(pl.col("step").sum().over(pair) > 0).to_series()
+        time = as_numbers(table.columns[3]) if len(table.columns) > 3 else table.row_numbers
+        since = pl.col("step").sort_by("time", maintain_order=True).cum_sum(reverse=True)
+        remains = (
+            pl.DataFrame([*ends, step, time.alias("time")]).select(since.max().over(pair) > 0).to_series()
+        )
         message += f", and the {counted(int((kept & ~remains).sum()), 'row')} that they undo"
         kept &= remains
     notices.append(Notice("links_removed", f"{message}."))
@@ -56,8 +60,12 @@ def read_snap(label: str, text: str) -> Graph:
 
 def read_networkx_list(label: str, text: str) -> Table:
     """Each row ends in a dictionary, of which the weight is kept. Nothing says whether it is directed."""
-    text = re.sub(r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]*).*\}$", r"\1", text)
-    return _headed(label, re.sub(r"(?m) \{.*\}$", " 1", text), ("node 1", "node 2", "weight"))
+
+    def weighed(row: re.Match[str]) -> str:
+        weight = re.search(r"'weight': (?:np\.\w+\()?([^,})]*)", row[2])
+        return f"{row[1]} {weight[1] if weight else 1}"
+
+    return _headed(label, re.sub(r"(?m)^([^{\n]*) \{(.*)\}$", weighed, text), ("node 1", "node 2", "weight"))
 
 
 def _headed(label: str, text: str, headings: tuple[str, ...]) -> Table:
@@ -75,7 +83,7 @@ def is_sif(label: str, opening: str) -> bool:
         if row[1:]
     ]
     customary = rows and all(row[2:] and row[1] in RELATIONS for row in rows)
-    return bool(customary or (label.lower().endswith(".sif)") and any(row[2:] for row in rows)))
+    return bool(customary or (label.lower().endswith((".sif)", ".sif.gz)")) and any(row[2:] for row in rows)))
 
 
 def read_sif(label: str, text: str) -> Graph:

@@ -62,7 +62,10 @@ def _graphml(root: Element, graph: Element) -> Parsed:
         return found | {"label": text} if (text := element.findtext("{*}data//{*}NodeLabel")) else found
 
     usual = "true" if graph.get("edgedefault", "").strip() == "directed" else "false"
-    return [(node.attrib["id"], values(node, "node")) for node in graph.iterfind(".//{*}node")], [
+    # A node that holds a graph is a box drawn round others, unless it has links of its own.
+    linked = {end for edge in graph.iterfind(".//{*}edge") for end in _ends(edge)}
+    nodes = [n for n in graph.iterfind(".//{*}node") if n.find("{*}graph") is None or n.get("id") in linked]
+    return [(node.attrib["id"], values(node, "node")) for node in nodes], [
         Edge(*_ends(edge), edge.get("directed", usual).strip().lower() in ("true", "1"), values(edge, "edge"))
         for edge in graph.iterfind(".//{*}edge")
     ]
@@ -109,13 +112,16 @@ def read_gml(label: str, text: str, options: ReadingOptions, notices: list[Notic
     with damaged(label, "GML"):
         if len(graphs := [value for key, value in _gml_list(text) if key == "graph"]) != 1:
             raise InputError(f"{label}: it holds {len(graphs)} graphs. Save each as a file of its own.")
-        directed = dict(graphs[0]).get("directed", "0") != "0"
+        usual = dict(graphs[0]).get("directed", "0")
         nodes, edges = (
             [_gml_attributes(items) for key, items in graphs[0] if key == of] for of in ("node", "edge")
         )
         parsed: Parsed = (
             [(node.pop("id"), node) for node in nodes],
-            [Edge(edge.pop("source"), edge.pop("target"), directed, edge) for edge in edges],
+            [
+                Edge(edge.pop("source"), edge.pop("target"), edge.pop("directed", usual) != "0", edge)
+                for edge in edges
+            ],
         )
         if strays := {end for edge in parsed[1] for end in edge[:2]} - dict(parsed[0]).keys():
             raise ValueError(f"a link ends at {min(map(str, strays))}, which is no node's id")
@@ -137,12 +143,14 @@ def _gml_list(text: str) -> list[tuple[str, Any]]:
             nested.append([])
             nested[-2].append((key, nested[-1]))
         else:
-            nested[-1].append(
-                (key, html.unescape(value[1:-1]) if value[0] == '"' else _typed(value, "float"))
-            )
+            nested[-1].append((key, _unescaped(value[1:-1]) if value[0] == '"' else _typed(value, "float")))
     if len(nested) > 1:
         raise ValueError("it ends before its brackets close")
     return nested[0]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
 
 
 def _gml_attributes(items: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -151,4 +159,6 @@ def _gml_attributes(items: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in items:
         if isinstance(value, str) and value != "_networkx_list_start":
             found.setdefault(key, []).append(value)
+    if drawn := dict(dict(items).get("LabelGraphics", ())).get("text"):
+        found.setdefault("label", [drawn])
     return {key: values if len(values) > 1 else values[0] for key, values in found.items()}

@@ -15,7 +15,8 @@ from linkcast.reading.inputs import MOST_NODES, MOST_ROWS, damaged, require_with
 from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
+from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 PARTS = ("network", "partition", "vector", "permutation", "cluster", "hierarchy")
@@ -30,12 +31,13 @@ class Section:
     lines: list[str] = field(default_factory=list)
 
 
-def read_pajek(label: str, text: str, wanted: str | None, notices: list[Notice]) -> Graph:
+def read_pajek(label: str, text: str, options: ReadingOptions, notices: list[Notice]) -> Graph:
     with damaged(label, "Pajek"):
         parts = _parts(label, text, notices)
         networks = [part for part in parts if part[0].word == "network"]
         titles = [part[0].argument.strip('"') or str(k + 1) for k, part in enumerate(networks)]
-        title = Wanted("sheet", wanted).among(label, titles, titles, "network", notices)
+        titles = [f"{each} ({k + 1})" if titles.count(each) > 1 else each for k, each in enumerate(titles)]
+        title = Wanted("sheet", options.sheet).among(label, titles, titles, "network", notices)
         _, vertices, *sections = networks[titles.index(title)]
         size, split, *_ = (*map(int, vertices.argument.split()), 0)
         require_within(label, size, MOST_NODES, "nodes")
@@ -46,15 +48,21 @@ def read_pajek(label: str, text: str, wanted: str | None, notices: list[Notice])
     source, target = (rows[side].to_numpy() - 1 for side in SIDES)
     if split and ((source < split) == (target < split)).any():
         raise InputError(f"{label}: it declares two sets of nodes, but has a link within one of them.")
+    split *= options.kind in (None, "bipartite")
+    arcs = (source < split)[(rows[DIRECTION] == "directed").to_numpy()]
+    if split and 0 < arcs.sum() < len(arcs):
+        way = Suggestion("Read it as one set of nodes", {"kind": "directed"})
+        raise InputError(f"{label}: arcs run both ways between its two sets of nodes.", [way])
+    first_set = bool(arcs.all())
     if split:
-        source, target = np.minimum(source, target), np.maximum(source, target)
+        source, target = np.where((source < split) == first_set, (source, target), (target, source))
     rows = rows.with_columns(source=names.gather(source), target=names.gather(target))
     rows = rows.drop([RELATION] * (rows[RELATION].n_unique() < 2) + [DIRECTION] * bool(split))
     links = replace(
-        Table.of(label, rows.get_columns(), rows.columns), opened={"sheet": title} if wanted else {}
+        Table.of(label, rows.get_columns(), rows.columns), opened={"sheet": title} if options.sheet else {}
     )
     kind: Kind = "bipartite" if split else "directed"
-    sources = [number < split for number in range(size)] if split else None
+    sources = [(number < split) == first_set for number in range(size)] if split else None
     return Graph(links, kind, node_list(label, names, attributes, sources), RELATION in rows.columns)
 
 
@@ -85,11 +93,14 @@ def _parts(label: str, text: str, notices: list[Notice]) -> list[list[Section]]:
 
 def _names(label: str, vertices: Section, size: int, notices: list[Notice]) -> pl.Series:
     labels: list[str | None] = [None] * size
+    whole = labels.copy()
     for line in vertices.lines:
-        found = re.match(r'(\d+)\s*(?:"([^"]*)"|(\S*))', line)
+        found = re.match(r'(\d+)\s*(?:"([^"]*)"|((\S*)(?: +[^\W\d]\S*)*))', line)
         if not found or not 0 < int(found[1]) <= size:
             raise ValueError(f"{quoted(line)} is not one of its {size} vertices")
-        labels[int(found[1]) - 1] = found[2] or found[3]
+        labels[int(found[1]) - 1], whole[int(found[1]) - 1] = found[2] or found[4], found[2] or found[3]
+    # Words after a label without quotes say how to draw it, unless only they tell the labels apart.
+    labels = whole if len({*whole}) > len({*labels}) else labels
     numbers = pl.int_range(1, size + 1, eager=True).cast(pl.String)
     return distinct_names(label, pl.Series(labels, dtype=pl.String), numbers, notices)
 
@@ -104,7 +115,7 @@ def _links(label: str, sections: list[Section], size: int, split: int) -> pl.Dat
         for source, target, weight, own in _listed(section, size, split):
             if not (0 < source <= size and 0 < target <= size):
                 raise ValueError(f"the link {source} {target} is not among its {size} vertices")
-            relation = own or (found[1] if found else "0")
+            relation = own or (found[1] if found else section.argument.strip('"') or "0")
             rows.append((source, target, weight, way, called.get(relation, relation)))
         require_within(label, len(rows), MOST_ROWS, "links")
     schema = dict.fromkeys(SIDES, pl.Int64) | dict.fromkeys(("weight", DIRECTION, RELATION), pl.String)

@@ -14,6 +14,7 @@ from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.readback import Notice
 
+AS_FRAME = "Convert a table, or a sparse or character matrix, with as.data.frame()."
 R_DATA = rb"RD[XAB][23]\n|X\n\x00\x00\x00[\x02\x03]|A\n[23]\n\d{6}\n"
 
 
@@ -35,14 +36,14 @@ def read_r(label: str, content: bytes, wanted: Wanted, notices: list[Notice]) ->
         ),
         "igraph": igraph,
     }
-    with damaged(label, "an R file"), warnings.catch_warnings(action="ignore"):
+    with damaged(label, "an R file", AS_FRAME), warnings.catch_warnings(action="ignore"):
         parsed = parser.parse_data(
             content, altrep_constructor_dict=_bounded(label, parser.DEFAULT_ALTREP_MAP)
         )
         tables = dict(_tables("", conversion.convert(parsed, classes, default_encoding="utf-8")))
         if not tables:
             raise InputError(
-                f"{label}: it holds no data frame, and no matrix of numbers. "
+                f"{label}: it holds no data frame, and no matrix of numbers. {AS_FRAME} "
                 'Save an igraph with write_graph(g, "web.graphml", "graphml").'
             )
         name = wanted.among(label, list(tables), list(tables), "object", notices)
@@ -73,9 +74,9 @@ def _tables(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         # Rows that were numbered and then filtered keep their numbers, which name nothing.
         yield name, value.reset_index(drop=True) if value.index.dtype.kind == "i" else value
     elif getattr(value, "ndim", 0) == 2 and hasattr(value, "to_pandas"):
-        frame = value.to_pandas()
+        frame = value.to_pandas().astype(object).fillna("NA")
         corner = [str(dimension) for dimension in value.dims if not str(dimension).startswith("dim_")]
         named = value.dims[0] in value.coords
         yield name, frame.rename_axis(index="\\".join(corner)) if named else frame.reset_index(drop=True)
     elif getattr(value, "ndim", 0) == 2:
-        yield name, np.asarray(value)
+        yield name, np.where(np.isnan(numbers := np.ma.filled(value.astype(float), np.nan)), "NA", numbers)

@@ -39,12 +39,18 @@ NOT_READ = {
     rb"(?i:<!doctype html|<html)": ("a web page", "Download the file itself"),
     rb'\{\s*"|\[\s*[\[{]': ("JSON", AS_CSV),
     rb"(?i:#nexus)": ("a Nexus file, as of a tree", "Send a list or a matrix of links"),
-    rb"(\[&\w+\]\s*)?\((?s:[^;]*\)[^;,()]*;\s*$|[^;\n]*\):\d)": ("a Newick tree", "Send a list of links"),
+    rb"(\[&\w+\]\s*)?\((?s:[^;]*\)[^;,()]*;\s*(\(.*;\s*)?$|[^;\n]*\):\d)": (
+        "a Newick tree",
+        "Send a list of links",
+    ),
     rb"(?i:dl\s[\s,]*(n|nr|nc|nm|format)\s*=?\s*\w+\b(?s:.*)(data|labels)\s*:)": (
         "a UCINET DL file",
         "In UCINET, export it to Excel or Pajek",
     ),
-    rb"(/\*.*\*/\s*)?(strict )?(di)?graph\b[^\n,;]*\s*\{": ("a Graphviz DOT file", "Export it as GraphML"),
+    rb"(/[*/].*\s+){0,9}(strict )?(di)?graph\b[^\n,;]*\s*\{": ("a Graphviz DOT file", "Export it as GraphML"),
+    rb"nodedef>": ("a GDF file", "Export it as GraphML"),
+    rb"(\d+ [^\d\s].*\n)+#\s+\d+ \d": ("a Trivial Graph Format file", "Export it as GraphML"),
+    rb"(#.*\n)*\S+ \d+\n\S+ \{": ("NetworkX's multiline adjacency list", "Export it as GraphML"),
     rb"PAR1|ARROW1": ("a Parquet or Arrow file", AS_CSV),
     rb"SQLite format 3": ("an SQLite database", AS_CSV),
     rb"MATLAB \d|\x89HDF": ("a MATLAB or HDF5 file", AS_CSV),
@@ -102,7 +108,7 @@ def _open_table(source: Source, field: str, options: ReadingOptions, notices: li
         return table
     if dialect.sheet.name:
         raise InputError(f"traits_sheet has no effect, since {label} is not a workbook. Leave it out.")
-    return _delimited(label, *_decode(label, file, options.encoding), dialect, notices)
+    return _delimited(label, *_decode(label, file, options.encoding, beside=True), dialect, notices)
 
 
 def _binary(label: str, content: bytes, sheet: Wanted, notices: list[Notice]) -> Table | None:
@@ -126,8 +132,8 @@ def _graph(
     if re.match(r"(?i)# *(un)?directed graph", opening):
         return graph_lists.read_snap(label, text)
     if re.search(r"(?im)^[ \t]*\*vertices[ \t]+\d", opening):
-        return read_pajek(label, text, options.sheet, notices)
-    if re.search(r"(?m)^[ \t]*graph\s*\[", opening):
+        return read_pajek(label, text, options, notices)
+    if re.search(r'(?m)(?:^|" )[ \t]*graph\s*\[', opening):
         return markup.read_gml(label, text, options, notices)
     return graph_lists.read_sif(label, text) if graph_lists.is_sif(label, opening) else None
 
@@ -170,13 +176,14 @@ def _load(path: Path, field: str) -> File:
     return File(path.name, content)
 
 
-def _decode(label: str, file: File, asked: str | None) -> tuple[str, str]:
+def _decode(label: str, file: File, asked: str | None, beside: bool = False) -> tuple[str, str]:
     content = file.content
     require_within(label, max(content.count(b"\n"), content.count(b"\r")), MOST_ROWS, "rows")
-    stated = asked or file.charset
-    encoding = stated or (
-        chardet.detect(content, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"] or "utf-8"
-    )
+    found = chardet.detect(content, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    # One field serves every file, so it yields to a byte-order mark, and beside the links to UTF-8.
+    certain = ["utf-8-sig", "utf-16", "utf-32"] + ["utf-8"] * (beside and bool(asked))
+    stated = None if found.lower() in certain else asked or file.charset
+    encoding = stated or found
     try:
         text = content.decode(encoding).encode().decode("utf-8-sig")
     except (LookupError, ValueError) as error:
@@ -188,4 +195,6 @@ def _decode(label: str, file: File, asked: str | None) -> tuple[str, str]:
             f"{label}: this is not a text file, a workbook or an R file. "
             "If it is text, add its encoding, such as encoding=shift-jis or encoding=mac-roman."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n"), "as stated" if stated else encoding.lower()
+    return text.replace("\r\n", "\n").replace(
+        "\r", "\n"
+    ), "known" if stated or content.isascii() else encoding.lower()

@@ -7,7 +7,7 @@ import polars as pl
 
 from linkcast.network import Network
 from linkcast.reading.later.fields import Earlier
-from linkcast.reading.links.direction import in_doubt, runs_backwards
+from linkcast.reading.links.direction import in_doubt, runs_backwards, turns_links
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.nodes.numbering import UNKNOWN, NodeGroup, Nodes
 from linkcast.reading.phrases import counted, quoted
@@ -26,12 +26,12 @@ def lined_up(
     if network.kind == "undirected":
         return links
     if (
-        earlier.options.reverse
+        turns_links(earlier.options)
         and "reverse" not in given.model_fields_set
         and not (is_plan or _has_sides(known))
     ):
         raise links.table.fault(
-            "the job's own file was turned round, and this one may run either way. Give reverse.",
+            "the job's links or roles were turned round, so this file may run either way. Give reverse.",
             ways=_ways(links),
         )
     if network.kind == "bipartite":

@@ -11,6 +11,7 @@ from linkcast.reading.headings import (
     heads_names,
     heads_samples,
     heads_times,
+    is_code,
     is_note,
     names_both_ends,
     role_of,
@@ -43,7 +44,8 @@ def _owners(header: tuple[str, ...]) -> list[int]:
     stem, run = _run(header)
     theirs, roles = role_of(stem), {k: role_of(each) for k, each in enumerate(header) if k not in run}
     opposite = [k for k, role in roles.items() if role and not (theirs and theirs.side == role.side)]
-    return opposite or [k for k, role in roles.items() if not role and heads_names(header[k])]
+    named = [k for k, role in roles.items() if not role and heads_names(header[k]) and not is_code(header[k])]
+    return sorted([*opposite, *named])
 
 
 def heads_lists(table: Table) -> bool:

@@ -1,15 +1,17 @@
 """Which columns of a table hold the ends of its pairs, and which way round."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations, permutations
 
 import polars as pl
 
 from linkcast.reading.headings import (
+    NAME_WORDS,
+    RANKS,
     ROLES,
     Role,
     beside,
+    heads_labels,
     heads_names,
     heads_samples,
     heads_times,
@@ -20,7 +22,8 @@ from linkcast.reading.headings import (
     role_of,
 )
 from linkcast.reading.layout.description import Ends
-from linkcast.reading.numbers import INTEGER, NUMBER, as_names, as_numbers, without_missing
+from linkcast.reading.layout.margins import later_header
+from linkcast.reading.numbers import INTEGER, NUMBER, UNNAMED, are_epithets, as_names, as_numbers, known_taxa
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, all_match, words
 from linkcast.reading.time.dates import DATE
@@ -59,16 +62,32 @@ def find_ends(table: Table, options: ReadingOptions, chosen_by: Sequence[int] = 
     for side, places in (("source", ends.source), ("target", ends.target)):
         if len(places) == 1:
             _check_holds_names(table, places[0], side, ends)
-    if len(table.columns) > 6 and table.header and not all_match(table.columns[0], NUMBER):
-        numeric = all(all_match(column, NUMBER) for column in table.columns[1:])
-        if numeric and ends.source_role and ends.source_role.relation != "plain":
-            raise _undecided(
-                table,
-                "its headings name both ends, but its cells look like a matrix.",
-                [*ends.source, *ends.target],
-                options,
-            )
+    if _cells_disagree(table, ends):
+        cause = "its headings name both ends, but an end's column holds amounts or answers."
+        raise _undecided(table, cause, _name_columns(table, options, chosen_by), options)
     return ends
+
+
+def _cells_disagree(table: Table, ends: Ends) -> bool:
+    """A diet may have a column of Plants, and a survey one that says whether the insect is a Pollinator."""
+    if not (ends.source_role and ends.target_role) or ends.source_role.relation == "plain":
+        return False
+    places = [ends.source[0], ends.target[0]]
+    if any(all_match(table.columns[place], "(?i)yes|no|true|false") for place in places):
+        return True
+    numeric = [
+        k for k in places if all_match(table.columns[k], NUMBER) and indirectness(table.heading(k)) < 2
+    ]
+    rest = [
+        k
+        for k in ends.others(table)
+        if not (heads_weights(table.heading(k)) or heads_labels(table.heading(k)))
+    ]
+    amounts = [place for place in rest if all_match(table.columns[place], NUMBER)]
+    named = any(heads_names(table.heading(k)) or not k for k in rest if k not in amounts)
+    return (
+        len(amounts) > 1 or named if len(numeric) == 1 else len(numeric) == 2 and len(amounts) > 3 and named
+    )
 
 
 def both_ways(table: Table, places: Sequence[int], also: Fields | None = None) -> list[Suggestion]:
@@ -127,14 +146,7 @@ def _other_layouts(table: Table, options: ReadingOptions) -> list[Suggestion]:
             Suggestion(f"Its cells are separated by {quoted(mark)}", {"separator": mark.strip() or "space"})
             for mark in marks
         ]
-    if not table.from_list and options.header_row is None and (table.header_row or table.header is None):
-        filled = table.between(0, 30).filled().sum(axis=1)
-        if filled.argmax() and not any(
-            re.fullmatch(NUMBER, cell) for cell in table.row(int(filled.argmax()))
-        ):
-            row = table.row_numbers[int(filled.argmax())]
-            ways.append(Suggestion(f"The header is in row {row}", {"header_row": row}))
-    return ways
+    return ways + later_header(table) * (options.header_row is None)
 
 
 def _as_asked(table: Table, options: ReadingOptions, chosen_by: Sequence[int]) -> Ends:
@@ -206,12 +218,10 @@ def _by_roles(table: Table) -> Ends | None:
 def _best(table: Table, roles: list[Role | None], side: End) -> tuple[int, ...]:
     """The column that names that end. Where it has gaps or only epithets, its ranks join it."""
     places = [place for place, role in enumerate(roles) if role and role.side == side]
-    role = roles[places[0]]
-    ranks = [
-        k for k in table.places if rank_of(table.heading(k)) and role_mentioned(table.heading(k)) == role
-    ]
+    stems = {_stem(table.heading(place)) for place in places}
+    ranks = [k for k in table.places if rank_of(table.heading(k)) and _stem(table.heading(k)) in stems]
     plain = sorted(
-        (k for k in places if k not in ranks or role_of(table.heading(k))),
+        (k for k in places if rank_of(table.heading(k)) in (None, "species")),
         key=lambda k: indirectness(table.heading(k)),
     )
     tied = len(plain) > 1 and indirectness(table.heading(plain[0])) == indirectness(table.heading(plain[1]))
@@ -224,11 +234,28 @@ def _best(table: Table, roles: list[Role | None], side: End) -> tuple[int, ...]:
     broader = [place for place in ranks if rank_of(table.heading(place)) != "species"]
     if not plain or not broader:
         return tuple(plain[:1] or ranks)
-    names = without_missing(table.columns[plain[0]])
-    genus = any(rank_of(table.heading(place)) == "genus" for place in broader)
-    epithets = genus and plain[0] in ranks and all_match(names, r"[a-z.]+( ?\d+)?")
-    gaps = any((names.is_null() & without_missing(table.columns[k]).is_not_null()).any() for k in broader)
-    return (*broader, plain[0]) if epithets or gaps else (plain[0],)
+    names, taxa = known_taxa(table.columns[plain[0]]), [known_taxa(table.columns[k]) for k in broader]
+    # One column of words in lower case, such as a `prey class` of small and large, names no taxa.
+    if len(taxa) == 1 and taxa[0].str.contains(r"^\p{Ll}").any():
+        return (plain[0],)
+    elsewhere = table.selecting(
+        [
+            k
+            for k, role in enumerate(roles)
+            if role and role.side != side and k not in ranks and not rank_of(table.heading(k))
+        ]
+    )
+    whole = names.is_in(elsewhere.cells().implode()).any()
+    halves = plain[0] in ranks and (are_epithets(names) or names.str.contains(UNNAMED).any()) and not whole
+    gaps = any((names.is_null() & each.is_not_null()).any() for each in taxa) and not (
+        whole and are_epithets(names)
+    )
+    return (*broader, plain[0]) if halves or gaps else (plain[0],)
+
+
+def _stem(heading: str) -> tuple[object, ...]:
+    """What `Prey species` and `prey_family` share."""
+    return tuple(ROLES.get(word, word) for word in words(heading) if word not in {*RANKS, *NAME_WORDS, "tax"})
 
 
 def _by_position(table: Table, places: list[int], options: ReadingOptions) -> Ends:

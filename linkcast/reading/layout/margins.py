@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from linkcast.arrays import Flags
 from linkcast.reading.headings import PLACE, names_both_ends
 from linkcast.reading.layout.description import Ends
+from linkcast.reading.numbers import NUMBER
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.table import Table
+from linkcast.reading.table import Table, all_match
 from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -100,7 +102,7 @@ def _title_rows(table: Table, lists: bool) -> int:
     keyed = head.columns[0].str.contains(r"^[^:]+: ").fill_null(False).to_numpy()
     keyed = keyed & ~keyed[int(keyed.argmin()) + MARGIN_ROWS // 4 :].any() & ~keyed[-1]
     unlike = reach != usual if table.spaced else reach < usual
-    count = 0
+    count = _preamble(head, gaps)
     while count < min(MARGIN_ROWS, len(head) - 1):
         alone = filled[count].sum() == 1 and (reach[count] == 1 or reach[count] < usual)
         block = count + int(np.argmin(unlike[count:]))
@@ -113,6 +115,31 @@ def _title_rows(table: Table, lists: bool) -> int:
             break
         count += 1
     return count
+
+
+def _preamble(head: Table, gaps: Flags) -> int:
+    """The rows above the first blank one, if a header follows it and none of their names comes again."""
+    start = int(gaps.argmax()) + 1 if gaps[:MARGIN_ROWS].any() else 0
+    if not start or len(head) - start < 3 or any(map(names_both_ends, head.top(start))):
+        return 0
+    header, below = head.row(start), head.between(start + 1)
+    numeric = [place for place in head.places if all_match(below.columns[place], NUMBER)]
+    headed = names_both_ends(header) or (numeric and all(re.match(r"[^\W\d]", header[k]) for k in numeric))
+    above = head.between(0, start).cells().drop_nulls()
+    alike = any(all_match(head.columns[place][1:start], NUMBER) for place in numeric)
+    return start if headed and not (alike or above.is_in(head.between(start).cells().implode()).any()) else 0
+
+
+def later_header(table: Table) -> list[Suggestion]:
+    """The first of its fullest rows, if that holds no number."""
+    filled = table.between(0, 30).filled()[:, 1:].sum(axis=1)
+    if table.from_list or not len(table) or not (table.header_row or table.header is None):
+        return []
+    row, number = table.row(int(filled.argmax())), table.row_numbers[int(filled.argmax())]
+    worded = not any(re.fullmatch(NUMBER, cell) for cell in row)
+    return [Suggestion(f"The header is in row {number}", {"header_row": number})] * (
+        worded and bool(np.ptp(filled))
+    )
 
 
 def _footer_rows(tail: Table) -> int:

@@ -20,6 +20,9 @@ from linkcast_schemas.options import End, ReadingOptions
 MOST_LABELS = 4
 """Rows of them above the values, or columns of them before the last that holds words."""
 SAMPLE_ROWS = 300
+ASIDE = r"\(.*\)|[nN] ?= ?\d+"
+"""A row of these under the names, as of units or sample sizes, is no part of them."""
+LETTERS = [{"y": "1", "n": "0"}, {"p": "1", "a": "0"}, {"present": "1", "absent": "0"}]
 SPARSE = 0.2
 """A list of links has fewer zeros and blanks than this share."""
 
@@ -44,6 +47,11 @@ class Grid:
         """Its first column does."""
         ids = self.body.columns[0].cast(pl.Int64, strict=False)
         return len(ids) > 3 and not ids.has_nulls() and bool((ids.diff() == 1).all())
+
+    def could_name(self, labels: list[int], values: list[int]) -> list[int]:
+        """The labels that hold words: those before the last of the values, if there are any."""
+        worded = [k for k in labels if self.worded[k] and not headings.is_note(self.header[k])]
+        return [place for place in worded if place < values[-1]] or worded
 
     def is_full(self, place: int) -> bool:
         return bool((self.values[:, place] != 0).all())
@@ -76,7 +84,7 @@ def find_matrix(table: Table, options: ReadingOptions, claimed: list[str]) -> De
     names = asked if options.name_columns else _names(grid, labels, values, taken)
     if len(grid.top) > 1:
         rows = [pl.Series(row).gather(values).replace("", None) for row in grid.top]
-        named = [row for row in rows if row.count() and not all_match(row, NUMBER)] or rows[:1]
+        named = [row for row in rows if row.count() and not all_match(row, f"{NUMBER}|{ASIDE}")] or rows[:1]
         joined = dict(zip(values, as_names(named).fill_null(""), strict=True))
         body = replace(body, header=tuple(joined.get(k, heading) for k, heading in enumerate(grid.header)))
     side, roles = _roles(grid, names, labels, values, options)
@@ -84,7 +92,7 @@ def find_matrix(table: Table, options: ReadingOptions, claimed: list[str]) -> De
 
 
 def _grid(table: Table, options: ReadingOptions, told: bool) -> Grid | None:
-    headed, table = table.header is not None, table.with_header_as_row()
+    headed, table = table.header is not None, _with_letters_as_numbers(table.with_header_as_row())
     index = np.arange(len(table))
     sample = table.keeping((index <= MOST_LABELS) | (index % -(-len(table) // SAMPLE_ROWS) == 0))
     cells = sample.cells()
@@ -113,6 +121,18 @@ def _grid(table: Table, options: ReadingOptions, told: bool) -> Grid | None:
     return Grid(labels, body, np.asarray(text[top:].mean(axis=0) > 0.5), numbers[top:])
 
 
+def _with_letters_as_numbers(table: Table) -> Table:
+    """Elsewhere Y and N may be names, so they count only where there is nothing else beside the labels."""
+    found = {*table.between(1, SAMPLE_ROWS).without(0).cells().drop_nulls().str.to_lowercase()}
+    for letters in LETTERS:
+        if found and found <= letters.keys() and not letters.keys() & {cell.lower() for cell in table.row(0)}:
+            cased = {
+                case(key): value for key, value in letters.items() for case in (str, str.upper, str.title)
+            }
+            return replace(table, columns=(table.columns[0], *(c.replace(cased) for c in table.columns[1:])))
+    return table
+
+
 def _label_rows(table: Table, text: Flags, numeric: Flags) -> int | None:
     half = np.arange(len(table.columns)) >= len(table.columns) // 2
     # Names mostly stand at the left, but may stand at the right, as a lineage or remarks do.
@@ -126,7 +146,12 @@ def _label_rows(table: Table, text: Flags, numeric: Flags) -> int | None:
             or (text[index, 1:start].any() and _counts_up(row, start))
         )
         cornered = index == 0 and not row[0] and not table.columns[0][1:].has_nulls()
-        if not (numbered or cornered or 2 * text[index, half].sum() > np.array(row, bool)[half].sum()):
+        worded = 2 * text[index, half].sum() > np.array(row, bool)[half].sum()
+        if index and row[0] and not (headings.role_mentioned(row[0]) or rank_of(row[0])):
+            # Beside a name, cells such as `10 (2)` or `nd` are amounts gone wrong, and no second header.
+            worded &= len({*row[1:]}) > 1 and not any(cell[:1].isdigit() for cell in row[1:])
+        # pandas puts the name of its rows in a row of its own.
+        if not (numbered or cornered or worded or (index == 1 and role_of(row[0]) and not any(row[1:]))):
             return index
     return None
 
@@ -156,12 +181,13 @@ def _labels(grid: Grid, asked: list[int], options: ReadingOptions) -> set[int]:
     last = max(asked, default=-1)
     if not options.name_columns:
         # Words far to the right are more likely a slip among the amounts, which is refused by its address.
-        last = max((k for k in words if k < min(MOST_LABELS, len(header) - 1) or len(words) == 1), default=-1)
+        named = [place for place in words if not headings.is_note(header[place])]
+        last = max((k for k in named if k < min(MOST_LABELS, len(header) - 1) or len(named) == 1), default=-1)
         while last + 1 in words and 0 <= last < len(header) - 2:
             last += 1
     numbered = max((start for row in grid.top if (start := _numbering_start(row))), default=0)
     labels = {*asked, *range(numbered), *(k for k in words if k <= last or options.name_columns)}
-    for place, heading in enumerate(header):
+    for place, heading in enumerate(grid.top[0] if grid.top and not any(header[1:]) else header):
         leading = place < last or (bool(grid.top) and place < MOST_LABELS and {*range(place)} <= labels)
         aside = headings.is_note(heading) or rank_of(heading) or heading.lower() in ignored
         if not heading:
@@ -198,14 +224,12 @@ def _is_plainly_one(grid: Grid, labels: list[int], values: list[int]) -> bool:
     if any(grid.repeats_header(place, values) for place in labels):
         return True
     header, amounts = grid.header, grid.values[:, values]
-    worded = [place for place in labels if grid.worded[place] and place < values[-1]] or [
-        k for k in labels if grid.worded[k]
-    ]
+    worded = grid.could_name(labels, values)
     narrow = len(grid.top) == 1 and len(header) <= 6
-    listing = len(grid.top) == 1 and headings.names_both_ends(header)
+    listing = any(map(headings.names_both_ends, grid.top))
     if listing or (narrow and any(headings.heads_weights(header[k]) for k in values)):
         return False
-    cornered = bool(grid.top) and worded == [0] and not header[0]
+    cornered = bool(grid.top) and worded == [0] and not (header[0] and any(header[1:]))
     if not (cornered or cell_values(grid.body.between(0, SAMPLE_ROWS).selecting(values).cells()).count()):
         return False
     empty, own = amounts == 0, [place for place in worded if role_of(header[place])]
@@ -231,19 +255,21 @@ def _is_plainly_one(grid: Grid, labels: list[int], values: list[int]) -> bool:
 def _names(grid: Grid, labels: list[int], values: list[int], taken: set[int]) -> list[int]:
     """Which of the labels name the rows."""
     header, body = grid.header, grid.body
-    free = [place for place in labels if place not in taken] or labels
-    worded = [k for k in free if grid.worded[k] and k < values[-1]] or [k for k in free if grid.worded[k]]
-    names = worded or [place for place in free if place < values[0]][:1]
+    worded = grid.could_name(labels, values)
+    names = (
+        worded or sorted((k for k in labels if k < values[0]), key=lambda k: (not role_of(header[k]), k))[:1]
+    )
     if len(worded) > 1:
-        ranks = [k for k in worded if rank_of(header[k])]
+        ranks, free = [k for k in worded if rank_of(header[k])], [k for k in worded if k not in taken]
         called = [k for k in worded if role_of(header[k])] or [
             k for k in worded if headings.heads_names(header[k])
         ]
         choices = (
             [k for k in worded if grid.repeats_header(k, values)][:1],
             ranks * (len(ranks) > 1 and any(rank_of(header[k]) == "genus" for k in ranks)),
-            worded * (len(grid.top) > 1 or not any(header[k] for k in worded[1:])),
+            free * (len(grid.top) > 1 or not any(header[k] for k in worded[1:])),
             called * (len(called) == 1),
+            free * (len(free) == 1),
         )
         if not (names := next(filter(None, choices), [])):
             each = [*map(body.naming, ([place] for place in worded)), body.naming(worded)]
@@ -286,17 +312,17 @@ def _roles(
     corner = [grid.header[place] for place in names]
     corner += [row[place] for row in grid.top[::-1] for place in labels if len(grid.top) > 1]
     parts = [
-        re.sub(r"(?i)genus|family|order|\W+$", "", part)
-        for cell in corner
-        for part in re.split(r"[\\/|]", cell)
+        re.sub(r"(?i)genus|family|order", "", part) for cell in corner for part in re.split(r"[\\/|]", cell)
     ]
+    parts.sort(key=lambda part: "\u2193" not in part)
     roles = list(dict.fromkeys(role for role in map(role_of, parts) if role))
     by_side = {role.side: role for role in roles}
     if options.rows or len(by_side) == 2:
         return options.rows or roles[0].side, {end: by_side.get(end, ROLES[end]) for end in SIDES}
     # One role heads its column, unless the same names run along the top, where it may as well head those.
     mirrored = names and grid.repeats_header(names[0], values) and grid.is_distinct(names[0])
-    if roles and len(grid.top) == 1 and not (mirrored and roles[0].side == "target"):
+    heads_rows = len(grid.top) == 1 or (len(labels) == 1 and not grid.header[labels[0]])
+    if roles and heads_rows and not (mirrored and roles[0].side == "target"):
         return roles[0].side, by_side
     if "target" in by_side:
         noun = roles[0].noun

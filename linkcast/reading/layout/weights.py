@@ -16,6 +16,7 @@ from linkcast_schemas.errors import Suggestion
 from linkcast_schemas.options import ReadingOptions
 
 AMOUNT = r"(?i)abund|visit|individuals|fraction|proportion|percent|occurrence|contacts|records"
+AMOUNT += r"|^(number|biomass|volume)$|infected|positive|consumed"
 TICKS = ("x", "+", "\u2713", "\u2714", "\u221a", "\u00d7")
 ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present", "found", "seen", *TICKS), "1")
 ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "absent", "not found", "not seen"), "0")

@@ -11,7 +11,7 @@ from linkcast_schemas.options import ReadingOptions
 
 def as_told(links: NamedPairs, options: ReadingOptions) -> NamedPairs:
     if options.reverse:
-        links = replace(links.turned_whole(), stated=True, reversed=True)
+        links = replace(links.turned_whole(), stated=True, reversed=None if links.reversed is None else True)
     roles = [links.source_role, links.target_role]
     for end, noun in enumerate((options.source_role, options.target_role)):
         if noun:
@@ -31,6 +31,12 @@ def as_told(links: NamedPairs, options: ReadingOptions) -> NamedPairs:
                 f"{SIDES[end]}_role cannot be {quoted(noun)}. {fix}; reverse turns the links round."
             )
     return replace(links, source_role=roles[0], target_role=roles[1])
+
+
+def turns_links(options: ReadingOptions) -> bool:
+    """Whether a job's links may run against its files, or against the usual way of their roles."""
+    known = (ROLES.get((noun or "").lower()) for noun in (options.source_role, options.target_role))
+    return options.reverse or any(role and role.side != side for role, side in zip(known, SIDES, strict=True))
 
 
 def runs_backwards(pairs: NamedPairs, links: NamedPairs) -> bool | None:

@@ -1,5 +1,6 @@
 """Rows that are of several networks, and names that are no nodes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from linkcast_schemas.readback import Notice
 
 NETWORK_WORDS = frozenset({"network", "net", "web", "foodweb", "metaweb"})
 PLACEHOLDER = (
-    r"(?i)^(?:na|#?n/a|n\.a\.|<na>|nan|null|none|nothing|empty( gut| stomach)?|\?+|[-\u2013\u2014.]"
+    r"(?i)^(?:na|#?n/a|n\.a\.|<na>|nan|null|none|nothing|\(blank\)|empty( gut| stomach)?|\?+|[-\u2013\u2014.]"
     rf"|no[ :_](name|match|data|prey|visits?|visitors?))$|{CELL_ERROR}"
 )
 MOST_OFFERED = 12
@@ -38,7 +39,9 @@ def refuse_several_networks(table: Table, places: list[int], noun: str = "networ
             ]
             raise table.fault(
                 f"the column {quoted(heading)} names {len(names)} {noun}s ({listed(names, 12)}). Choose one "
-                "with where, or repeat where to pool them. As group_column, it makes a job of each network.",
+                "with where, or repeat where to pool them."
+                + " As group_column, it makes a job of each."
+                * (noun == "network"),
                 ways=[*ways, *[Suggestion("Pool them", {"where": each})] * (len(names) <= MOST_OFFERED)],
             )
 
@@ -50,8 +53,13 @@ def without_non_nodes(
     on_both = links.listed[0].filter(links.listed[0].is_in(links.listed[1].implode()))
     real = {name.lower() for name in (*declared, *on_both, *(links.nodes.names if links.nodes else ()))}
     real |= {*folded(options.keep), *folded(options.ignore)}
+    # A subtotal has an amount. A number in `missing` is one of the traits', and may well be a node's id.
+    also = ["total", "grand total", "subtotal"] * bool(links.amount_heading)
+    also += [
+        each for each in folded(options.missing) if not (links.from_matrix or re.fullmatch(NUMBER, each))
+    ]
     gaps = {
-        side: [name for name in _placeholders(names.unique()) if name.lower() not in real]
+        side: [name for name in _placeholders(names.unique(), also) if name.lower() not in real]
         for side, names in zip(SIDES, (links.sources, links.targets), strict=True)
     }
     if not (options.ignore or any(gaps.values())):
@@ -85,7 +93,9 @@ def without_non_nodes(
     )
 
 
-def _placeholders(names: pl.Series) -> pl.Series:
+def _placeholders(names: pl.Series, also: list[str]) -> pl.Series:
     """Also 0, where the other names are words."""
     zero = len(names) > 1 and names.str.contains(f"^{NUMBER}$").sum() == 1
-    return names.filter(names.str.contains(PLACEHOLDER) | ((names == "0") & zero))
+    return names.filter(
+        names.str.contains(PLACEHOLDER) | names.str.to_lowercase().is_in(also) | ((names == "0") & zero)
+    )

@@ -1,7 +1,7 @@
 """A described matrix to the links in its cells."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from linkcast.arrays import Flags
 from linkcast.network import Kind
 from linkcast.reading.headings import MARGIN, is_note
 from linkcast.reading.layout.description import Description
-from linkcast.reading.layout.margins import TOTAL, YEAR
+from linkcast.reading.layout.margins import TOTAL, YEAR, later_header, note_skipped
 from linkcast.reading.links.amounts import without_residue
 from linkcast.reading.numbers import CELL_ERROR, MARKS, NUMBER, cell_values, names_in
 from linkcast.reading.phrases import counted, listed, quoted
@@ -20,6 +20,7 @@ from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 WITH_UNIT = r"[(\[](?:[mk\u00b5]?g|[mck]?m|ml|h|min|\u00b0C)[)\]]$"
+SHORT_MARGIN = r"^(?:[nN]|[TSF]L|[Ll]at|[Ll]on)$"
 KINDS = [
     Suggestion("Rows and columns are the same nodes, and links have a direction", {"kind": "directed"}),
     Suggestion("Rows and columns are the same nodes, and links have no direction", {"kind": "undirected"}),
@@ -41,6 +42,10 @@ class Spread:
 
 def spread_matrix(found: Description, options: ReadingOptions, notices: list[Notice]) -> Spread:
     table, ends = found.table, found.ends
+    if not found.names and len(table) > 1 and {*table.row(0)} == {"-"}:
+        # Without names, a row that only says "no unit" would become a node.
+        note_skipped(table.between(0, 1), "title", notices)
+        found = replace(found, table=(table := table.between(1)))
     feeding = all(role and role.relation == "feeding" for role in (ends.source_role, ends.target_role))
     rows, columns = _name_sides(found, options.kind or ("directed" if feeding else None), notices)
     body, ignored, kept = table.selecting(found.partners), folded(options.ignore), folded(options.keep)
@@ -77,13 +82,15 @@ def _among(names: pl.Series, keys: list[str]) -> Flags:
 
 
 def _refuse_margins(table: Table, rows: pl.Series, columns: pl.Series, settled: list[str]) -> None:
-    # Where most have a unit, it is that of the amounts.
-    odd = [
-        names.str.contains(WITH_UNIT) & (2 * names.str.contains(WITH_UNIT).sum() < len(names))
-        for names in (rows, columns)
-    ]
-    names = pl.concat([rows, columns])
-    margins = names.filter((names.str.contains(MARGIN) | pl.concat(odd)) & ~pl.Series(_among(names, settled)))
+    odd = []
+    for names in (rows, columns):
+        # Where most have a unit, it is that of the amounts. Where most are short, n and TL are names.
+        marked = [names.str.contains(WITH_UNIT), names.str.len_chars() <= 3]
+        unit, short = (flags & (2 * flags.sum() < len(names)) for flags in marked)
+        odd.append(
+            names.filter(names.str.contains(MARGIN) | unit | (short & names.str.contains(SHORT_MARGIN)))
+        )
+    margins = (names := pl.concat(odd)).filter(~_among(names, settled))
     if found := margins.unique(maintain_order=True).to_list():
         ways = [
             Suggestion("Leave them out", {"ignore": found}),
@@ -159,7 +166,8 @@ def _name_sides(found: Description, kind: Kind | None, notices: list[Notice]) ->
         raise table.fault("this row of the matrix has no name.", rows.is_null().arg_true()[0])
     if columns is not None and columns.has_nulls():
         number = table.column_numbers[found.partners[columns.is_null().arg_true()[0]]]
-        raise table.fault(f"column {number} of the matrix has no name. Is the header one cell too far left?")
+        message = f"column {number} of the matrix has no name. Is the header one cell too far left?"
+        raise table.fault(message, ways=later_header(table.with_header_as_row()))
     if rows is not None and columns is not None:
         # Rows numbered 1 to 9 and columns numbered 1 to 20 share their numbers, but hardly their nodes.
         counted_twice = height != width and _is_count(columns) and any(map(_is_count, labels))

@@ -124,7 +124,10 @@ def _complete_pairs(table: Table, ends: Ends, notices: list[Notice]) -> tuple[Ta
 def _refuse_implied_names(table: Table, left: pl.Series, right: pl.Series) -> None:
     """People write a name once, and leave blanks or ditto marks below it."""
     implied = left.is_in(DITTO).fill_null(False) | right.is_in(DITTO).fill_null(False)
-    if left.null_count() > 1 and left[0] and left.drop_nulls().is_unique().all():
+    once = left.drop_nulls().is_unique().all() or (
+        5 * left.null_count() > len(left) and not (left == left.shift()).any()
+    )
+    if left.null_count() > 1 and left[0] and once:
         implied |= left.is_null() & right.is_not_null()
     if implied.any():
         message = "a name is missing, and may be the one above. Write both names in every row."
@@ -150,12 +153,12 @@ def _spread_lists(found: Description) -> Spread:
     if names.has_nulls():
         raise table.fault("this row has partners but no name. Fill it in.", names.is_null().arg_true()[0])
     columns = [table.columns[place].alias(str(place)) for place in found.partners]
-    # One column of partners has them all in a cell.
-    lists = (
-        columns[0].str.extract_all("[^,;|]+")
-        if len(columns) == 1
-        else pl.select(pl.concat_list(columns)).to_series()
-    )
+    lists = pl.select(pl.concat_list(columns)).to_series()
+    if len(columns) == 1:
+        # They are all in one cell. A comma before a year is part of a name's authority.
+        lists = columns[0].str.extract_all(
+            "[^;|]+" if columns[0].str.contains(r", ?\d{4}").any() else "[^,;|]+"
+        )
     cells = lists.to_frame("partner").with_row_index().explode("partner")
     cells = cells.with_columns(pl.col("partner").str.strip_chars(), amount=1.0).filter(
         pl.col("partner") != ""

@@ -32,7 +32,8 @@ def by_verbs(pairs: NamedPairs, table: Table, ends: Ends, others: list[int]) -> 
         )
         raise table.fault(f"the direction of {quoted(cells[index] or '')} is not known.", index, [way])
     # A user who has named the object's column as the source has turned the rows already.
-    turned = pairs.turned(verbs.is_in(EATS + USES) != bool(role and role.side == "target"))
+    backwards = verbs.is_in(EATS + USES) != bool(role and role.side == "target")
+    turned = replace(pairs.turned(backwards), reversed=None if backwards.any() else False)
     source, target = (
         (ROLES["resource"], ROLES["consumer"]) if verbs.is_in(EATS + EATEN).any() else (ROLES["host"], None)
     )
