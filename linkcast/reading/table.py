@@ -70,7 +70,13 @@ class Table:
         return tuple(column[index] or "" for column in self.columns)
 
     def top(self, rows: int) -> list[tuple[str, ...]]:
-        return list(zip(*(column[:rows].fill_null("").to_list() for column in self.columns), strict=True))
+        height = min(rows, len(self))
+        cells = (
+            pl.concat([pl.Series(dtype=pl.String), *(c.head(rows) for c in self.columns)])
+            .fill_null("")
+            .to_list()
+        )
+        return [tuple(cells[row::height]) for row in range(height)]
 
     def cells(self) -> pl.Series:
         """Column after column."""

@@ -152,13 +152,15 @@ def _split(label: str, text: str, separator: str) -> tuple[pl.Series, Indices, I
         strict=True,
         quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
     )
-    parts, lengths, ends = [], [], [0]
+    # Only a quoted cell can run over several lines.
+    parts, lengths, ends, quotes = [], [], [0], '"' in text
     cells: list[str] = []
     try:
         for row in reader:
             cells += row
             lengths.append(len(row))
-            ends.append(reader.line_num)
+            if quotes:
+                ends.append(reader.line_num)
             if len(cells) > CELLS_AT_ONCE:
                 parts.append(pl.Series(cells, dtype=pl.String))
                 require_within(label, len(parts) * CELLS_AT_ONCE, MOST_CELLS, "cells")
@@ -168,7 +170,8 @@ def _split(label: str, text: str, separator: str) -> tuple[pl.Series, Indices, I
             f"{label}, line {reader.line_num}: {error}. Look for a stray double quote on or above this line."
         ) from None
     everything = pl.concat([*parts, pl.Series(cells, dtype=pl.String)], rechunk=True)
-    return everything, np.array(lengths, np.int64), np.array(ends[:-1], np.int64) + 1
+    above = np.array(ends[:-1], np.int64) if quotes else np.arange(len(lengths))
+    return everything, np.array(lengths, np.int64), above + 1
 
 
 def _lines(label: str, text: str, separator: str) -> Iterator[str]:

@@ -64,7 +64,7 @@ def refuse_unheaded_lists(table: Table) -> None:
     """Rows of unequal length that go on with further nodes are no pairs with weights, and no matrix."""
     if table.header is not None or len(table.columns) < 3:
         return
-    rows = [row for row in table.top(SAMPLE_ROWS) if row[1]]
+    rows = [row for row in table.selecting(table.places[:SAMPLE_ROWS]).top(SAMPLE_ROWS) if row[1]]
     lists = [row[: (*row, "").index("")] for row in rows]
     packed = all(
         len(set(cells)) == len(cells) == sum(map(bool, row)) for cells, row in zip(lists, rows, strict=True)

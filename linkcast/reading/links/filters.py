@@ -9,7 +9,6 @@ import polars as pl
 from linkcast.reading.headings import SIDES
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.numbers import (
-    CELL_ERROR,
     NUMBER,
 )
 from linkcast.reading.phrases import counted, listed, quoted
@@ -19,10 +18,29 @@ from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
 
 NETWORK_WORDS = frozenset({"network", "net", "web", "foodweb", "metaweb"})
-PLACEHOLDER = (
-    r"(?i)^(?:na|#?n/a|n\.a\.|<na>|nan|null|none|nothing|\(blank\)|empty( gut| stomach)?|\?+|[-\u2013\u2014.]"
-    rf"|no[ :_](name|match|data|prey|visits?|visitors?))$|{CELL_ERROR}"
-)
+PLACEHOLDERS = [
+    *(
+        "na",
+        "n/a",
+        "#n/a",
+        "n.a.",
+        "<na>",
+        "nan",
+        "null",
+        "none",
+        "nothing",
+        "(blank)",
+        "?",
+        "??",
+        *"-\u2013\u2014.",
+    ),
+    *("empty", "empty gut", "empty stomach", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!"),
+    *(
+        f"no{gap}{what}"
+        for gap in " :_"
+        for what in ("name", "match", "data", "prey", "visit", "visits", "visitor", "visitors")
+    ),
+]
 MOST_OFFERED = 12
 
 
@@ -95,7 +113,5 @@ def without_non_nodes(
 
 def _placeholders(names: pl.Series, also: list[str]) -> pl.Series:
     """Also 0, where the other names are words."""
-    zero = len(names) > 1 and names.str.contains(f"^{NUMBER}$").sum() == 1
-    return names.filter(
-        names.str.contains(PLACEHOLDER) | names.str.to_lowercase().is_in(also) | ((names == "0") & zero)
-    )
+    zero = "0" in names and len(names) > 1 and names.str.contains(f"^{NUMBER}$").sum() == 1
+    return names.filter(names.str.to_lowercase().is_in([*PLACEHOLDERS, *also, *"0" * zero]))
