@@ -34,7 +34,17 @@ __all__ = [
     "read",
 ]
 
-_TABLES = ("traits", "layers", "absences", "pairs", "effort", "references")
+_TABLES = (
+    "traits",
+    "layers",
+    "absences",
+    "pairs",
+    "effort",
+    "similarity",
+    "tree",
+    "pair_traits",
+    "references",
+)
 
 
 def __getattr__(name: str) -> Any:
@@ -53,12 +63,16 @@ def read(
     absences: Source | None = None,
     pairs: Source | None = None,
     effort: Source | None = None,
+    similarity: Source | None = None,
+    tree: Source | None = None,
+    pair_traits: Source | None = None,
     references: Sequence[Source | tuple[Source, Source]] = (),
     **options: Any,
 ) -> Network:
     """The network that `predict` would read, for a `LinkPredictor`. Any doubt about it is a warning."""
     own = reading.read(
-        Inputs(edges, traits, absences, pairs, layers, effort), ReadingOptions.parse(options, _TABLES)
+        Inputs(edges, traits, absences, pairs, layers, effort, similarity, tree, pair_traits),
+        ReadingOptions.parse(options, _TABLES),
     )
     understood = reading.with_references(own, _as_inputs(references))
     for notice in understood.readback.warnings:
@@ -74,6 +88,9 @@ def predict(
     absences: Source | None = None,
     pairs: Source | None = None,
     effort: Source | None = None,
+    similarity: Source | None = None,
+    tree: Source | None = None,
+    pair_traits: Source | None = None,
     references: Sequence[Source | tuple[Source, Source]] = (),
     progress: ProgressCallback | None = None,
     threads: int | None = None,
@@ -82,7 +99,9 @@ def predict(
     """Rank the pairs of a network that are most likely to be missing links.
 
     `edges` is a path, a dataframe or a NetworkX graph, or a list of files to pool; `layers`, in its place,
-    is one for each time step. `effort` says how hard each node was looked at.
+    is one for each time step. `effort` says how hard each node was looked at. `similarity` is a square
+    matrix of likeness or distance, and `tree` a Newick or Nexus file; like `traits`, each may be a list.
+    `pair_traits` has two columns of names and one for each value.
     `references` are other networks to learn from: each its edges, or a tuple of its edges and traits.
     `options` are the fields of `Options`.
     `progress` is called with the fraction done and the stage. Unusable input raises `InputError`.
@@ -90,7 +109,7 @@ def predict(
     from linkcast.analysis import analyse
 
     chosen = Options.parse(options, [*_TABLES, "progress", "threads"])
-    inputs = Inputs(edges, traits, absences, pairs, layers, effort)
+    inputs = Inputs(edges, traits, absences, pairs, layers, effort, similarity, tree, pair_traits)
     others = _as_inputs(references)
     understood, uploads = (
         reading.with_references(reading.read(inputs, chosen), others),

@@ -10,18 +10,26 @@ from linkcast.completeness import completeness
 from linkcast.contributions import Contributions, Scale
 from linkcast.evaluation.cross_validation import cross_validate
 from linkcast.evaluation.importances import importances
+from linkcast.evaluation.new_nodes import is_worth_testing, new_node_scores
 from linkcast.feasibility import require_learnable
 from linkcast.learners.additive import Additive, Attribution
 from linkcast.model import LinkPredictor
+from linkcast.network.candidates import Candidates
 from linkcast.parallel import threads as start_threads
 from linkcast.progress import ProgressCallback, reporting_to, step
 from linkcast.ranking import best_pairs, named_pairs
 from linkcast.reading import Inputs, Reading, read
 from linkcast.references import without_copies
 from linkcast.results.result import Result
+from linkcast_schemas.evaluation import NewNodeScore
 from linkcast_schemas.options import Options
+from linkcast_schemas.readback import Notice
 
 TYPICAL_PAIRS = 2_000
+LEFT_TO_REFERENCES = Notice(
+    "side_information_unused",
+    "The model was trained on the references alone, so similarity, tree and pair_traits were not used.",
+)
 
 
 def analyse(
@@ -29,13 +37,15 @@ def analyse(
 ) -> Result:
     network = reading.network
     require_learnable(network, options)
-    one_fit = 1 / (1 + (min(1, options.folds) if network.is_forecast else options.folds * options.repeats))
+    tests = min(1, options.folds) if network.is_forecast else options.folds * options.repeats
+    of_nodes = options.folds * (options.ablation and options.method == "stack" and is_worth_testing(network))
+    one_fit, new_nodes = 1 / (1 + tests + of_nodes), tuple[NewNodeScore, ...]()
     with start_threads(threads), reporting_to(progress):
         with step(0.85 * one_fit):
             model = LinkPredictor.from_options(options).fit(network)
         with step(0.15 * one_fit, "scoring pairs"):
             links, contributions = _explained_ranking(model, options.top)
-        with step(1 - one_fit, "testing"):
+        with step(tests * one_fit, "testing"):
             scores = cross_validate(
                 model,
                 network,
@@ -44,15 +54,30 @@ def analyse(
                 repeats=options.repeats,
                 ablation=options.ablation,
             )
+        if of_nodes:
+            with step(of_nodes * one_fit, "testing"):
+                new_nodes = new_node_scores(
+                    model, network, options.folds, np.random.default_rng(options.seed)
+                )
     assumed = model.missing_fraction_ if model.meaning_ == "missing_link" else None
+    used = {given.name: given for given in model.features_.network.similarities}
+    # Explanations cite only what the ranking rests on.
+    weighed = tuple(used.get(given.name, replace(given, weight=0)) for given in network.similarities)
+    unused = network.side_inputs and model.references_ != "predictors"
     return Result(
         network=reading.readback,
         links=links,
-        candidates=network.candidate_count,
-        evaluation=replace(scores.evaluation, missing_fraction=assumed, completeness=completeness(network)),
+        candidates=len(Candidates(network, nodes=network.ranked)),
+        evaluation=replace(
+            scores.evaluation,
+            missing_fraction=assumed,
+            completeness=completeness(network),
+            new_nodes=new_nodes,
+            warnings=scores.evaluation.warnings + ((LEFT_TO_REFERENCES,) if unused else ()),
+        ),
         importances=importances(model, scores.losses),
         contributions=contributions,
-        observed=without_copies(network)[0],
+        observed=replace(without_copies(network)[0], similarities=weighed),
         options=options,
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 from linkcast.holdouts import holdout_for
 from linkcast.methods import Method, class_sizes, method_of
 from linkcast.network import MAX_DENSE_NODES, Network
+from linkcast.network.candidates import Candidates
 from linkcast.references import on_shared_traits
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
@@ -27,12 +28,20 @@ BYTES_PER_RANKED_PAIR = 200
 BYTES_PER_LINK = 400
 BYTES_PER_CELL = 300
 BYTES_PER_CELL_WITH_LAYERS = 450
+BYTES_PER_CELL_OF_AN_INPUT = 60
 BYTES_PER_CELL_OF_A_KEPT_LAYER = 80
 
 
 def require_learnable(network: Network, options: Options) -> None:
     """For a whole job."""
     require_trainable(network, method_of(options), MIN_LINKS)
+    if network.side_inputs and method_of(options).is_published:
+        raise InputError(
+            f"method={options.method} takes no similarity, tree or pair_traits. Leave one or the other out."
+        )
+    asked = Candidates(network) if network.requested is None else network.requested
+    if network.unranked and not len(asked.between(network.ranked)):
+        raise InputError("unranked leaves no pair to rank.")
     if options.missingness == "rare":
         raise InputError(
             "missingness=rare was removed, since it ranked real missing links no better. Leave it out. "
@@ -63,7 +72,7 @@ def require_trainable(network: Network, method: Method, least: int = MIN_IN_TRAI
         raise TypeError(f"Expected a network from linkcast.read, and not a {type(network).__name__}.")
     if network.size > MAX_NODES:
         raise InputError(f"The network has {network.size:,} nodes; the limit is {MAX_NODES:,}.")
-    if network.is_large and (method.is_published or method.ensemble):
+    if (network.sparse or network.size > MAX_DENSE_NODES) and (method.is_published or method.ensemble):
         field = f"method={method.name}" if method.is_published else "ensemble"
         raise InputError(
             f"The network has {network.size:,} nodes, and {field} takes up to {MAX_DENSE_NODES:,}. "
@@ -91,9 +100,18 @@ def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
         per_cell = BYTES_PER_CELL_WITH_LAYERS if network.layers else BYTES_PER_CELL
         if network.layers and (method_of(options).lags(network) or options.ensemble):
             per_cell += BYTES_PER_CELL_OF_A_KEPT_LAYER * min(len(network.layers), options.search + 1)
-        per_thread = per_cell * max(each.size for each in (network, *network.references)) ** 2
+        per_cell += BYTES_PER_CELL_OF_AN_INPUT * len(network.side_inputs)
+        per_thread = per_cell * max(map(_cells, (network, *network.references)))
     ranking = BYTES_PER_RANKED_PAIR * min(options.top, network.pair_count)
     return IDLE_MB + NEURAL_MB * ("e_lstm_d" in options.ensemble) + (threads * per_thread + ranking) // 2**20
+
+
+def _cells(network: Network) -> int:
+    """A bipartite network stays dense past `MAX_DENSE_NODES`, with only its kernels and its pairs."""
+    if network.size <= MAX_DENSE_NODES:
+        return network.size**2
+    kernels = len(network.sources) ** 2 + len(network.targets) ** 2
+    return max(MAX_DENSE_NODES**2, network.pair_count // 2 + kernels // (3 if network.traits else 7))
 
 
 def _require_references(network: Network, method: Method) -> None:

@@ -42,7 +42,11 @@ class Features:
 
     @once
     def table(self) -> PredictorTable:
-        return PredictorTable.of(self.view(), self.predictors)
+        sparse = [p for p in self.predictors if "small" not in p.sizes and not self.network.is_large]
+        tables = [PredictorTable.of(self.view(), [p for p in self.predictors if p not in sparse])]
+        if sparse:
+            tables.append(PredictorTable.of(View(replace(self.network, sparse=True), self.traits), sparse))
+        return PredictorTable.join(tables)
 
     @once
     def scored(self) -> Candidates | Pairs:

@@ -34,6 +34,7 @@ from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import step
 from linkcast.ranking import BLOCK, best_pairs, named_pairs, numbered_pairs
 from linkcast.references import on_shared_traits, terms_of, without_copies
+from linkcast.side_weights import weighed
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Member, Options
 from linkcast_schemas.options import Method as MethodName
@@ -191,6 +192,9 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         network = (
             without_copies(network)[0] if self.references_ == "predictors" else on_shared_traits(network)
         )
+        if network.is_large or method.is_published:
+            network = replace(network, similarities=(), pair_traits=())
+        network = weighed(network)
         predictors, traits = method.predictors(network), TraitSpace(network)
         if network.layers:
             seed = int(rng.integers(2**32))
@@ -224,4 +228,6 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
     @property
     def ablations(self) -> tuple[Model, ...]:
         uses = {column.predictor.uses for column in self.examples_.columns}
-        return ("structure", "traits") if {"links", "traits"} <= uses else ()
+        if {"links", "traits"} <= uses:
+            return ("structure", "traits")
+        return ("structure",) if "links" in uses and self.features_.network.side_inputs else ()

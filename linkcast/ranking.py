@@ -23,7 +23,9 @@ def best_pairs(
     features: Features, judge: Callable[[Floats], tuple[Floats, NDArray[Any]]], top: int | None
 ) -> tuple[Pairs, Floats, NDArray[Any]]:
     """`judge` gives a block's outputs, and any rows to keep beside them. Tied pairs come in name order."""
-    asked = features.scored() if features.network.requested is None else features.network.requested
+    network = features.network
+    asked = features.scored() if network.requested is None else network.requested
+    asked = asked.between(network.ranked) if network.unranked else asked
 
     def judged(start: int) -> tuple[Floats, NDArray[Any]]:
         return judge(features.table().values(asked[np.arange(start, min(start + BLOCK, len(asked)))]))

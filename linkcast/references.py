@@ -48,6 +48,8 @@ def _in_terms_of(network: Network, traits: Sequence[Trait]) -> Network:
     )
     return replace(
         network,
+        similarities=(),
+        pair_traits=(),
         node_traits=tuple(filter(None, (_counterpart(trait, network.node_traits) for trait in traits))),
         records=replace(records, traits=on_rows, layer=np.zeros_like(records.layer)),
         labels=(),

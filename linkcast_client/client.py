@@ -13,6 +13,7 @@ from uuid import uuid4
 from linkcast_client.connection import (
     PAUSE_SECONDS,
     Connection,
+    Part,
     Source,
     Value,
     batch_path,
@@ -28,6 +29,7 @@ from linkcast_schemas.fieldwork import SamplingPlan, Verification
 from linkcast_schemas.jobs import Batch, BatchPage, BatchSummary, Job, JobPage, SigningSecret, Status, Webhook
 from linkcast_schemas.readback import ReadBack
 from linkcast_schemas.results import Explanation, LinkPage
+from linkcast_schemas.submission import TABLE_FIELDS
 
 JobFile: TypeAlias = Literal[
     "links.csv",
@@ -72,78 +74,41 @@ class Client:
     def submit(
         self,
         edges: Source | Sequence[Source] | None = None,
-        traits: Source | None = None,
+        traits: Source | Sequence[Source] | None = None,
         *,
-        layers: Sequence[Source] | None = None,
-        absences: Source | None = None,
-        pairs: Source | None = None,
-        effort: Source | None = None,
         idempotency_key: str | None = None,
-        **fields: Value,
+        **fields: Value | Source | Sequence[Source],
     ) -> Job:
-        """Queue a job. `fields` are those of `POST /jobs`, such as `folds`, `after` or `edges_url`."""
+        """Queue a job. `fields` are those of `POST /jobs`, such as `folds`, `after` or `tree`."""
         if fields.get("group_column"):
             raise InputError("With group_column the answer is a batch, so call submit_batch.")
-        tables = {
-            "edges": edges,
-            "traits": traits,
-            "layers": layers,
-            "absences": absences,
-            "pairs": pairs,
-            "effort": effort,
-        }
         return self._service.ask(
-            Job, "POST", "/jobs", files=form_of(tables, fields), headers=_once(idempotency_key)
+            Job, "POST", "/jobs", files=_form(edges, traits, fields), headers=_once(idempotency_key)
         )
 
     def submit_batch(
         self,
         edges: Source | Sequence[Source] | None = None,
-        traits: Source | None = None,
+        traits: Source | Sequence[Source] | None = None,
         *,
         group_column: str,
-        layers: Sequence[Source] | None = None,
-        absences: Source | None = None,
-        pairs: Source | None = None,
-        effort: Source | None = None,
         idempotency_key: str | None = None,
-        **fields: Value,
+        **fields: Value | Source | Sequence[Source],
     ) -> Batch:
         """Queue one job for each value in `group_column`."""
         if not group_column:
             raise InputError("group_column must name the column that tells the networks apart.")
-        tables = {
-            "edges": edges,
-            "traits": traits,
-            "layers": layers,
-            "absences": absences,
-            "pairs": pairs,
-            "effort": effort,
-        }
-        form = form_of(tables, fields | {"group_column": group_column})
+        form = _form(edges, traits, fields | {"group_column": group_column})
         return self._service.ask(Batch, "POST", "/jobs", files=form, headers=_once(idempotency_key))
 
     def inspect(
         self,
         edges: Source | Sequence[Source] | None = None,
-        traits: Source | None = None,
-        *,
-        layers: Sequence[Source] | None = None,
-        absences: Source | None = None,
-        pairs: Source | None = None,
-        effort: Source | None = None,
-        **fields: Value,
+        traits: Source | Sequence[Source] | None = None,
+        **fields: Value | Source | Sequence[Source],
     ) -> ReadBack:
         """What a job would understand. Nothing is stored."""
-        tables = {
-            "edges": edges,
-            "traits": traits,
-            "layers": layers,
-            "absences": absences,
-            "pairs": pairs,
-            "effort": effort,
-        }
-        return self._service.ask(ReadBack, "POST", "/inspect", files=form_of(tables, fields))
+        return self._service.ask(ReadBack, "POST", "/inspect", files=_form(edges, traits, fields))
 
     def job(self, job_id: str) -> Job:
         return self._service.ask(Job, "GET", job_path(job_id))
@@ -275,6 +240,12 @@ class Client:
             yield from page.items
             if (cursor := page.next) is None:
                 return
+
+
+def _form(edges: Any, traits: Any, fields: dict[str, Any]) -> list[Part]:
+    given = {"edges": edges, "traits": traits} | fields
+    tables = {name: given.pop(name, None) for name in TABLE_FIELDS}
+    return form_of(tables, given)
 
 
 def _once(idempotency_key: str | None) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """The AUC report and the importances, as users receive them."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
-from linkcast_schemas.readback import Notice, SamplingUnit
+from linkcast_schemas.options import End
+from linkcast_schemas.readback import Notice, SamplingUnit, SideKind
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,22 @@ class Completeness:
 
 
 @dataclass(frozen=True)
+class NewNodeScore:
+    """With all the links of some nodes hidden: among their pairs with the nodes that kept theirs."""
+
+    side: End | None
+    """Of the new nodes, in a bipartite network."""
+    nodes: int
+    links: int
+    roc_auc: float
+    pr_auc: float
+    pr_auc_chance: float
+    baseline_roc_auc: float
+    baseline_pr_auc: float
+    """By the degree of the known node alone."""
+
+
+@dataclass(frozen=True)
 class Evaluation:
     protocol: str
     """How the figures were measured, in words."""
@@ -139,6 +157,7 @@ class Evaluation:
     """The one that the scores rest on, if they rest on one."""
     completeness: Completeness | None = None
     """With counts or samples."""
+    new_nodes: tuple[NewNodeScore, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -170,9 +189,23 @@ class LagImportance:
 
 
 @dataclass(frozen=True)
+class InputImportance:
+    name: str
+    kind: Literal["trait"] | SideKind
+    permutation: float | None
+    """PR-AUC lost on held-out pairs when it is shuffled in every predictor that uses it."""
+    margin: float | None
+    """Of its 95% interval."""
+    weight: float | None = None
+    """Of a similarity matrix or tree, as learnt. With 0 it had no part in the ranking."""
+
+
+@dataclass(frozen=True)
 class Importances:
     measure: str
     """What `importance` is for this learner, in words."""
     items: tuple[PredictorImportance, ...]
     families: tuple[FamilyImportance, ...]
     lags: tuple[LagImportance, ...] = ()
+    inputs: tuple[InputImportance, ...] = ()
+    """Each trait, similarity matrix, tree and pair trait, with the most useful first."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -24,3 +25,7 @@ class Upload:
     path: Path | None = None
     """Where it lies on this machine, so that saving results cannot overwrite it."""
     charset: str | None = None
+
+
+class Rows(list[dict[str, Any]]):
+    """One table among several, which a plain list of lists would not show."""

@@ -97,6 +97,16 @@ class ReadingOptions(Parsed):
         (), description="The column of the trait table that names the nodes. Repeat it to join columns."
     )
     trait_columns: Texts = Field((), description="Use these traits and no others, or `none`. Repeatable.")
+    similarity_as: tuple[Literal["likeness", "distance"], ...] = Field(
+        (),
+        description="What the similarity matrices hold, once for all or once for each. Else worked out.",
+    )
+    unlisted_pairs: Literal["unknown", "zero"] = Field(
+        "unknown", description="The value of a pair that `pair_traits` does not list."
+    )
+    unranked: Texts = Field(
+        (), description="A node, or a pattern such as *indet*, to learn from but not to rank. Repeatable."
+    )
     sheet: str | None = Field(None, description="The sheet of a workbook that holds the network.")
     traits_sheet: str | None = Field(None, description="The sheet of a workbook that holds the traits.")
     traits_separator: str | None = Field(None, description="As `separator`, for the traits.")
@@ -127,6 +137,11 @@ class ReadingOptions(Parsed):
         description="`next`: the layer after the last. `last`: what is missing from the last. "
         "`pooled`: ignore time. With layers `next`, otherwise `pooled`.",
     )
+
+    @field_validator("similarity_as", "ensemble", mode="before", check_fields=False)
+    @classmethod
+    def _one_or_several(cls, values: Any) -> Any:
+        return (values,) if isinstance(values, str) else values
 
     @field_validator("separator", "traits_separator")
     @classmethod
@@ -177,11 +192,6 @@ class Options(ReadingOptions):
     ensemble: tuple[Member, ...] = Field(
         (), description="With layers: further models to stack as predictors."
     )
-
-    @field_validator("ensemble", mode="before")
-    @classmethod
-    def _one_or_several(cls, members: Any) -> Any:
-        return (members,) if isinstance(members, str) else members
 
     @field_validator("folds")
     @classmethod

@@ -7,6 +7,7 @@ from linkcast_schemas.errors import Fields
 from linkcast_schemas.options import Amounts, End, Kind
 
 SamplingUnit: TypeAlias = Literal["samples", "counts"]
+SideKind: TypeAlias = Literal["likeness", "distance", "tree", "pairs"]
 ColumnRole: TypeAlias = Literal[
     "source", "target", "node", "amount", "sample", "time", "trait", "direction", "filter", "unused"
 ]
@@ -31,6 +32,14 @@ class TraitSummary:
     missing: int
     log_scale: bool = False
     """Whether the values are compared by their logarithms."""
+
+
+@dataclass(frozen=True)
+class SideSummary:
+    name: str
+    read_as: SideKind
+    nodes: int
+    """Those of the network that it covers."""
 
 
 @dataclass(frozen=True)
@@ -81,3 +90,10 @@ class ReadBack:
     description: Fields = field(default_factory=dict)
     """How the network's files were read, as fields that can be sent again."""
     previews: tuple[Preview, ...] = ()
+    side_inputs: tuple[SideSummary, ...] = ()
+    """Each similarity matrix, tree and pair trait."""
+    unranked: int = 0
+    """Nodes that are learnt from, and left out of the ranking."""
+
+    def role_of(self, side: End | None) -> str:
+        return (self.source_role if side == "source" else self.target_role) or side if side else "node"

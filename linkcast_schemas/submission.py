@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, StrictStr, field_validator
 
+from linkcast_schemas.files import File, Rows
 from linkcast_schemas.options import Options, ReadingOptions, Texts
 
 NAME_LENGTH = 200
@@ -58,7 +59,10 @@ class JobOptions(Options):
 
 
 class Tables(BaseModel):
-    """The tables as JSON. None may be a string, which the library would open as a path on the server."""
+    """The tables as JSON. None may be a string, which the library would open as a path on the server.
+
+    So a tree's text, and each matrix, is made a source of its own by `as_sources`.
+    """
 
     edges: Links | None = Field(
         None, description="The links. In a food web, the resource comes first. Files may be repeated."
@@ -74,13 +78,36 @@ class Tables(BaseModel):
     effort: list[dict[str, Value]] | None = Field(
         None, description="How hard each node was looked at: a node, `effort`, and perhaps the sample."
     )
+    similarity: list[list[dict[str, Value]]] | None = Field(
+        None, description="Square matrices of likeness or distance: a row for each node, with its name first."
+    )
+    tree: list[StrictStr] | None = Field(None, description="Phylogenies, each as Newick or Nexus text.")
+    pair_traits: list[dict[str, Value]] | None = Field(
+        None, description="The two ends of a pair, and its values."
+    )
+
+    def as_sources(self) -> dict[str, Any]:
+        trees = [File("tree", text.encode(errors="replace")) for text in self.tree or ()]
+        return dict(self) | {
+            "tree": trees or None,
+            "similarity": [Rows(rows) for rows in self.similarity or ()] or None,
+        }
 
 
 TABLE_FIELDS = tuple(Tables.model_fields)
-REPEATED_TABLES = ("edges", "layers")
+REPEATED_TABLES = ("edges", "layers", "traits", "similarity", "tree")
 VERIFY_FIELDS = frozenset(
     {"edges", "layers", "absences", "effort", *ReadingOptions.model_fields}
-    - {"node_column", "trait_columns", "traits_sheet", "predict", "genus"}
+    - {
+        "node_column",
+        "trait_columns",
+        "traits_sheet",
+        "predict",
+        "genus",
+        "traits_separator",
+        "traits_header_row",
+    }
+    - {"similarity_as", "unlisted_pairs", "unranked"}
 )
 NO_EDGES = "The field 'edges' is required, or else 'layers'. With curl, write -F edges=@links.csv"
 

@@ -60,7 +60,7 @@ def test_row_order_threads_and_the_report_leave_the_ranking_alone(result):
 def test_the_full_model_is_the_same_without_the_ablation(result):
     alone = linkcast.predict(LINKS, SPECIES, ablation=False, threads=3)
     assert alone.evaluation.models == {"full": result.evaluation.models["full"]}
-    assert alone.importances == result.importances
+    assert alone.importances.items == result.importances.items
 
 
 def test_paths_dataframes_and_graphs_give_one_ranking(tmp_path):

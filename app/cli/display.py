@@ -40,6 +40,12 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
         output.print(_aucs(scores, full.roc_auc_chance, full.pr_auc_chance))
         # A subset's own chance level is known only where the test gives nothing away.
         chance = RANDOM_ORDER if full.roc_auc_chance == RANDOM_ORDER else None
+        for new in evaluation.new_nodes:
+            say(
+                f"For a new {new.side or 'node'} with no link: ROC-AUC {new.roc_auc:.3f} and PR-AUC "
+                f"{new.pr_auc:.3f}, against {new.baseline_roc_auc:.3f} and {new.baseline_pr_auc:.3f} by its "
+                "partners' links alone."
+            )
         _show_subset(
             "recurring", "linked before", chance, {k: score.recurring_links for k, score in scores.items()}
         )

@@ -28,10 +28,15 @@ Edges: TypeAlias = Annotated[
     typer.Argument(metavar="EDGES", help="The network, such as links.csv. Several are pooled."),
 ]
 Layers: TypeAlias = Annotated[list[Path] | None, _file("In place of EDGES: one per time step, oldest first.")]
-Traits: TypeAlias = Annotated[list[Path] | None, _file("A table with one row per node.")]
+Traits: TypeAlias = Annotated[list[Path] | None, _file("A table with one row per node. Repeatable.")]
 Absences: TypeAlias = Annotated[list[Path] | None, _file("Pairs known not to be links.")]
 Requested: TypeAlias = Annotated[list[Path] | None, _file("Rank only these pairs.")]
 Effort: TypeAlias = Annotated[list[Path] | None, _file("How hard each node was looked at.")]
+Similarities: TypeAlias = Annotated[
+    list[Path] | None, _file("A square matrix of likeness or distance. Repeatable.")
+]
+Trees: TypeAlias = Annotated[list[Path] | None, _file("A Newick or Nexus phylogeny. Repeatable.")]
+PairTraits: TypeAlias = Annotated[list[Path] | None, _file("Values for pairs, such as range overlap.")]
 Out: TypeAlias = Annotated[list[Path] | None, typer.Option(help="A folder for the results.", metavar="DIR")]
 References: TypeAlias = Annotated[
     list[str] | None,
@@ -40,17 +45,28 @@ References: TypeAlias = Annotated[
 
 
 def inputs_from(
-    edges: Edges, layers: Layers, traits: Traits, absences: Absences, pairs: Requested, effort: Effort
+    edges: Edges,
+    layers: Layers,
+    traits: Traits,
+    absences: Absences,
+    pairs: Requested,
+    effort: Effort,
+    similarity: Similarities,
+    tree: Trees,
+    pair_traits: PairTraits,
 ) -> Inputs:
     if not (edges or layers or traits):
         raise InputError("Name the file that holds the network, or give --layers once for each time step.")
     return Inputs(
         edges or None,
-        only("traits", traits),
+        traits or None,
         only("absences", absences),
         only("pairs", pairs),
         layers,
         only("effort", effort),
+        similarity or None,
+        tree or None,
+        only("pair_traits", pair_traits),
     )
 
 

@@ -21,9 +21,12 @@ from linkcast_app.cli.flags import (
     Effort,
     Layers,
     Out,
+    PairTraits,
     References,
     Requested,
+    Similarities,
     Traits,
+    Trees,
     inputs_from,
     only,
     options_from,
@@ -47,6 +50,9 @@ def predict(
     absences: Absences = None,
     pairs: Requested = None,
     effort: Effort = None,
+    similarity: Similarities = None,
+    tree: Trees = None,
+    pair_traits: PairTraits = None,
     reference: References = None,
     out: Out = None,
     **flags: Any,
@@ -54,7 +60,7 @@ def predict(
     """Rank a network's missing or next links. Needs no server."""
     options, folder = options_from(flags), only("out", out)
     inputs, references = (
-        inputs_from(edges, layers, traits, absences, pairs, effort),
+        inputs_from(edges, layers, traits, absences, pairs, effort, similarity, tree, pair_traits),
         references_from(reference),
     )
     reading = with_references(read(inputs, options), references)
@@ -88,6 +94,9 @@ def inspect(
     absences: Absences = None,
     pairs: Requested = None,
     effort: Effort = None,
+    similarity: Similarities = None,
+    tree: Trees = None,
+    pair_traits: PairTraits = None,
     reference: References = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print the links as they were read.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print the read-back as JSON.")] = False,
@@ -97,7 +106,9 @@ def inspect(
     if csv and json:
         raise InputError("Give either --csv or --json.")
     options = options_from(flags)
-    reading = read(inputs_from(edges, layers, traits, absences, pairs, effort), options)
+    reading = read(
+        inputs_from(edges, layers, traits, absences, pairs, effort, similarity, tree, pair_traits), options
+    )
     reading = with_references(reading, references_from(reference))
     if csv:
         sys.stdout.buffer.write(links_as_csv(reading.network))

@@ -16,8 +16,11 @@ from linkcast_app.cli.flags import (
     Effort,
     Layers,
     Out,
+    PairTraits,
     Requested,
+    Similarities,
     Traits,
+    Trees,
     explain_fields,
     only,
     options_from,
@@ -99,6 +102,9 @@ def submit(
     absences: Absences = None,
     pairs: Requested = None,
     effort: Effort = None,
+    similarity: Similarities = None,
+    tree: Trees = None,
+    pair_traits: PairTraits = None,
     url: Url = None,
     out: Out = None,
     wait: Annotated[bool, typer.Option(help="With --no-wait, print only the id, and return.")] = True,
@@ -122,15 +128,16 @@ def submit(
             "Name the file that holds the network, or give --layers once for each time step. "
             "A species list without links needs --references."
         )
-    tables = {"traits": traits, "absences": absences, "pairs": pairs, "effort": effort}
+    repeated = {"edges": edges, "layers": layers, "traits": traits, "similarity": similarity, "tree": tree}
+    tables = {"absences": absences, "pairs": pairs, "effort": effort, "pair_traits": pair_traits}
     labels = {"name": name, "after": after}
     addresses = {"edges_url": edges_url, "traits_url": traits_url, "webhook_url": webhook_url}
     single: dict[str, Any] = tables | labels | addresses
     request = {field: only(field, values) for field, values in single.items()} | fields_from(flags)
     if folder:
-        files = (*(edges or ()), *(layers or ()), *(request[table] for table in tables))
-        prepare(folder, [file for file in files if file])
-    request |= {"edges": edges, "layers": layers, "references": references}
+        files = (file for given in (repeated | tables).values() for file in given or ())
+        prepare(folder, list(files))
+    request |= repeated | {"references": references}
 
     with connected(url) as client:
         if column is not None:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from linkcast.reading import File, Inputs
+from linkcast.reading.inputs import each_of
 from linkcast_app.processes.messages import Addressed, FormBody, JsonBody
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.files import Upload
@@ -28,6 +29,9 @@ _PAIRS = 'a list of pairs of names, such as [["grass", "hare"], ["hare", "fox"]]
 _SHAPES = {
     "traits": 'a list of objects, one per node, such as [{"node": "hare", "mass": 3.5}]',
     "effort": 'a list of objects, such as [{"node": "pike", "effort": 30}]',
+    "similarity": 'a list of matrices, each a list of rows such as {"node": "a", "a": 1, "b": 0.4}',
+    "tree": 'a list of trees as text, such as ["((a:1,b:1):2,c:3);"]',
+    "pair_traits": 'a list of objects, such as [{"source": "a", "target": "b", "overlap": 0.4}]',
     "layers": f"a list of layers, each {_PAIRS}",
 }
 TABLE_AT = {"edges_url": "edges", "traits_url": "traits"}
@@ -43,7 +47,7 @@ def decode(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload,
             f"The field 'edges' is required, or else 'layers'. {_how(body)} "
             "With references, traits alone will do."
         )
-    first = (inputs.layers or inputs.edge_sources or [inputs.traits])[0]
+    first = (inputs.layers or inputs.edge_sources or each_of(inputs.traits) or [None])[0]
     if isinstance(first, File) and not (fields.name or fields.after):
         fields = fields.model_copy(update={"name": first.name})
     return inputs, fields, uploads
@@ -56,9 +60,9 @@ def decode_observations(body: FormBody | JsonBody) -> tuple[Inputs, JobOptions]:
             f"The field {strays[0]!r} has no use here: verifying takes edges, absences, effort and the "
             "fields that say how to read them. To start the next job, send after=JOB_ID to POST /jobs."
         )
-    if inputs.traits is not None or inputs.pairs is not None:
+    if any(getattr(inputs, name) is not None for name in TABLE_FIELDS if name not in VERIFY_FIELDS):
         raise InputError(
-            "Verifying takes only edges (or layers), absences and effort. Leave out traits and pairs."
+            "Verifying takes only edges (or layers), absences and effort. Leave out traits and the rest."
         )
     if inputs.edges is None and inputs.absences is None and inputs.effort is None and not inputs.layers:
         raise InputError(f"The field 'edges' is required, or else 'absences'. {_how(body)}")
@@ -119,7 +123,7 @@ def decode_json(body: JsonBody) -> tuple[Inputs, JobOptions, tuple[Upload, ...]]
         raise InputError(_misshapen(error, given)) from None
     fetched = tuple(replace(file, name=label_of(file)) for file in body.uploads)
     files: dict[str, Any] = {file.field: File(file.name, file.content, file.charset) for file in fetched}
-    inputs = Inputs(**dict(tables) | files)
+    inputs = Inputs(**tables.as_sources() | files)
     return inputs, options, (Upload("body", "request.json", body.content), *fetched)
 
 

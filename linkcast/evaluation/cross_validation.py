@@ -108,7 +108,7 @@ def cross_validate(
         notices.insert(0, notice)
     else:
         links = len(Pairs.join(*(each.links for each in tested)).distinct())
-        hidden = Pairs.join(*(Split.of(network, fold.hidden).links for fold in drawn))
+        hidden = Pairs.join(*(Split.of(network, fold.hidden).links for fold in drawn)).between(network.ranked)
         untested = len(hidden.distinct()) - links
         protocol = _protocol(network, holdout, drawn, links, untested)
     evaluation = summarise(
@@ -180,7 +180,8 @@ def _test(fold: Fold, model: LinkPredictor, ablation: bool) -> Tested | str:
     if both_ways := isinstance(holdout, BothWays):
         split = replace(split, links=split.links.without(split.visible.known_links.reversed()))
     effort = _effort_hidden(network, split.visible) if holdout.as_sampled and network.survey.unit else None
-    links, split = split.links.between(kept), split.restricted_to(kept)
+    links, split = split.links.between(kept & network.ranked), split.restricted_to(kept)
+    split = split.between(split.visible.ranked) if network.unranked else split
     if both_ways:
         split = replace(split, candidates=split.candidates.without(split.visible.known_links.reversed()))
     try:

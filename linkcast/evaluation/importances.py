@@ -1,18 +1,29 @@
 """Which predictors made the ranking."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
-from linkcast.metrics import RankingMetrics, mean_of_known
+from linkcast.evaluation.shuffling import shuffled
+from linkcast.metrics import RankingMetrics, margin_of_error, mean_of_known
 from linkcast.model import LinkPredictor
+from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
-from linkcast_schemas.evaluation import FamilyImportance, Importances, LagImportance, PredictorImportance
+from linkcast.predictors.table import aligned
+from linkcast.predictors.trait_space import TraitSpace
+from linkcast_schemas.evaluation import (
+    FamilyImportance,
+    Importances,
+    InputImportance,
+    LagImportance,
+    PredictorImportance,
+)
 
 SAMPLE = 500
+SHUFFLING_BUDGET = 1e11
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,14 @@ class Losses:
     predictors: Mapping[str, float]
     families: Mapping[str, float]
     lags: Mapping[str, float]
+    inputs: Mapping[str, float] = field(default_factory=dict)
+
+
+def affordable_folds(network: Network) -> int:
+    """How many folds can shuffle every input. Each shuffle computes the kernels again, at a cubic cost."""
+    inputs = len(network.traits) + len(network.side_inputs)
+    cost = inputs * (min(network.size, MAX_DENSE_NODES) ** 3 + 2_000**2 * inputs)
+    return int(SHUFFLING_BUDGET // max(1, cost))
 
 
 def permutation_losses(
@@ -28,8 +47,9 @@ def permutation_losses(
     output: Floats,
     is_link: Flags,
     rng: np.random.Generator,
+    by_input: bool,
 ) -> Losses:
-    """The PR-AUC lost on held-out pairs when a predictor, a family or a lag is shuffled.
+    """The PR-AUC lost on held-out pairs when a predictor, a family, a lag or an input is shuffled.
 
     It is measured on a weighted sample: links, the non-links that rank highest, and other non-links.
     """
@@ -64,11 +84,25 @@ def permutation_losses(
             group: loss(np.flatnonzero(np.array(groups) == group)) for group in dict.fromkeys(groups) if group
         }
 
+    def loss_without(network: Network) -> float:
+        """The learner stays as it is, and every predictor that sees more than links is computed again."""
+        features = model.features_
+        affected = [predictor for predictor in features.predictors if predictor.uses != "links"]
+        if not affected:
+            return 0.0
+        again = replace(features, network=network, predictors=affected, traits=TraitSpace(network)).table()
+        rows = [row for row, column in enumerate(columns) if column.predictor.uses != "links"]
+        changed = values.copy()
+        changed[rows] = aligned(again.values(candidates[sample]), again.columns, [columns[k] for k in rows])
+        return unshuffled - pr_auc(model.output(changed))
+
     unshuffled, columns = pr_auc(intact), table.columns
+    networks = shuffled(model.features_.network, rng) if by_input else ()
     return Losses(
         predictors=losses([column.title for column in columns]),
         families=losses([column.predictor.family for column in columns]),
         lags=losses([column.lag for column in columns]),
+        inputs={name: loss_without(network) for name, network in networks},
     )
 
 
@@ -107,4 +141,19 @@ def importances(model: LinkPredictor, losses: Sequence[Losses]) -> Importances:
         items=tuple(sorted(items, key=lambda item: -item.importance)),
         families=tuple(sorted(families, key=lambda family: -family.importance)),
         lags=tuple(lags),
+        inputs=tuple(
+            sorted(_of_inputs(model.features_.network, losses), key=lambda each: -(each.permutation or 0))
+        ),
     )
+
+
+def _of_inputs(network: Network, losses: Sequence[Losses]) -> Iterator[InputImportance]:
+    for given in (*network.traits, *network.side_inputs):
+        lost = [fold.inputs[given.name] for fold in losses if given.name in fold.inputs]
+        yield InputImportance(
+            given.name,
+            getattr(given, "kind", "trait"),
+            mean_of_known(lost),
+            margin_of_error(lost, len(lost)) if lost else None,
+            getattr(given, "weight", None),
+        )

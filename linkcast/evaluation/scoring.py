@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from linkcast.arrays import Flags, Floats
-from linkcast.evaluation.importances import Losses, permutation_losses
+from linkcast.evaluation.importances import Losses, affordable_folds, permutation_losses
 from linkcast.examples import Examples
 from linkcast.features import Features, Window
 from linkcast.holdouts import Split
@@ -91,7 +91,8 @@ def run_test(
         chances = each.find_chances(scores[name], effort) if effort else None
         if chances is None:
             # Scores are judged against the hidden links, so they must assume that share to be missing.
-            chances = each.chances(scores[name], min(split.share, 0.99))
+            left = len(split.visible.known_links.between(split.visible.ranked))
+            chances = each.chances(scores[name], min(len(split.links) / (len(split.links) + left), 0.99))
         measured[name] = scorer.with_reliability(measured[name], chances)
     best = measured["best_single_predictor"]
     measured["best_single_predictor"] = replace(
@@ -99,7 +100,12 @@ def run_test(
     )
     with step(0.03, "measuring importances"):
         losses = permutation_losses(
-            full, scored, scores["full"], scorer.is_link, np.random.default_rng((repeat, fold))
+            full,
+            scored,
+            scores["full"],
+            scorer.is_link,
+            np.random.default_rng((repeat, fold)),
+            ablation and fold + repeat <= 1 + affordable_folds(features.network),
         )
     return Outcome(
         models={name: measured.pop(name) for name in models},

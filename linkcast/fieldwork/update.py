@@ -20,6 +20,7 @@ from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import read_back
+from linkcast.reading.side.attaching import require_unranked, with_side
 from linkcast.reading.time.layers import note_thin_layers
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
@@ -52,6 +53,8 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
         settled(_with_season(season, options, given, notices), options, notices),
         season.parts.links,
     )
+    network = with_side(network, season.parts.side, given, notices)
+    require_unranked(network, given)
     if (table := season.parts.pairs) is not None:
         network = replace(
             network, requested=read_requested(table, sheet, season.nodes, network, options, notices)

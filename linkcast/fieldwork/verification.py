@@ -50,7 +50,7 @@ def verify(job: Ranked, later: Inputs, given: ReadingOptions) -> Verification:
 
     # A pair that was not asked for was not judged unlikely, so it says nothing about the ranking.
     judged, judged_links = searched.count, len(links)
-    if (asked := season.network.requested) is not None:
+    if (asked := everything if season.network.unranked else season.network.requested) is not None:
         judged, judged_links = int(searched.holds(asked).sum()), int(links.within(asked).sum())
     last, chance = judged_links - int(found.sum()), judged_links / max(1, judged)
     hits = np.append(score[found], np.full(last, -np.inf))

@@ -13,11 +13,14 @@ from linkcast.arrays import Flags, Floats, Indices
 from linkcast.memo import Memo
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import OUTSIDE, Records
+from linkcast.network.side import Labelled, Likeness, PairTrait
 from linkcast.network.survey import Survey
 from linkcast.network.traits import Trait, of_nodes, overlaid
 from linkcast_schemas.options import End, Kind
 
 MAX_DENSE_NODES = 2_000
+MAX_DENSE_SIDE, MAX_DENSE_PAIRS = 6_500, 10_000_000
+"""Of a bipartite network without layers, whose kernels are of one side each."""
 LATIN_NAME = r"^(\p{L}{3,})[ _.]\p{L}"
 
 
@@ -57,6 +60,10 @@ class Network:
     """Pairs known not to be links."""
     requested: Pairs | None = None
     """The only pairs to rank, if the user named any. None is a known link or an absence."""
+    unranked: tuple[str, ...] = ()
+    """Names, or patterns with *, of nodes to learn from but not to rank."""
+    similarities: tuple[Likeness, ...] = ()
+    pair_traits: tuple[PairTrait, ...] = ()
     references: tuple[Network, ...] = ()
     """Other networks to learn from."""
     sparse: bool = False
@@ -151,7 +158,26 @@ class Network:
     @property
     def is_large(self) -> bool:
         """Too large for a matrix of all pairs, or for scoring every one."""
+        if self.kind == "bipartite" and not (self.labels or self.sparse):
+            return (
+                max(len(self.sources), len(self.targets)) > MAX_DENSE_SIDE
+                or self.pair_count > MAX_DENSE_PAIRS
+            )
         return self.sparse or self.size > MAX_DENSE_NODES
+
+    @property
+    def side_inputs(self) -> tuple[Labelled, ...]:
+        return (*self.similarities, *self.pair_traits)
+
+    def matching(self, pattern: str) -> Flags:
+        """The nodes of this name, in which * stands for any text."""
+        expression = ".*".join(map(pl.escape_regex, pattern.strip().replace("_", " ").split("*")))
+        names = pl.Series(self.names, dtype=pl.String).str.replace_all("_", " ")
+        return names.str.contains(f"(?i)^{expression}$").to_numpy()
+
+    @cached_property
+    def ranked(self) -> Flags:
+        return np.asarray(~np.any([np.zeros(self.size, bool), *map(self.matching, self.unranked)], axis=0))
 
     @property
     def is_forecast(self) -> bool:
@@ -210,7 +236,14 @@ class Network:
 
     def with_links(self, links: Pairs) -> Network:
         """The same nodes and traits, with these links and no layers."""
-        return replace(self, records=Records.of(links), node_traits=self.traits, labels=(), survey=Survey())
+        return replace(
+            self,
+            records=Records.of(links),
+            node_traits=self.traits,
+            labels=(),
+            survey=Survey(),
+            sparse=self.is_large,
+        )
 
     def restricted_to(self, kept: Flags) -> Network:
         """The network that the records among these nodes would have given by themselves."""

@@ -3,15 +3,16 @@
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linkcast.network.network import Network
+from linkcast.network.network import MAX_DENSE_NODES, Network
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import COLUMNS, RecordedTrait, Records
+from linkcast.network.side import Labelled, Likeness, PairTrait, Similarity, Tree
 from linkcast.network.survey import Survey
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 
@@ -32,6 +33,8 @@ def dump_network(network: Network) -> bytes:
         "survey": asdict(network.survey),
         "traits": [],
         "recorded_traits": [],
+        "unranked": network.unranked,
+        "side": [],
     }
     for k, trait in enumerate(network.node_traits):
         description, arrays[f"trait{k}"] = _dump_trait(trait)
@@ -40,6 +43,11 @@ def dump_network(network: Network) -> bytes:
         description, arrays[f"cells{k}"] = _dump_trait(recorded.cells)
         arrays[f"ends{k}"] = recorded.ends.astype(np.int32)
         header["recorded_traits"].append(description | {"may_take_log": recorded.may_take_log})
+    for k, given in enumerate(network.side_inputs):
+        parts = {each.name: getattr(given, each.name) for each in fields(given)}
+        held = {name: parts.pop(name) for name, part in list(parts.items()) if isinstance(part, np.ndarray)}
+        arrays |= {f"side{k}.{name}": part for name, part in held.items()}
+        header["side"].append({"type": type(given).__name__, "parts": parts, "arrays": list(held)})
     content, text = io.BytesIO(), np.frombuffer(json.dumps(header).encode(), np.uint8)
     np.savez_compressed(content, allow_pickle=False, header=text, **arrays)
     return content.getvalue()
@@ -52,6 +60,7 @@ def load_network(content: bytes, predict: str | None) -> Network:
     if header["version"] > VERSION:
         raise ValueError(f"This was stored by a newer linkcast, in format {header['version']}.")
     survey = header.get("survey", {})
+    side = [_load_side(each, arrays, k) for k, each in enumerate(header.get("side", ()))]
     return Network(
         kind=header["kind"],
         names=tuple(header["names"]),
@@ -64,8 +73,22 @@ def load_network(content: bytes, predict: str | None) -> Network:
         completing=predict == "last",
         absences=Pairs.of(*arrays["absences"]),
         requested=Pairs.of(*arrays["requested"]) if "requested" in arrays else None,
+        unranked=tuple(header.get("unranked", ())),
+        similarities=tuple(each for each in side if isinstance(each, Likeness)),
+        pair_traits=tuple(each for each in side if isinstance(each, PairTrait)),
+        # Version 1 went by the sum of a bipartite network's sides.
+        sparse=header["version"] == 1 and len(header["names"]) > MAX_DENSE_NODES,
         survey=Survey(**survey | {"samples": tuple(survey.get("samples", ()))}),
     )
+
+
+def _load_side(stored: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], number: int) -> Labelled:
+    parts = {name: tuple(part) if isinstance(part, list) else part for name, part in stored["parts"].items()}
+    kinds: dict[str, Any] = {"Similarity": Similarity, "Tree": Tree, "PairTrait": PairTrait}
+    given: Labelled = kinds[stored["type"]](
+        **parts, **{name: arrays[f"side{number}.{name}"] for name in stored["arrays"]}
+    )
+    return given
 
 
 def _load_records(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Records:

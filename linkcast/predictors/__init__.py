@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from linkcast.network import Network
+from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.network.traits import has_value
 from linkcast.predictors import (
     centrality,
@@ -14,6 +14,7 @@ from linkcast.predictors import (
     paths,
     regression,
     sampling,
+    side,
     trait_distance,
     whole_network,
 )
@@ -26,6 +27,7 @@ USES = {"full": ("links", "traits", "both"), "structure": ("links",), "traits": 
 MODULES = (
     regression,
     sampling,
+    side,
     nearest,
     neighbourhood,
     paths,
@@ -55,13 +57,18 @@ def fitting(network: Network) -> list[Predictor]:
         "samples": survey.unit and survey.samples,
         "effort": survey.unit and network.records.effort.any() and not survey.effort_assumed,
         "genera": survey.by_genus,
+        "likeness": any(given.weight for given in network.similarities),
+        "pair traits": network.pair_traits,
     }
     has_traits = any(has_value(trait).any() for trait in network.traits)
+    has_side = holds["likeness"] or holds["pair traits"]
+    # A bipartite network that is dense by its sides alone has few links a node, and gains by both kinds.
+    sizes = {"large" if network.is_large else "small", "large" if network.size > MAX_DENSE_NODES else None}
     return [
         p
         for p in PREDICTORS
         if holds[p.needs]
         and network.kind in p.kinds
-        and ("large" if network.is_large else "small") in p.sizes
-        and (p.uses == "links" or has_traits)
+        and sizes & set(p.sizes)
+        and (p.uses == "links" or has_traits or (p.uses == "both" and has_side))
     ]

@@ -31,7 +31,17 @@ HE = "He et al. 2024"
 
 Level: TypeAlias = Literal["pair", "side", "node"]
 Uses: TypeAlias = Literal["links", "traits", "both"]
-Needs: TypeAlias = Literal["sightings", "no sightings", "strengths", "amounts", "samples", "effort", "genera"]
+Needs: TypeAlias = Literal[
+    "sightings",
+    "no sightings",
+    "strengths",
+    "amounts",
+    "samples",
+    "effort",
+    "genera",
+    "likeness",
+    "pair traits",
+]
 Reads: TypeAlias = Literal["network", "history", "window"]
 
 Variants: TypeAlias = PairValues | Mapping[str, PairValues]
@@ -66,7 +76,7 @@ class Predictor:
     reads: Reads = "network"
     """What `prepare` is given. The variants of a predictor that reads history are its lags."""
     needs: Needs | None = None
-    """What the records must hold besides links."""
+    """What the network must hold besides links."""
 
 
 class Details(TypedDict, total=False):

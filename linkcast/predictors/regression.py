@@ -4,8 +4,10 @@ import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.memo import once
+from linkcast.network import MAX_DENSE_NODES
 from linkcast.predictors.algebra import PairValues, entries, ratio
 from linkcast.predictors.declaration import STACK, Family
+from linkcast.predictors.side_kernels import kernel_of, pair_effects, speaking_of
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
@@ -14,6 +16,10 @@ family = Family("regression", source="linkcast", methods=STACK, score_like=True)
 STEPS = 8
 STEP_SIZE = 5
 """About the inverse of the logistic loss's greatest curvature."""
+NO_TRAITS = 1.55
+"""What the kernel of traits comes to where all nodes have the same."""
+LEADING = 600
+"""The eigenvectors that are kept of a side, in a network of more nodes than `MAX_DENSE_NODES`."""
 SAME_VALUE = 0.02
 """In standard deviations. Nodes given the same value are often the same kind of organism."""
 
@@ -27,7 +33,7 @@ def kernel_logistic(view: View) -> PairValues:
 
 @family.pair("Kernel logistic regression with traits", is_chance=True, uses="both", needs="no sightings")
 def trait_kernel_logistic(view: View) -> PairValues:
-    """The same, with kernels that compare traits too."""
+    """The same, with kernels that compare traits, similarities and trees too. It starts from pair traits."""
     return entries(_unobserved_link_chance(view, observed=0.8, with_traits=True))
 
 
@@ -60,6 +66,7 @@ def _unobserved_link_chance(view: View, observed: float, with_traits: bool) -> F
     prior = 0.15 * ((rows - rows.mean())[:, None] + columns - columns.mean()) + float(
         np.log(density) / 2 - 0.14
     )
+    prior = sum(pair_effects(view).values(), prior) if with_traits else prior
     shift = np.zeros_like(links)
     for step in range(STEPS + 1):
         odds = np.exp((prior + shift).clip(-20, 20))
@@ -69,9 +76,17 @@ def _unobserved_link_chance(view: View, observed: float, with_traits: bool) -> F
             gradient = links + (1 - links) * missed - odds / (1 + odds)
             if view.kind != "bipartite":
                 np.fill_diagonal(gradient, 0)
-            shift = smoother.fit(shift + STEP_SIZE * gradient)
+            shift = smoother.fit(shift + STEP_SIZE * without_new_nodes(view, gradient, with_traits))
     chance: Floats = missed
     return chance
+
+
+def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats:
+    """That a node has no link at all says nothing of which it would have, so its relatives speak for it."""
+    if with_traits and any(given.weight for given in view.network.similarities):
+        new = ~view.network.linked
+        gradient[new[view.source.nodes]] = gradient[:, new[view.target.nodes]] = 0
+    return gradient
 
 
 class Smoother:
@@ -81,11 +96,24 @@ class Smoother:
         row_values, self._rows = _spectrum(view, view.source, with_traits)
         column_values, self._columns = _spectrum(view, view.target, with_traits)
         strength = np.outer(row_values, column_values)
-        self._kept = strength / (strength + penalty)
+        kept = strength / (strength + penalty)
+        self._kept, self._of_rows, self._of_columns, self._rest = (
+            kept[:-1, :-1],
+            kept[:-1, -1:],
+            kept[-1:, :-1],
+            kept[-1, -1],
+        )
 
     def fit(self, matrix: Floats) -> Floats:
-        fitted: Floats = self._rows @ (self._kept * (self._rows.T @ matrix @ self._columns)) @ self._columns.T
-        return fitted
+        rows, columns = self._rows, self._columns
+        if not (self._of_rows.any() or self._of_columns.any()):
+            return np.asarray(rows @ (self._kept * (rows.T @ matrix @ columns)) @ columns.T)
+        # All that lies outside the kept eigenvectors of a side shares one eigenvalue.
+        left, right = rows.T @ matrix, matrix @ columns
+        core = (self._kept - self._of_rows - self._of_columns + self._rest) * (left @ columns)
+        fitted = rows @ ((self._of_rows - self._rest) * left) + self._rest * matrix
+        fitted += (rows @ core + (self._of_columns - self._rest) * right) @ columns.T
+        return np.asarray(fitted)
 
     def leverage(self) -> Floats:
         """How much each entry decides its own fitted value."""
@@ -95,19 +123,40 @@ class Smoother:
 
 @once
 def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats]:
+    """The kernel's eigenvalues and eigenvectors. One more value is the mean of those that were not kept."""
+    kernel = _kernel(view, side, with_traits)
+    if view.size <= MAX_DENSE_NODES or len(kernel) <= 2 * LEADING:
+        values, vectors = np.linalg.eigh(kernel)
+        return np.append(values.clip(min=0), values.dtype.type(0)), vectors
+    # Subspace iteration (Halko et al. 2011). A whole decomposition of 6,000 nodes takes a minute.
+    basis = np.random.default_rng(0).standard_normal((len(kernel), LEADING), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(kernel @ basis)[0]
+    values, vectors = np.linalg.eigh(basis.T @ kernel @ basis)
+    rest = (kernel.trace() - values.sum()) / (len(kernel) - LEADING)
+    return np.append(values, rest).clip(min=0), basis @ vectors
+
+
+def _kernel(view: View, side: Side, with_traits: bool) -> Floats:
     own, either_way = side.similarity(), view.similarity(side)
     other_way = own if view.kind == "bipartite" else view.opposite(side).similarity()
     log_degree = np.log1p(side.degree)
     generality = np.exp(-((log_degree[:, None] - log_degree) ** 2))
-    kernel = 0.4 * own * own * own + 0.4 * either_way + view.kinship(side)
+    kernel: Floats = 0.4 * own * own * own + 0.4 * either_way + view.kinship(side)
     if with_traits:
-        likeness, by_traits = _trait_kernels(view.traits, side.nodes.start, side.nodes.stop)
-        kernel += by_traits + 0.25 * own * likeness + 0.3 * other_way + 0.05 * generality
+        likeness, by_traits = (
+            _trait_kernels(view.traits, side.nodes.start, side.nodes.stop) if view.traits else (1, NO_TRAITS)
+        )
+        inputs = speaking_of(view, side)
+        kernel += 0.25 * own * likeness + 0.3 * other_way
+        kernel /= 1 + sum(given.weight for given in inputs)
+        kernel += by_traits + 0.05 * generality
+        for given in inputs:
+            kernel += given.weight * kernel_of(view, side, given) * (1 + own)
     else:
         kernel += 0.6 * own + 0.45 * other_way + 0.15 * generality + 0.15
     kernel[np.diag_indices_from(kernel)] += 0.03 if with_traits else 0.1
-    values, vectors = np.linalg.eigh(kernel)
-    return values.clip(min=0), vectors
+    return kernel
 
 
 @once

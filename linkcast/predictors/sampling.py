@@ -9,7 +9,8 @@ from linkcast.network import Network
 from linkcast.predictors.algebra import PairValues, entries, product, ratio, shares
 from linkcast.predictors.declaration import ANY_SIZE, STACK, Family
 from linkcast.predictors.paths import three_steps
-from linkcast.predictors.regression import Smoother
+from linkcast.predictors.regression import Smoother, without_new_nodes
+from linkcast.predictors.side_kernels import pair_effects
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View, cosines
 
@@ -124,6 +125,11 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
         _exposure(seen.sum(axis=1), _effort(view, view.source)),
         _exposure(seen.sum(axis=0), _effort(view, view.target)),
     )
+    expected = (
+        expected * np.exp(sum(pair_effects(View(view.network, view.traits)).values()))
+        if with_traits and view.network.pair_traits
+        else expected
+    )
     expected = (expected * seen.sum() / expected.sum()).astype(np.float32)
     shift = before = np.zeros_like(seen)
     for _ in range(STEPS):
@@ -132,7 +138,7 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
         gradient = ((seen - rate) / (SHAPE + rate)).clip(-2, 2)
         if view.kind != "bipartite":
             np.fill_diagonal(gradient, 0)
-        shift = smoother.fit(ahead + gradient)
+        shift = smoother.fit(ahead + without_new_nodes(view, gradient, with_traits))
     rates: Floats = expected * np.exp(shift)
     return rates
 

@@ -1,7 +1,7 @@
 """From named pairs, and the tables that go with them, to a network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -15,13 +15,14 @@ from linkcast.reading.effort import read_effort, require_same_samples
 from linkcast.reading.inputs import LONGEST_NAME, MOST_NODES, require_within
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
-from linkcast.reading.nodes.kinds import infer_kind, with_sides
+from linkcast.reading.nodes.kinds import beside_its_relatives, infer_kind, on_its_side, with_sides
 from linkcast.reading.nodes.names import Spelling, check_decoding, note_lists, note_lookalikes
 from linkcast.reading.nodes.numbering import Nodes, number_nodes
-from linkcast.reading.nodes.rows import columns_by_node
+from linkcast.reading.nodes.rows import columns_by_node, merged
 from linkcast.reading.pair_lists import read_absences, read_requested
 from linkcast.reading.phrases import counted, quoted
 from linkcast.reading.readback import read_back
+from linkcast.reading.side.attaching import SideInputs, with_side
 from linkcast.reading.survey import numbered_samples, said_once, with_amounts, with_unit
 from linkcast.reading.table import Table
 from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers, row_times
@@ -41,13 +42,14 @@ class Reading:
 @dataclass(frozen=True, eq=False)
 class Parts:
     links: NamedPairs
-    traits: NodeTable | None = None
+    traits: Sequence[NodeTable] = ()
     absences: Table | None = None
     pairs: Table | None = None
     effort: Table | None = None
     layer_labels: Sequence[str] = ()
     """Where each layer came as a source of its own."""
     effort_of: End = "target"
+    side: SideInputs = field(default_factory=SideInputs)
 
 
 def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Reading:
@@ -78,7 +80,7 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
         note_thin_layers(network, layering.cut_short, notices)
     if (table := parts.absences) is not None:
         network = replace(network, absences=read_absences(table, links, nodes, network, options, notices))
-    network = settled(network, options, notices)
+    network = with_side(settled(network, options, notices), parts.side, options, notices)
     if (table := parts.pairs) is not None:
         network = replace(network, requested=read_requested(table, links, nodes, network, options, notices))
     if parts.effort is links.effort:
@@ -92,9 +94,9 @@ def numbered(
     """The kind of network, its nodes, and the tables that describe them."""
     links = parts.links
     _require_within_limits(links.label, links.names)
-    if parts.traits:
-        _require_within_limits("traits", parts.traits.names)
-    tables = [table.without(options.ignore) for table in (links.nodes, parts.traits) if table]
+    for table in parts.traits:
+        _require_within_limits("traits", table.names)
+    tables = [table.without(options.ignore) for table in (links.nodes, *parts.traits) if table]
     declared = [
         *(table.names for table in tables),
         *(links.listed if links.from_matrix and links.looked is None else ()),
@@ -103,6 +105,12 @@ def numbered(
     kind = options.kind or links.kind or infer_kind(links, spelling, notices)
     if kind == "bipartite":
         tables = [with_sides(table, links, spelling) for table in tables]
+    if len(parts.traits) > 1:
+        own = tables[-len(parts.traits) :]
+        own = [on_its_side(table, links, spelling) for table in own] if kind == "bipartite" else own
+        tables = [*tables[: -len(own)], merged(own, spelling)]
+    for given in parts.side.similarities if kind == "bipartite" else ():
+        tables = [beside_its_relatives(table, links, spelling, given) for table in tables]
     nodes = number_nodes(links, tables, kind, spelling, notices)
     check_decoding(nodes.names, links.tables, notices)
     return kind, nodes, tables

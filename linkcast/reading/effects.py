@@ -1,9 +1,12 @@
 """A field that had no effect is an error: whoever sent it believes that something was done."""
 
+from collections.abc import Sequence
+
+from linkcast.reading.files.sources import Tables
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.phrases import listed, near_matches
-from linkcast.reading.table import Table, folded
+from linkcast.reading.table import folded
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 
@@ -11,15 +14,14 @@ from linkcast_schemas.options import ReadingOptions
 def require_effects(
     options: ReadingOptions,
     links: NamedPairs,
-    nodes: NodeTable | None,
-    traits: Table | None,
-    *others: Table | None,
+    nodes: Sequence[NodeTable],
+    opened: Tables,
     standing: bool = False,
 ) -> None:
     """`standing` is for a later file, in which what a job ignores or rules out need not turn up again."""
-    tables = [table for table in (*links.tables, traits, *others) if table is not None]
+    tables = [table for table in (*links.tables, *opened.traits, *opened[1:]) if table is not None]
     described = {name for fields in links.descriptions for name in fields}
-    of_traits = traits.opened if traits is not None else {}
+    of_traits = {name for table in opened.traits for name in table.opened}
     timed = bool({"time", "moment"} & set(links.rows.columns))
     rules = {
         "layout source_column target_column rows name_columns weight_column where reverse": (
@@ -32,8 +34,11 @@ def require_effects(
         "encoding": (any("encoding" in table.opened for table in tables), "no file is text"),
         "traits_sheet": ("sheet" in of_traits, "the traits are not in a workbook"),
         "traits_separator": ("separator" in of_traits, "the traits are not text in columns"),
-        "traits_header_row": (traits is not None and traits.header is None, "the traits are not in a file"),
-        "node_column": (traits is not None or others[-1] is not None, "no traits were sent"),
+        "traits_header_row": (
+            any(table.header is None for table in opened.traits),
+            "the traits are not in a file",
+        ),
+        "node_column": (bool(opened.traits) or opened.effort is not None, "no traits were sent"),
         "date_order": (timed or standing, "the links have no column of dates"),
         "zeros": (bool(links.amount_heading) or standing, "the links have no column of amounts"),
     }
@@ -47,7 +52,7 @@ def require_effects(
         if values := dict(zip(folded(getattr(options, name)), getattr(options, name), strict=True)):
             texts = [
                 links.names,
-                *([nodes.names] if nodes else []),
+                *(table.names for table in nodes),
                 *(t.with_header_as_row().cells() for t in tables),
             ]
             for cells in texts:

@@ -21,6 +21,7 @@ from linkcast.reading.node_table import NodeTable, read_node_table
 from linkcast.reading.nodes.names import check_decoding, commonest_spellings
 from linkcast.reading.numbers import as_names
 from linkcast.reading.phrases import listed, quoted
+from linkcast.reading.side.attaching import open_side
 from linkcast.reading.suggestions import suggesting
 from linkcast.reading.survey import require_counts
 from linkcast.reading.table import Table, places_named
@@ -71,12 +72,13 @@ def _groups(inputs: Inputs, options: ReadingOptions, column: str) -> Groups:
         return list(outcomes.items())
     nodes = pl.concat(each.names for each in links.values()).unique()
     tables = open_tables(inputs, options, notices)
-    traits = None if tables[0] is None else _Traits(tables[0], nodes, split, options)
+    traits = [_Traits(table, nodes, split, options) for table in tables.traits]
     absences, pairs, effort = (None if each is None else split.pairs(each, nodes) for each in tables[1:])
+    side = open_side(inputs, options, notices)
     pooled = replace(next(iter(links.values())), tables=(whole,), listed=(nodes, nodes))
-    require_effects(options, pooled, traits.whole if traits else None, *tables)
+    require_effects(options, pooled, [each.whole for each in traits], tables)
     check_decoding(nodes, [whole], notices)
-    declared = traits.whole.names.to_list() if traits else []
+    declared = [name for each in traits for name in each.whole.names]
     links = {
         name: without_non_nodes(each, declared, options, own[name]).with_effort()
         for name, each in links.items()
@@ -85,16 +87,25 @@ def _groups(inputs: Inputs, options: ReadingOptions, column: str) -> Groups:
     for key, name in groups.filter(pl.col("name").is_in(list(links))).select("key", "name").iter_rows():
         parts = Parts(
             replace(links[name], kind=links[name].kind or kind),
-            traits.of(key, links[name]) if traits else None,
+            [each.of(key, links[name]) for each in traits],
             absences.of(key) if absences else None,
             pairs.of(key) if pairs else None,
             effort.of(key) if effort and effort.rows[key] else links[name].effort,
+            side=side,
         )
         try:
-            outcomes[name] = assemble(parts, options, [*notices, *own[name]])
+            outcomes[name] = _with_its_share(assemble(parts, options, [*notices, *own[name]]))
         except InputError as error:
             outcomes[name] = error
     return [(name, outcomes[name]) for name in groups["name"]]
+
+
+def _with_its_share(reading: Reading) -> Reading:
+    """A thousand jobs cannot each keep the whole of a matrix."""
+    network = reading.network
+    similarities = tuple(each.among(network.names) for each in network.similarities)
+    pair_traits = tuple(each.among(network.names) for each in network.pair_traits)
+    return replace(reading, network=replace(network, similarities=similarities, pair_traits=pair_traits))
 
 
 def _values(table: Table, place: int) -> pl.Series:

@@ -1,5 +1,6 @@
 """What the reader is given, and the most that it reads. What can be learnt from is up to `feasibility`."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.files import File as File
+from linkcast_schemas.files import Rows
 
 Source: TypeAlias = Any
 """A `File`, a path, a polars or pandas dataframe, a list of pairs or of dicts, or a NetworkX graph.
@@ -21,6 +23,9 @@ MOST_COLUMNS = 20_000
 MOST_CELLS = 50_000_000
 MOST_SHEET_CELLS = 10_000_000
 MOST_NODES = 2_000_000
+MOST_SIDE_INPUTS = 20
+MOST_TIPS = 200_000
+MOST_TREE_DEPTH = 100_000
 MOST_GROUPS = 1_000
 LONGEST_NAME = 500
 
@@ -30,25 +35,42 @@ class Inputs:
     edges: Source | None = None
     """Or a list of files or dataframes, whose rows are pooled."""
     traits: Source | None = None
+    """Or a list of such tables, as `similarity` and `tree` may be."""
     absences: Source | None = None
     pairs: Source | None = None
     layers: Sequence[Source] | None = None
     """In place of `edges`: one network per time step, oldest first."""
     effort: Source | None = None
+    similarity: Source | None = None
+    tree: Source | None = None
+    pair_traits: Source | None = None
 
     @property
     def edge_sources(self) -> list[Source]:
-        edges = self.edges
-        several = (
-            isinstance(edges, list | tuple)
-            and len(edges) > 0
-            and all(isinstance(each, File | str | PathLike) or hasattr(each, "columns") for each in edges)
+        paths = (
+            isinstance(self.edges, list | tuple)
+            and self.edges
+            and all(isinstance(e, str) for e in self.edges)
         )
-        return list(edges or ()) if several else [] if edges is None else [edges]
+        return list(self.edges or ()) if paths else each_of(self.edges)
 
-    @property
-    def tables(self) -> dict[str, Source | None]:
-        return {"traits": self.traits, "absences": self.absences, "pairs": self.pairs, "effort": self.effort}
+
+def each_of(given: Source | None) -> list[Source]:
+    """A list of files or dataframes is several sources. Any other list is the rows of one."""
+    several = (
+        isinstance(given, list | tuple)
+        and len(given) > 0
+        and all(
+            isinstance(each, File | PathLike | Rows) or hasattr(each, "columns") or _is_path(each)
+            for each in given
+        )
+    )
+    return list(given or ()) if several else [] if given is None else [given]
+
+
+def _is_path(value: object) -> bool:
+    """A list of words may also be one of nodes."""
+    return isinstance(value, str) and os.path.isfile(os.path.expanduser(value))  # noqa: PTH111, PTH113
 
 
 def require_within(label: str, count: int, limit: int, things: str) -> None:

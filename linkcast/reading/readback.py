@@ -1,6 +1,7 @@
 """Saying back what was read."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from linkcast.reading.headings import rank_of
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.phrases import counted, listed
+from linkcast.reading.side.attaching import side_sentences, side_summaries
 from linkcast.reading.survey import survey_sentences
 from linkcast.reading.time.layers import Layering
 from linkcast_schemas.errors import Fields
@@ -25,7 +27,7 @@ MOST_OF_A_CODE = 12
 def read_back(
     network: Network,
     links: NamedPairs,
-    traits: NodeTable | None,
+    traits: Sequence[NodeTable],
     options: ReadingOptions,
     layering: Layering | None,
     notices: list[Notice],
@@ -53,14 +55,12 @@ def read_back(
     if layering:
         sentences.append(layering.sentence)
     sentences += survey_sentences(network, links.amount_heading * set_aside)
+    sentences += side_sentences(network)
     used = network.survey.amounts != "none" or network.survey.unit
     counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))
     if unused := [counted(count, noun) for count, noun in counts if count and set_aside]:
         sentences.append(f"Set aside {' and '.join(unused)}.")
     warnings = [] if stated else [_direction_assumed(example, links)]
-    if markers := [name for name in network.names if name.lower() == "unknown"]:
-        message = f"Took {listed(markers)} as the name of a node. If it marks a gap, add ignore={markers[0]}"
-        warnings.append(Notice("gap_as_name", message))
     if network.kind == "directed" and network.links.mutual_share() == 1:
         message = (
             "Every link is listed in both directions. If links have no direction, set kind to undirected."
@@ -89,7 +89,9 @@ def read_back(
         without_source=tuple(base[:10]),
         without_target=tuple(top[:10]),
         description=_description(network, links, options),
-        previews=(*links.previews, *_of_traits(traits, network)),
+        previews=(*links.previews, *(_of_traits(each.preview, network) for each in traits if each.preview)),
+        side_inputs=side_summaries(network),
+        unranked=int((~network.ranked).sum()),
     )
 
 
@@ -105,9 +107,7 @@ def _description(network: Network, links: NamedPairs, options: ReadingOptions) -
     return given | fields | {"kind": network.kind}
 
 
-def _of_traits(traits: NodeTable | None, network: Network) -> list[Preview]:
-    if traits is None or traits.preview is None:
-        return []
+def _of_traits(preview: Preview, network: Network) -> Preview:
     used = {
         "side",
         *(name.lower() for each in network.traits for name in (each.name, *getattr(each, "ranks", ()))),
@@ -116,9 +116,9 @@ def _of_traits(traits: NodeTable | None, network: Network) -> list[Preview]:
         each
         if each.role == "node" or {each.heading.lower(), rank_of(each.heading)} & used
         else replace(each, role="unused")
-        for each in traits.preview.columns
+        for each in preview.columns
     )
-    return [replace(traits.preview, columns=columns)]
+    return replace(preview, columns=columns)
 
 
 def _counts(network: Network, links: NamedPairs) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 
+import polars as pl
+
 from linkcast.reading.assembly import Parts, Reading, assemble
 from linkcast.reading.effects import require_effects
 from linkcast.reading.files.sources import open_tables
@@ -14,7 +16,9 @@ from linkcast.reading.links.filters import without_non_nodes
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import named_in, read_node_table
 from linkcast.reading.pooling import layer_labels, read_layer_files, read_links
+from linkcast.reading.side.attaching import open_side, require_unranked
 from linkcast.reading.suggestions import suggesting
+from linkcast.reading.table import Table
 from linkcast.reading.time.columns import asks_for_time
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
@@ -28,7 +32,9 @@ def read(inputs: Inputs, options: ReadingOptions) -> Reading:
 
 def _read(inputs: Inputs, options: ReadingOptions) -> Reading:
     notices: list[Notice] = []
-    return assemble(_parts(inputs, options, None, notices), options, notices)
+    reading = assemble(_parts(inputs, options, None, notices), options, notices)
+    require_unranked(reading.network, options)
+    return reading
 
 
 def read_season(inputs: Inputs, given: ReadingOptions, earlier: Earlier) -> Season:
@@ -47,18 +53,22 @@ def _parts(inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, not
     if earlier and links.absent:
         told = "reverse" in options.model_fields_set or not earlier.options.reverse
         links = replace(links, reversed=options.reverse if told else None)
-    traits, absences, pairs, effort = tables = open_tables(inputs, options, notices)
-    nodes, known = None, earlier.network.names if earlier else ()
-    if traits is not None:
-        # A later table may describe any of the job's nodes, or only species that have no links yet.
-        names = named_in(traits, [*known, *links.names]) if earlier else links.names
-        nodes = read_node_table(traits, names, options, notices)
-    require_effects(options, links, nodes, *tables, standing=earlier is not None)
-    links = without_non_nodes(
-        links, [*known, *(nodes.names if nodes else ())], options, notices
-    ).with_effort()
-    effort = links.effort if effort is None else effort
-    return Parts(links, nodes, absences, pairs, effort, layer_labels(inputs.layers or ()))
+    tables, known = open_tables(inputs, options, notices), earlier.network.names if earlier else ()
+    side = open_side(inputs, options, notices)
+
+    def expected(table: Table) -> pl.Series:
+        """A table may list only species that have no links yet, and a later one any of the job's."""
+        names = named_in(table, [*known, *links.names]) if earlier else links.names
+        others = [label for given in side.similarities for label in given.besides(links.names.to_list())]
+        return pl.concat([names, named_in(table, others)]).unique() if others else names
+
+    nodes = tuple(read_node_table(table, expected(table), options, notices) for table in tables.traits)
+    require_effects(options, links, nodes, tables, standing=earlier is not None)
+    declared = [*known, *(name for table in nodes for name in table.names)]
+    links = without_non_nodes(links, declared, options, notices).with_effort()
+    effort = links.effort if tables.effort is None else tables.effort
+    labels = layer_labels(inputs.layers or ())
+    return Parts(links, nodes, tables.absences, tables.pairs, effort, labels, side=side)
 
 
 def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:

@@ -118,7 +118,9 @@ def evidence(network: Network, wording: Wording, source: int, target: int) -> li
     of_target, of_source = Endpoint.both(network, wording, source, target)
     links = [*_alike(of_target), *_alike(of_source), *_between(of_source, of_target)]
     facts = [
+        *_relatives(of_target, of_source),
         *links,
+        *_pair_values(of_source),
         *_trait_evidence(of_target, of_source),
         *_sightings(of_source, of_target),
         f"{_degree(of_source)}, and {_degree(of_target)}.",
@@ -127,6 +129,42 @@ def evidence(network: Network, wording: Wording, source: int, target: int) -> li
         return facts
     pooled = [f"Over all layers: {fact}" for fact in facts]
     return [_history(network, source, target), _lately(of_source, of_target), *pooled]
+
+
+def _relatives(*ends: Endpoint) -> Iterator[str]:
+    network = ends[0].network
+    for given in (given for given in network.similarities if given.weight):
+        places = given.places(network.names)
+        for end in ends:
+            side = np.array(network.sources if end.node in network.sources else network.targets)
+            peers = np.setdiff1d(side[(places[side] >= 0) & network.linked[side]], [end.node, end.other])
+            if places[end.node] < 0 or len(peers) <= NAMED:
+                continue
+            apart = given.apart(places[[end.node]], places[peers])[0]
+            # All that tie with the last are kept, or "closest" would not be true.
+            closest = peers[apart <= np.sort(apart)[NAMED - 1] + 1e-6 * np.ptp(apart)]
+            linked = closest[np.isin(closest, end.links.source[end.links.target == end.other])]
+            share = "all" if len(linked) == len(closest) else f"{len(linked) or 'none'} of"
+            noun = "closest relatives" if given.kind == "tree" else "closest matches"
+            yield (
+                f"{end.other_name} {end.other_words.verb} {share} the {len(closest):,} {noun} of {end.name} "
+                f"in {given.name} ({_some(network, linked if len(linked) else closest)})."
+            )
+
+
+def _pair_values(end: Endpoint) -> Iterator[str]:
+    """`end` is the source."""
+    names = end.network.names
+    for trait in end.network.pair_traits:
+        value, *others = trait.matrix(
+            [end.name], [end.other_name, *(names[k] for k in end.further_partners)]
+        )[0]
+        if np.isnan(value):
+            continue
+        shown = trait.categories[int(value)] if trait.categories else f"{value:.4g}"
+        known = [each for each in others if not (np.isnan(each) or trait.categories)]
+        usual = f", and {min(known):.4g} to {max(known):.4g} for {end.name}'s links" if len(known) > 1 else ""
+        yield f"{trait.name} is {shown} for this pair{usual}."
 
 
 def _sightings(*ends: Endpoint) -> Iterator[str]:

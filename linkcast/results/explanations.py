@@ -58,6 +58,8 @@ class Explainer:
             cause = "it is an observed link"
         elif pair.within(network.absences)[0]:
             cause = "it is a known absence"
+        elif not (network.ranked[one] and network.ranked[other]):
+            cause = "one of its nodes is unranked"
         elif network.requested is not None and not pair.within(network.requested)[0]:
             cause = "it is not among the job's pairs"
         elif ranked == self.options.top:

@@ -99,7 +99,10 @@ def _predictors(result: ResultData) -> str:
         sentence += f", among them the output of {in_series([MEMBERS[name] for name in options.ensemble])}"
     traits = [trait.name for trait in result.network.traits]
     supplied = "trait supplied was" if len(traits) == 1 else "traits supplied were"
-    return f"{sentence}. The node {supplied} {in_series(traits)}." if traits else f"{sentence}."
+    sentence += f". The node {supplied} {in_series(traits)}" if traits else ""
+    if side := [each.name for each in result.importances.inputs if each.kind != "trait"]:
+        sentence += f". Side information ({in_series(side)}) was weighed by its agreement with the links"
+    return f"{sentence}."
 
 
 def _training(result: ResultData) -> str:

@@ -15,7 +15,7 @@ from linkcast.results.data import Origin, ResultData
 from linkcast.results.text import file_name
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.files import Upload
-from linkcast_schemas.submission import REPEATED_TABLES, TABLE_FIELDS, as_flags
+from linkcast_schemas.submission import REPEATED_TABLES, TABLE_FIELDS, Tables, as_flags
 
 VERSION = 1
 SERVICE = "http://127.0.0.1:8000/jobs"
@@ -125,13 +125,15 @@ def _command(
             for name in REPEATED_TABLES
         }
         given = Inputs(**tables | lists)
-        paths = (file.path if file.field == "edges" else f"--{file.field}={file.path}" for file, _ in files)
+        paths = (
+            file.path if file.field == "edges" else f"--{file.field.replace('_', '-')}={file.path}"
+            for file, _ in files
+        )
         command = ("linkcast", "predict", *paths, *as_flags(options), "--out=again")
     elif sent:
         [(request, upload)] = sent
         body = json.loads(upload.content)
-        # Only lists: the reader would open a string as a path.
-        given = Inputs(**{name: body[name] for name in TABLE_FIELDS if isinstance(body.get(name), list)})
+        given = Inputs(**Tables.model_validate({name: body.get(name) for name in TABLE_FIELDS}).as_sources())
         command = (
             "curl",
             "-H",
@@ -156,7 +158,8 @@ def _give_the_network(inputs: Inputs, result: ResultData) -> bool:
 def _fingerprint(network: Network) -> list[object]:
     """Without the layers' labels: they are no part of the ranking, and their files may have been renamed."""
     pairs = (network.links, network.absences, network.requested, *(layer.links for layer in network.layers))
-    traits = (value for trait in network.traits for value in vars(trait).values())
+    traits: tuple[Any, ...] = tuple(value for trait in network.traits for value in vars(trait).values())
+    traits = (*traits, *(value for given in network.side_inputs for value in (given.name, given.labels)))
     return [
         (network.kind, network.names, network.first_target),
         *(None if each is None else each.keys.tobytes() for each in pairs),

@@ -11,6 +11,7 @@ from zipfile import ZipFile
 from linkcast.fieldwork.plan import Plan, plan_sampling
 from linkcast.fieldwork.verification import verify
 from linkcast.reading import Inputs, Source
+from linkcast.reading.inputs import each_of
 from linkcast.results.data import ResultData
 from linkcast.results.explanations import Explainer
 from linkcast.results.tables import as_csv, evaluation_table, importances_table
@@ -180,12 +181,10 @@ def uploads_of(inputs: Inputs, references: Iterable[Inputs] = ()) -> tuple[Uploa
     """Copies of the inputs that are files."""
     uploads = []
     for prefix, each in (("", inputs), *(("reference-", reference) for reference in references)):
-        layers = (("layers", layer) for layer in each.layers or ())
-        for field, source in (
-            *(("edges", file) for file in each.edge_sources),
-            *layers,
-            *each.tables.items(),
-        ):
+        sources = {name: each_of(given) for name, given in vars(each).items()} | {
+            "layers": list(each.layers or ())
+        }
+        for field, source in ((name, source) for name, given in sources.items() for source in given):
             if isinstance(source, File):
                 uploads.append(Upload(prefix + field, source.name, source.content, charset=source.charset))
             # A pipe has been read already, and cannot be read again.

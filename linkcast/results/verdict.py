@@ -4,7 +4,7 @@ import numpy as np
 
 from linkcast.metrics import margin_of_error
 from linkcast.results.data import TOP, ResultData
-from linkcast.results.text import figure, percent
+from linkcast.results.text import figure, in_series, percent
 from linkcast_schemas.evaluation import Completeness, ModelScore
 from linkcast_schemas.results import Finding
 
@@ -161,8 +161,10 @@ def trust(result: ResultData) -> Finding:
 
 
 def traits_gain(result: ResultData) -> Finding:
-    question, full, structure = "Did traits help?", result.full, result.evaluation.models.get("structure")
-    if not result.network.traits:
+    full, structure = result.full, result.evaluation.models.get("structure")
+    what = "the side information" if result.network.side_inputs else "traits"
+    question = f"Did {what} help?"
+    if not (result.network.traits or result.network.side_inputs):
         return Finding(
             question, "There were no traits", "Send traits, such as body mass, to have that tested."
         )
@@ -171,9 +173,9 @@ def traits_gain(result: ResultData) -> Finding:
         detail = f"With {links} links, the ranking rests on traits alone."
         return Finding(question, "They are all there is", detail)
     if not full or not structure:
-        return Finding(question, "It was not tested", "This job did not evaluate a model without traits.")
+        return Finding(question, "It was not tested", f"This job did not evaluate a model without {what}.")
     gain, margin = paired_gain(full, structure)
-    detail = f"PR-AUC was {figure(full.pr_auc)} with traits and {figure(structure.pr_auc)} without."
+    detail = f"PR-AUC was {figure(full.pr_auc)} with {what} and {figure(structure.pr_auc)} without."
     if _warned(result, "tested_on_references"):
         detail = f"On the references, {detail}"
     if margin is None:
@@ -181,10 +183,14 @@ def traits_gain(result: ResultData) -> Finding:
             question, "One test cannot tell", f"{detail} There is no second fold to show the noise."
         )
     better = sum(one.pr_auc > other.pr_auc for one, other in zip(full.folds, structure.folds, strict=True))
+    clear = [
+        each.name for each in result.importances.inputs if (each.permutation or 0) > (each.margin or np.inf)
+    ]
     detail += (
-        f" Traits did better in {better} of {len(full.folds)} folds. Fold by fold, the difference was "
+        f" That was better in {better} of {len(full.folds)} folds. Fold by fold, the difference was "
         f"{gain:+.3f} (95% interval {gain - margin:+.3f} to {gain + margin:+.3f})."
     )
+    detail += f" The ranking leans most on {in_series(clear[:3])}." if clear else ""
     if abs(gain) <= margin:
         return Finding(question, "No clear difference", detail)
     if gain < 0:

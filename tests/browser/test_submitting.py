@@ -2,9 +2,11 @@
 
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from linkcast.synthetic.parasites import host_parasites
 from tests.browser import steps
 from tests.browser.steps import (
     SEEN,
@@ -68,6 +70,8 @@ def test_a_refusal_leads_to_the_field_that_settles_it(served, visit):
     page = visit(served)
     drop(page, ("sheet.csv", csv_of(("gut of", "held", "note"), *((b, a, "x") for a, b in SEEN))))
     expect(page.get_by_role("alert")).to_contain_text("cannot tell whether")
+    button(page, "Row of the header…").click()
+    page.keyboard.type("1\t")
     button(page, "Column of the one eaten…").click()
     page.keyboard.type("held")
     steps.enter(page, "Column of the eater", "gut of")
@@ -142,3 +146,18 @@ def test_a_species_list_learns_from_an_earlier_job(served, job, visit):
     start(page)
     assert len(downloaded_rows(page, "Download CSV")) == 8 * 7
     expect(page.get_by_text("learned from 1 other network")).to_be_visible()
+
+
+def test_a_tree_and_pair_values_are_known_and_credited(served, visit):
+    made, page = host_parasites(30, 40, 200, np.random.default_rng(0)), visit(served)
+    tables = {"links.csv": made.links, "overlap.csv": made.pair_traits()}
+    drop(
+        page,
+        ("hosts.txt", made.tree.content),
+        *((name, t.write_csv().encode()) for name, t in tables.items()),
+    )
+    expect(page.locator(".summary")).to_contain_text("Read hosts.txt as a tree")
+    job = served.ended(steps.start(page))
+    page = visit(served, f"/#/jobs/{job['id']}/accuracy")
+    assert {row[0] for row in steps.rows(page, "Inputs")} == {"hosts.txt", "overlap"}
+    assert [row[0] for row in steps.rows(page, "New species")] == ["host", "parasite"]

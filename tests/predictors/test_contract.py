@@ -11,6 +11,7 @@ import pytest
 from linkcast.catalogue import table
 from linkcast.network import Records
 from linkcast.network.pairs import Pairs
+from linkcast.network.side import PairTrait, Similarity
 from linkcast.network.survey import Survey
 from linkcast.predictors import PREDICTORS, USES, fitting, select
 from tests.networks import (
@@ -69,7 +70,15 @@ SHAPES |= {
 @pytest.fixture(params=product(SHAPES, ("dense", "sparse")), ids=", ".join)
 def net(request):
     name, path = request.param
-    shape = replace(SHAPES[name], node_traits=random_traits(SHAPES[name].size, np.random.default_rng(1)))
+    rng, size, names = np.random.default_rng(1), SHAPES[name].size, SHAPES[name].names
+    traits, values = random_traits(size, rng), rng.random((size, size), np.float32)
+    values += values.T
+    shape = replace(
+        SHAPES[name],
+        node_traits=traits,
+        similarities=(Similarity("some", names[1:], 2, values[1:, 1:], is_distance=False),),
+        pair_traits=(PairTrait("overlap", names, np.indices(values.shape).reshape(2, -1), values.ravel()),),
+    )
     return as_large(shape) if path == "sparse" else shape
 
 

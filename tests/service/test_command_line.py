@@ -86,7 +86,7 @@ def test_control_characters_are_spelt_out():
         ("predict web.csv --folds 1", "one fold would hide every link"),
         ("inspect web.csv --where site", "where=VALUE is written --where VALUE"),
         ("predict web.csv --seed 1 --seed 2", "--seed was given 2 times"),
-        ("predict web.csv --traits traits.csv --traits traits.csv", "--traits was given 2 times"),
+        ("predict web.csv --pairs web.csv --pairs web.csv", "--pairs was given 2 times"),
         ("predict web.csv --out web.csv", "web.csv: File exists"),
     ],
 )

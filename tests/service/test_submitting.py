@@ -76,7 +76,7 @@ def raw(text):
         (form(folds="1"), "one fold would hide every link"),
         (form(seed=["1", "2"]), "'seed' was sent 2 times"),
         (form(("edges", EDGES)), "has the same rows"),
-        (form(("traits", TRAITS), ("traits", TRAITS)), "'traits' was sent 2 times"),
+        (form(("pairs", EDGES), ("pairs", EDGES)), "'pairs' was sent 2 times"),
         (form(traits="traits.csv"), "-F traits=@"),
         (form(("seed", TRAITS)), "not a file"),
         (form(name="a\x00b"), "control characters"),

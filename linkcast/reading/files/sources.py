@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import chardet
 
@@ -20,7 +20,17 @@ from linkcast.reading.files.objects import from_object
 from linkcast.reading.files.pajek import read_pajek
 from linkcast.reading.files.r_data import R_DATA, read_r
 from linkcast.reading.files.workbook import WORKBOOK, Wanted, read_workbook
-from linkcast.reading.inputs import MOST_BYTES, MOST_ROWS, File, Inputs, Source, damaged, require_within
+from linkcast.reading.inputs import (
+    MOST_BYTES,
+    MOST_ROWS,
+    MOST_SIDE_INPUTS,
+    File,
+    Inputs,
+    Source,
+    damaged,
+    each_of,
+    require_within,
+)
 from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
@@ -31,17 +41,17 @@ from linkcast_schemas.readback import Notice
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 OPENING = 20_000
 PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]1AY": bz2, b"\xfd7zXZ": lzma}
-AS_CSV = "Save the table as CSV"
+AS_CSV, AS_TREE = "Save the table as CSV", "Send a phylogeny as tree"
 NOT_READ = {
     rb"%PDF-": ("a PDF", "Copy its table into a spreadsheet"),
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00": ("a picture, not a text file", "Type its table"),
     rb"\{\\rtf|(?s:PK\x03\x04.*word/)": ("a Word document", "Copy its table into a spreadsheet"),
     rb"(?i:<!doctype html|<html)": ("a web page", "Download the file itself"),
     rb'\{\s*"|\[\s*[\[{]': ("JSON", AS_CSV),
-    rb"(?i:#nexus)": ("a Nexus file, as of a tree", "Send a list or a matrix of links"),
+    rb"(?i:#nexus)": ("a Nexus file, as of a tree", AS_TREE),
     rb"(\[&\w+\]\s*)?\((?s:[^;]*\)[^;,()]*;\s*(\(.*;\s*)?$|[^;\n]*\):\d)": (
         "a Newick tree",
-        "Send a list of links",
+        AS_TREE,
     ),
     rb"(?i:dl\s[\s,]*(n|nr|nc|nm|format)\s*=?\s*\w+\b(?s:.*)(data|labels)\s*:)": (
         "a UCINET DL file",
@@ -86,17 +96,39 @@ def open_network(source: Source, field: str, options: ReadingOptions, notices: l
     return _delimited(label, text, encoding, dialect, notices)
 
 
-def open_tables(inputs: Inputs, options: ReadingOptions, notices: list[Notice]) -> list[Table | None]:
-    """The traits, absences, pairs and effort. `traits_sheet` alone is a sheet of the links' workbook."""
-    if inputs.traits is None and options.traits_sheet and (own := inputs.edge_sources or inputs.layers):
-        inputs = replace(inputs, traits=own[0])
-    return [
-        None if source is None else _open_table(source, field, options, notices)
-        for field, source in inputs.tables.items()
-    ]
+class Tables(NamedTuple):
+    traits: list[Table]
+    absences: Table | None
+    pairs: Table | None
+    effort: Table | None
 
 
-def _open_table(source: Source, field: str, options: ReadingOptions, notices: list[Notice]) -> Table:
+def open_tables(inputs: Inputs, options: ReadingOptions, notices: list[Notice]) -> Tables:
+    """`traits_sheet` without traits is a sheet of the links' workbook."""
+    traits = (
+        each_of(inputs.traits)
+        or list(inputs.edge_sources or inputs.layers or ())[: bool(options.traits_sheet)]
+    )
+    require_within("traits", len(traits), MOST_SIDE_INPUTS, "files")
+    others = {"absences": inputs.absences, "pairs": inputs.pairs, "effort": inputs.effort}
+    return Tables(
+        [open_table(source, "traits", options, notices) for source in traits],
+        *(
+            None if source is None else open_table(source, field, options, notices)
+            for field, source in others.items()
+        ),
+    )
+
+
+def open_text(source: Source, field: str, options: ReadingOptions) -> tuple[str, str]:
+    """Its label and its text."""
+    if not isinstance(source, File | str | PathLike):
+        raise InputError(f"{field}: expected a path, not a {type(source).__name__}.")
+    label, file = _opened(source, field)
+    return label, _decode(label, file, options.encoding, beside=True)[0]
+
+
+def open_table(source: Source, field: str, options: ReadingOptions, notices: list[Notice]) -> Table:
     if not isinstance(source, File | str | PathLike):
         return from_object(source, field)
     label, file = _opened(source, field)
@@ -160,7 +192,7 @@ def _opened(source: Source, field: str) -> tuple[str, File]:
                 file = replace(file, content=stream.read())
     opening = file.content[:OPENING].removeprefix(b"\xef\xbb\xbf").lstrip()
     for signature, (name, advice) in NOT_READ.items():
-        if re.match(signature, opening):
+        if re.match(signature, opening) and not (field == "tree" and advice == AS_TREE):
             raise InputError(f"{label}: this is {name}, which is not read here. {advice}.")
     return label, file
 

@@ -201,17 +201,18 @@ def _joined(
     for key in (rows, *(label for label in labels if label.drop_nulls().is_unique().all())):
         shown = key.fill_null(rows) if not all_match(key, NUMBER) or rows.is_duplicated().any() else rows
         exact = dict(zip(key, shown, strict=True))
-        bare = _bare(key)
+        bare = bare_names(key)
         loose = dict(zip(bare.filter(bare.is_unique()), shown.filter(bare.is_unique()), strict=True))
         found = [
-            exact.get(name) or loose.get(plain) for name, plain in zip(columns, _bare(columns), strict=True)
+            exact.get(name) or loose.get(plain)
+            for name, plain in zip(columns, bare_names(columns), strict=True)
         ]
         if 2 * sum(map(bool, found)) >= min(len(rows), len(columns)):
             return shown, pl.Series(found, dtype=pl.String).fill_null(columns)
     return None
 
 
-def _bare(names: pl.Series) -> pl.Series:
+def bare_names(names: pl.Series) -> pl.Series:
     """R rewrites `Gadus morhua` as `Gadus.morhua`, and `7` as `X7`, in a header."""
     return names.str.replace(r"^X(\d)", "$1").str.to_lowercase().str.replace_all(r"[\W_]", "")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from linkcast.network import Kind
+from linkcast.network.side import Likeness
 from linkcast.reading.headings import role_of
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
@@ -118,3 +119,29 @@ def with_sides(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeT
             message = f"cannot tell which side {quoted(label)} is. Write source or target."
             raise table.fault(message, (labels == label).arg_true()[0])
     return replace(nodes, table=table.without(place), sides=labels.replace(meaning))
+
+
+def on_its_side(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeTable:
+    """Of several tables, one whose linked nodes are all on one side is that side's, unlinked rows too."""
+    keys = spelling.keys(nodes.names)
+    ends = {"source": links.sources, "target": links.targets}
+    sides = [
+        side for side, names in ends.items() if keys.is_in(spelling.keys(names.unique()).implode()).any()
+    ]
+    if nodes.sides is not None or len(sides) != 1:
+        return nodes
+    return replace(nodes, sides=pl.repeat(sides[0], len(keys), eager=True))
+
+
+def beside_its_relatives(
+    nodes: NodeTable, links: NamedPairs, spelling: Spelling, given: Likeness
+) -> NodeTable:
+    """An unlinked node is on the side that a similarity matrix or tree is of, if that holds it."""
+    ends = {"source": links.sources.unique(), "target": links.targets.unique()}
+    sides = [side for side, names in ends.items() if (given.places(names.to_list()) >= 0).any()]
+    unlinked = ~spelling.keys(nodes.names).is_in(spelling.keys(pl.concat(ends.values())).implode())
+    new = unlinked & pl.Series(given.places(nodes.names.to_list()) >= 0)
+    if len(sides) != 1 or not new.any():
+        return nodes
+    told = pl.select(pl.when(new).then(pl.lit(sides[0]))).to_series()
+    return replace(nodes, sides=told if nodes.sides is None else nodes.sides.fill_null(told))

@@ -1,13 +1,52 @@
 """Lining up a trait table's rows with the nodes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Flags, Indices
 from linkcast.reading.node_table import NodeTable
+from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.table import Table
+from linkcast_schemas.errors import InputError
 from linkcast_schemas.readback import Notice
+
+
+def merged(tables: Sequence[NodeTable], spelling: Spelling) -> NodeTable:
+    """One row for each node, with the columns of all. Two tables may not differ on a value."""
+    frames = [
+        pl.DataFrame(
+            {"name": each.names, "side": each.sides, "key": spelling.keys(each.names)},
+            schema_overrides={"side": pl.String},
+        ).with_columns(
+            column.alias(f":{heading}")
+            for heading, column in zip(each.table.header or (), each.table.columns, strict=False)
+            if heading
+        )
+        for each in tables
+    ]
+    rows = pl.concat(frames, how="diagonal").with_columns(
+        pl.col("side").fill_null(pl.col("side").max().over("key"))
+    )
+    groups = rows.group_by("key", "side", maintain_order=True).agg(
+        pl.all().drop_nulls().unique(maintain_order=True)
+    )
+    values = groups.drop("key", "side", "name")
+    for column in values:
+        if len(differing := groups["name"].filter(column.list.len() > 1)):
+            raise InputError(
+                f"traits: {quoted(differing[0][0])} has more than one {quoted(column.name[1:])}. Keep one."
+            )
+    names = groups["name"].list.first()
+    table = Table.of(
+        "traits",
+        [names, *(column.list.first() for column in values)],
+        ["", *(name[1:] for name in values.columns)],
+    )
+    return NodeTable(table.without(0), names, groups["side"] if groups["side"].count() else None)
 
 
 def columns_by_node(listing: NodeTable, nodes: Nodes, named: Flags, notices: list[Notice]) -> list[pl.Series]:

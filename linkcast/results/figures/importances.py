@@ -58,7 +58,9 @@ def families(result: ResultData) -> Drawing:
             " Families can stand in for each other, so one that costs little when shuffled may still be used."
         )
     if result.network.traits and len(items) > 1:
-        caption += " Predictors of other families than “traits” may use traits too."
+        caption += (
+            " Predictors of other families than “traits” use traits too, so weigh traits by the table above."
+        )
     return Drawing.of(_bars([item.family for item in items], items), "Importance by family", caption)
 
 

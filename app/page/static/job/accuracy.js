@@ -6,7 +6,7 @@ import { MODELS } from "../lib/words.js";
 import { warnings } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
 import { bar, table, unseen } from "../parts/table.js";
-import { importancesCard } from "./importances.js";
+import { importancesCard, inputsCard } from "./importances.js";
 
 export async function accuracyTab({ job, signal }) {
   const [evaluation, importances] = await Promise.all(
@@ -18,9 +18,11 @@ export async function accuracyTab({ job, signal }) {
     card(
       full ? "How well it did in tests" : "This ranking was not tested",
       evaluation.protocol,
-      full && comparison(evaluation, job.result.verdict[2]),
+      full && comparison(evaluation, job.result.verdict.at(-1)),
     ),
     full?.new_links && novelty(full),
+    evaluation.new_nodes.length > 0 && newNodes(evaluation.new_nodes, job.network),
+    importances.inputs.length > 0 && inputsCard(importances.inputs),
     importancesCard(importances),
     full?.reliability.length > 0 && reliability(full),
   ];
@@ -69,6 +71,26 @@ function comparison({ models, baselines }, traits) {
         (full.roc_auc_interval ? "The ranges are 95% intervals." : ""),
     ),
   ];
+}
+
+function newNodes(scores, network) {
+  const both = (roc, pr) => `${auc(roc)} / ${auc(pr)}`;
+  const columns = [
+    { heading: "New", cell: ({ side }) => (side ? (network[`${side}_role`] ?? side) : "species") },
+    { heading: "Tested", style: "number.wide-only", cell: ({ nodes }) => whole(nodes) },
+    { heading: "ROC-AUC / PR-AUC", style: "number.wraps", cell: (each) => both(each.roc_auc, each.pr_auc) },
+    {
+      heading: "By the partner’s links alone",
+      style: "number.wraps",
+      cell: (each) => both(each.baseline_roc_auc, each.baseline_pr_auc),
+    },
+    { heading: "Chance", style: "number.wraps.wide-only", cell: (each) => both(0.5, each.pr_auc_chance) },
+  ];
+  return card(
+    "Species with no link yet",
+    "All the links of some were hidden, and sought from what else is known of them. That is much harder.",
+    table("New species", columns, scores),
+  );
 }
 
 function novelty({ recurring_links, new_links, roc_auc_chance }) {

@@ -21,6 +21,30 @@ export function importanceBars(items, name) {
 
 export const familyName = ({ family }) => [familyInWords(family), " ", h("span.hint", family)];
 
+export function inputsCard(inputs) {
+  const columns = [
+    { heading: "Input", style: "name", cell: ({ name }) => name },
+    {
+      heading: "PR-AUC if shuffled",
+      style: "number.wraps",
+      cell: ({ permutation, margin }) => [
+        signed(permutation && -permutation, 3),
+        margin > 0 && h("span.hint", ` ± ${margin.toFixed(3)}`),
+      ],
+    },
+    {
+      heading: "Weight learnt",
+      style: "number.wraps",
+      cell: ({ weight }) => (weight === null ? "–" : String(weight || "not used")),
+    },
+  ];
+  return card(
+    "What each trait or other input added",
+    "Each was dealt to the wrong species in turn. Inputs that say the same can stand in for each other.",
+    table("Inputs", columns, inputs.slice(0, PREDICTORS)),
+  );
+}
+
 export function importancesCard({ measure, items, families, lags }) {
   const columns = [
     { heading: "Predictor", style: "name", cell: ({ label }) => label },

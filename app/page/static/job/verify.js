@@ -36,10 +36,11 @@ const FIELDS = [
   "last_row",
   "encoding",
 ];
+const FOR_THE_NEXT_JOB = ["traits", "similarity", "tree", "pair_traits"];
 const FILES = {
   invitation: "Drop what you observed since",
   hint: "Later records or the filled-in plan, the effort spent, pairs ruled out (absences), and traits of new species.",
-  roles: ROLES.filter(([role]) => ["edges", "absences", "effort", "layers", "traits"].includes(role)),
+  roles: ROLES.filter(([role]) => ["edges", "absences", "effort", "layers", ...FOR_THE_NEXT_JOB].includes(role)),
 };
 
 export function verifyTab({ job, signal }) {
@@ -58,7 +59,7 @@ export function verifyTab({ job, signal }) {
       return h("p.notice", "Add links or absences to test the ranking against.");
     }
     const form = draft.asForm();
-    form.delete("traits");
+    for (const table of FOR_THE_NEXT_JOB) form.delete(table);
     const result = await post(`jobs/${job.id}/verify`, form, latest);
     announce(result.summary);
     return verification(job, result);

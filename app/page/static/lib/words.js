@@ -44,6 +44,7 @@ const FAMILIES = {
   references: "Lessons from other networks",
   regression: "Links of similar pairs",
   sampling: "How often, and where, each was seen",
+  "side information": "Relatives, look-alikes and values for pairs",
   traits: "Traits of the two",
   "whole network": "Shape of the whole network",
 };

@@ -54,8 +54,8 @@ export class Draft {
     if (this.filesFor("edges").length && this.filesFor("layers").length) {
       return "Mark the files of links all as time layers, or all as links to pool.";
     }
-    const doubled = ["traits", "absences", "pairs", "effort"].find((table) => this.filesFor(table).length > 1);
-    return doubled && `Only one file can hold the ${doubled}. Remove one, or say what else it holds.`;
+    const doubled = ["absences", "pairs", "effort", "pair_traits"].find((table) => this.filesFor(table).length > 1);
+    return doubled && `Only one file can hold the ${doubled.replace("_", " ")}. Remove one, or say what else it holds.`;
   }
 }
 

@@ -90,6 +90,18 @@ export const COLUMNS = {
       ["false", "No"],
     ],
   },
+  similarity_as: {
+    label: "A similarity matrix holds",
+    repeats: true,
+    choices: [AUTOMATIC, ["likeness", "Likeness"], ["distance", "Distances"]],
+  },
+  unlisted_pairs: {
+    label: "Pairs with no listed value",
+    choices: [
+      ["", "Are unknown"],
+      ["zero", "Have the value 0"],
+    ],
+  },
   node_column: { label: "Column of names in the traits", columns: "traits", repeats: true },
   trait_columns: { label: "Use only these traits", hint: "Or “none”.", columns: "traits", repeats: true },
 };
@@ -137,6 +149,7 @@ export const PARTS = {
   },
   where: { label: "Keep only rows where", hint: "Such as site=North, or year<=2005.", repeats: true },
   ignore: { label: "Leave out", hint: "A species, or a margin of a matrix.", repeats: true },
+  unranked: { label: "Learn from, but do not rank", hint: "A name, or a pattern such as *indet*.", repeats: true },
   keep: { label: "Keep as a species", hint: "A name that looks like a gap or a total.", repeats: true },
 };
 

@@ -6,6 +6,9 @@ export const ROLES = [
   ["layers", "Links of one time layer"],
   ["absences", "Absences (known non-links)"],
   ["effort", "Sampling effort"],
+  ["similarity", "Similarity or distance matrix"],
+  ["tree", "Phylogeny"],
+  ["pair_traits", "Values for pairs, such as overlap"],
   ["pairs", "The only pairs to rank"],
   ["workbook", "Links and traits, on two sheets"],
 ];
@@ -13,6 +16,9 @@ export const ROLES = [
 const BY_NAME = [
   ["absences", /absen|forbidden|non.?links/i],
   ["effort", /effort/i],
+  ["tree", /\.(nwk|newick|nex|nexus|tre|tree)$/i],
+  ["similarity", /similar|distance/i],
+  ["pair_traits", /overlap|pair.?trait/i],
   ["traits", /trait|attribute/i],
   ["edges", /link|edge|interaction|matrix|diet/i],
   ["traits", /node|species|taxa/i],
@@ -21,10 +27,11 @@ const END = /^(resource|consumer|prey|predator|source|target|from|to|plant|polli
 
 function evidentRole({ file, rows }) {
   const [named] = BY_NAME.find(([, pattern]) => pattern.test(file.name)) ?? [];
+  if (/^(#nexus|\(+[^()]*$)/i.test(rows[0]?.[0] ?? "")) return "tree";
   if (rows[0]?.includes("expected_links")) return "edges";
   const namesBothEnds = rows[0]?.filter((heading) => END.test(heading)).length > 1;
   if (!namesBothEnds && rows[0]?.some((heading) => /^effort$/i.test(heading))) return "effort";
-  return namesBothEnds && named !== "absences" ? "edges" : named;
+  return namesBothEnds && !["absences", "pair_traits"].includes(named) ? "edges" : named;
 }
 
 /** Files of one series differ only in their numbers, or have the same headings. */

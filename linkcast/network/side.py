@@ -1,0 +1,156 @@
+"""What else is known: how alike some nodes are, their phylogeny, and values for pairs of them.
+
+Each goes by names of its own, and so serves any part of a network and any later season of it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from linkcast.arrays import Floats, Indices
+from linkcast_schemas.readback import SideKind
+
+
+def plain_name(name: str) -> str:
+    """Trees write `Canis_lupus`."""
+    return " ".join(name.lower().replace("_", " ").split())
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled(ABC):
+    name: str
+    labels: tuple[str, ...]
+
+    @property
+    @abstractmethod
+    def kind(self) -> SideKind: ...
+
+    @abstractmethod
+    def keeping(self, places: Indices) -> Self:
+        """With only these labels, which are in order."""
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        exact = {label: place for place, label in enumerate(self.labels)}
+        return {plain_name(label): place for label, place in exact.items()} | exact
+
+    def places(self, names: Sequence[str]) -> Indices:
+        """Of each name among the labels, or -1."""
+        found = self._place_of
+        return np.array([found.get(name, found.get(plain_name(name), -1)) for name in names], np.int64)
+
+    def besides(self, names: Sequence[str]) -> list[str]:
+        """The labels that are of none of these names."""
+        return [self.labels[k] for k in np.setdiff1d(np.arange(len(self.labels)), self.places(names))]
+
+    def among(self, names: Sequence[str]) -> Self:
+        places = self.places(names)
+        return self.keeping(np.unique(places[places >= 0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness(Labelled):
+    weight: float
+    """In the kernels. Each fit learns it."""
+
+    @abstractmethod
+    def apart(self, rows: Indices, columns: Indices) -> Floats:
+        """Between the labels at these places: distances, or the negative of a likeness."""
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity(Likeness):
+    values: Floats
+    """Symmetric."""
+    is_distance: bool
+
+    @property
+    def kind(self) -> SideKind:
+        return "distance" if self.is_distance else "likeness"
+
+    def apart(self, rows: Indices, columns: Indices) -> Floats:
+        values: Floats = self.values[np.ix_(rows, columns)]
+        return values if self.is_distance else -values
+
+    def keeping(self, places: Indices) -> Self:
+        return replace(
+            self, labels=tuple(self.labels[k] for k in places), values=self.values[np.ix_(places, places)]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Likeness):
+    """Its tips are in their written order, so the ancestor of two is the lowest fork between them."""
+
+    heights: Floats
+    """Of each tip, from the root."""
+    forks: Floats
+    """The height at which each tip parts from the next. The last tip's is its own."""
+
+    @property
+    def kind(self) -> SideKind:
+        return "tree"
+
+    def apart(self, rows: Indices, columns: Indices) -> Floats:
+        """Along the branches."""
+        places, place_of = np.unique(np.append(rows, columns), return_inverse=True)
+        tree = self.keeping(places)
+        distances = np.empty((len(rows), len(columns)), np.float32)
+        for row, tip in zip(distances, place_of, strict=False):
+            before, after = (
+                np.minimum.accumulate(tree.forks[:tip][::-1])[::-1],
+                np.minimum.accumulate(tree.forks[tip:-1]),
+            )
+            shared = np.concatenate([before, tree.heights[tip : tip + 1], after])
+            row[:] = (tree.heights[tip] + tree.heights - 2 * shared)[place_of[len(rows) :]]
+        return distances
+
+    def keeping(self, places: Indices) -> Self:
+        forks = np.minimum.reduceat(self.forks, places) if len(places) else self.forks[:0]
+        return replace(
+            self, labels=tuple(self.labels[k] for k in places), heights=self.heights[places], forks=forks
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class PairTrait(Labelled):
+    ends: Indices
+    """Two rows: the places of each pair's source and target."""
+    values: Floats
+    categories: tuple[str, ...] = ()
+    """If it holds words, those that the values number."""
+    unlisted: float | None = None
+    """The value of any other pair, if that is known."""
+
+    @property
+    def kind(self) -> SideKind:
+        return "pairs"
+
+    def matrix(self, sources: Sequence[str], targets: Sequence[str]) -> Floats:
+        """NaN is unknown, as is every pair of a node that it does not name."""
+        (rows, row_of), (columns, column_of) = (
+            np.unique(self.places(names), return_inverse=True) for names in (sources, targets)
+        )
+        kept = np.isin(self.ends[0], rows) & np.isin(self.ends[1], columns)
+        cells = np.full(
+            (len(rows), len(columns)), np.nan if self.unlisted is None else self.unlisted, np.float32
+        )
+        cells[np.searchsorted(rows, self.ends[0, kept]), np.searchsorted(columns, self.ends[1, kept])] = (
+            self.values[kept]
+        )
+        cells[rows < 0] = cells[:, columns < 0] = np.nan
+        matrix: Floats = cells[np.ix_(row_of, column_of)]
+        return matrix
+
+    def keeping(self, places: Indices) -> Self:
+        kept = np.isin(self.ends, places).all(axis=0)
+        ends = np.searchsorted(places, self.ends[:, kept])
+        return replace(
+            self, labels=tuple(self.labels[k] for k in places), ends=ends, values=self.values[kept]
+        )

@@ -1,0 +1,1 @@
+"""Similarity matrices, trees and pair traits, matched to the nodes by name."""
