@@ -1,5 +1,6 @@
 """A whole job: from a network to its ranking, with the reasons for it and the test of it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -21,14 +22,15 @@ from linkcast.ranking import best_pairs, named_pairs
 from linkcast.reading import Inputs, Reading, read
 from linkcast.references import without_copies
 from linkcast.results.result import Result
-from linkcast_schemas.evaluation import NewNodeScore
+from linkcast_schemas.evaluation import Importances, NewNodeScore
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
+from linkcast_schemas.words import Words
 
 TYPICAL_PAIRS = 2_000
 LEFT_TO_REFERENCES = Notice(
     "side_information_unused",
-    "The model was trained on the references alone, so similarity, tree and pair_traits were not used.",
+    "The model was trained on the references alone, so the side information was not used.",
 )
 
 
@@ -75,11 +77,20 @@ def analyse(
             new_nodes=new_nodes,
             warnings=scores.evaluation.warnings + ((LEFT_TO_REFERENCES,) if unused else ()),
         ),
-        importances=importances(model, scores.losses),
+        importances=_worded(importances(model, scores.losses), reading.readback.words),
+        folds=scores.folds,
         contributions=contributions,
         observed=replace(without_copies(network)[0], similarities=weighed),
         options=options,
     )
+
+
+def _worded(found: Importances, words: Words) -> Importances:
+    """A predictor that is taken at one end of a pair has that end last in its label."""
+    roles = {"source": words.source.one, "target": words.target.one}
+    ends = re.compile("(?<=, )(source|target)$")
+    items = (replace(each, label=ends.sub(lambda end: roles[end[0]], each.label)) for each in found.items)
+    return replace(found, items=tuple(items))
 
 
 def _explained_ranking(model: LinkPredictor, top: int) -> tuple[pl.DataFrame, Contributions]:

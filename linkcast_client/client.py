@@ -35,13 +35,14 @@ JobFile: TypeAlias = Literal[
     "links.csv",
     "links.parquet",
     "evaluation.csv",
+    "folds.csv",
     "importances.csv",
     "plan.csv",
     "report.html",
     "network.graphml",
     "bundle.zip",
 ]
-BatchFile: TypeAlias = Literal["networks.csv", "regressions.csv"]
+BatchFile: TypeAlias = Literal["networks.csv", "regressions.csv", "report.html", "bundle.zip"]
 
 
 if TYPE_CHECKING:
@@ -165,9 +166,20 @@ class Client:
     def delete_batch(self, batch_id: str) -> None:
         self._service.content("DELETE", batch_path(batch_id))
 
-    def links(self, job_id: str, node: str | None = None, limit: int = 100, offset: int = 0) -> LinkPage:
-        """A page of the ranking. `node` keeps the pairs that touch it."""
-        return self._service.get(LinkPage, f"{job_path(job_id)}/links", node=node, limit=limit, offset=offset)
+    def links(
+        self,
+        job_id: str,
+        node: str | None = None,
+        limit: int = 100,
+        offset: int = 0,
+        *,
+        source: str | None = None,
+        target: str | None = None,
+        new_only: bool = False,
+    ) -> LinkPage:
+        """A page of the ranking. `node` keeps the pairs that touch it, and `source` or `target` one side."""
+        asked: dict[str, Any] = {"node": node, "source": source, "target": target, "new_only": new_only}
+        return self._service.get(LinkPage, f"{job_path(job_id)}/links", limit=limit, offset=offset, **asked)
 
     def ranking(self, job_id: str) -> "pl.DataFrame":
         """Every kept pair, with names exactly as they were read."""

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import computed_field
+
 from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice, SamplingUnit, SideKind
+from linkcast_schemas.words import family_label
 
 
 @dataclass(frozen=True)
@@ -179,6 +182,11 @@ class FamilyImportance:
     importance: float
     permutation: float | None
     """With all of the family's predictors shuffled together."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return family_label(self.family)
 
 
 @dataclass(frozen=True)

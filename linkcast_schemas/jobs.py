@@ -50,6 +50,12 @@ class JobPage(BaseModel):
 
 class NodeList(BaseModel):
     items: list[str]
+    sources: list[str] | None = Field(None, description="In a bipartite network, those on that side.")
+    targets: list[str] | None = None
+
+
+class KeyOwner(BaseModel):
+    name: str | None = Field(description="Null on a service without keys.")
 
 
 class Predictor(BaseModel):

@@ -12,6 +12,17 @@ from linkcast_schemas.errors import InputError
 
 MOST_LAYERS = 1_000
 SEPARATOR_NAMES = {"tab": "\t", "space": " ", "spaces": "  "}
+FAULTS = {
+    **dict.fromkeys(("int_parsing", "int_from_float", "int_type"), "give a whole number"),
+    **dict.fromkeys(("float_parsing", "float_type", "finite_number"), "give a number, such as 0.25"),
+    "int_parsing_size": "give a smaller number",
+    "bool_parsing": "give true or false",
+    "greater_than": "give more than {gt:,}",
+    "greater_than_equal": "give at least {ge:,}",
+    "less_than": "give less than {lt:,}",
+    "less_than_equal": "give at most {le:,}",
+    "string_too_long": "give at most {max_length:,} characters",
+}
 
 Kind: TypeAlias = Literal["directed", "undirected", "bipartite"]
 End: TypeAlias = Literal["source", "target"]
@@ -37,10 +48,7 @@ class Parsed(BaseModel):
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            faults = (
-                f"{fault['loc'][0]}={fault['input']!r:.80}: {fault['msg'].removeprefix('Value error, ')}."
-                for fault in error.errors()
-            )
+            faults = (f"{each['loc'][0]}={each['input']!r:.80}: {in_words(each)}." for each in error.errors())
             raise InputError(" ".join(faults)) from None
 
 
@@ -199,6 +207,13 @@ class Options(ReadingOptions):
         if folds == 1:
             raise ValueError("one fold would hide every link; use 2 or more, or 0 to skip the report")
         return folds
+
+
+def in_words(fault: Mapping[str, Any]) -> str:
+    """Pydantic's own messages speak of parsing strings."""
+    if plain := FAULTS.get(fault["type"]):
+        return plain.format(**fault.get("ctx", {}))
+    return str(fault["msg"]).removeprefix("Value error, ")
 
 
 def _unknown(name: str, known: list[str]) -> str:

@@ -1,10 +1,14 @@
 """What was understood from the input, for the user to check."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from pydantic import computed_field
+
 from linkcast_schemas.errors import Fields
 from linkcast_schemas.options import Amounts, End, Kind
+from linkcast_schemas.words import Words
 
 SamplingUnit: TypeAlias = Literal["samples", "counts"]
 SideKind: TypeAlias = Literal["likeness", "distance", "tree", "pairs"]
@@ -59,6 +63,25 @@ class Preview:
 
 
 @dataclass(frozen=True)
+class FilePart:
+    sheet: str | None
+    """Only where a workbook has several."""
+    could_hold: tuple[str, ...]
+    """The tables of a job that it could be, likeliest first."""
+    preview: Preview | None = None
+
+
+@dataclass(frozen=True)
+class FileContents:
+    """What a file seems to hold, by its content and that of the files beside it."""
+
+    name: str
+    parts: tuple[FilePart, ...]
+    problem: str | None = None
+    """Why it cannot be read at all."""
+
+
+@dataclass(frozen=True)
 class ReadBack:
     kind: Kind
     nodes: int
@@ -74,7 +97,7 @@ class ReadBack:
     """Whether the input says that targets eat sources."""
     source_role: str | None = None
     target_role: str | None = None
-    """What the headings call the two ends."""
+    """What the headings, or the user, call the two ends."""
     amounts: Amounts = "none"
     samples: int = 0
     sampling_unit: SamplingUnit | None = None
@@ -95,5 +118,14 @@ class ReadBack:
     unranked: int = 0
     """Nodes that are learnt from, and left out of the ranking."""
 
-    def role_of(self, side: End | None) -> str:
-        return (self.source_role if side == "source" else self.target_role) or side if side else "node"
+    @property
+    def roles(self) -> tuple[str, str]:
+        """linkcast 0.1 kept them only in its summary."""
+        said = re.match(r"[^.]*? links? from (\w+) to (\w+)\.", self.summary) or ("", "source", "target")
+        return self.source_role or said[1], self.target_role or said[2]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def words(self) -> Words:
+        """For sentences and headings."""
+        return Words.of(self.kind, *self.roles, self.feeding)

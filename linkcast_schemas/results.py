@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from linkcast_schemas.evaluation import Completeness
 from linkcast_schemas.readback import Notice
+from linkcast_schemas.words import family_label
 
 TOP_LINKS = 100
 
@@ -38,6 +39,18 @@ class RankedLink(BaseModel):
 class LinkPage(BaseModel):
     total: int
     items: list[RankedLink]
+
+
+class Matrix(BaseModel):
+    """Cells are a row's place and a column's, from 0."""
+
+    rows: list[str]
+    columns: list[str]
+    caption: str = Field(description="Which nodes these are, and their order.")
+    observed: list[tuple[int, int]] = Field(description="With layers, in the last.")
+    earlier: list[tuple[int, int]] = Field(description="Links of earlier layers only.")
+    absences: list[tuple[int, int]]
+    ranked: list[tuple[int, int, int, float]] = Field(description="The leading pairs, with rank and score.")
 
 
 @dataclass(frozen=True)
@@ -84,6 +97,11 @@ class ResultSummary(BaseModel):
 class Contribution:
     family: str
     value: float
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return family_label(self.family)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from pydantic import computed_field
+
+from linkcast_schemas.words import family_label
+
 
 @dataclass(frozen=True)
 class MeanScore:
@@ -20,6 +24,14 @@ class MeanImportance:
     networks: int
     """Those that had it. It counts as zero in the others, so that the means add up to 1."""
     mean: float
+
+
+@dataclass(frozen=True)
+class MeanFamilyImportance(MeanImportance):
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return family_label(self.name)
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,7 @@ class Study:
     networks: int
     scores: tuple[MeanScore, ...]
     importances: tuple[MeanImportance, ...]
-    families: tuple[MeanImportance, ...]
+    families: tuple[MeanFamilyImportance, ...]
     paired_tests: tuple[PairedTest, ...]
     regressions: tuple[Regression, ...]
     notes: tuple[str, ...]

@@ -21,12 +21,13 @@ from pydantic import BaseModel, Field
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from linkcast.synthetic.example import example_survey, example_web
-from linkcast_app.api.dependencies import CsvResponse, TheService, in_turn
+from linkcast_app.api.dependencies import CsvResponse, Owner, TheService, in_turn
 from linkcast_app.api.problems import Unavailable, documented
 from linkcast_app.api.service import Service
 from linkcast_app.processes.messages import ListPredictors
+from linkcast_app.settings import KEYLESS
 from linkcast_app.store.jobs import queue_statistics
-from linkcast_schemas.jobs import PredictorList
+from linkcast_schemas.jobs import KeyOwner, PredictorList
 
 VERSION = version("linkcast")
 
@@ -57,6 +58,12 @@ def get_readiness(service: TheService) -> Readiness:
     """The database answers, so jobs can be accepted."""
     service.database.ping()
     return Readiness(status="ready" if service.workers.reachable else "degraded")
+
+
+@router.get("/key")
+async def get_key_owner(owner: Owner) -> KeyOwner:
+    """Whose key this is."""
+    return KeyOwner(name=None if owner == KEYLESS else owner)
 
 
 @router.get("/predictors")

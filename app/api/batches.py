@@ -3,24 +3,27 @@
 import logging
 import re
 from contextlib import suppress
-from dataclasses import asdict
+from functools import partial
 from time import monotonic
 from typing import Annotated
 
-import polars as pl
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
 
 from linkcast.results.tables import as_csv
-from linkcast.study.report import METRICS, MODELS
+from linkcast.study.tables import networks_table, regressions_table
 from linkcast_app.api.dependencies import (
+    NO_SCRIPTS,
     RETRY_SOON,
     CsvResponse,
     Cursor,
     Owner,
     TheService,
     WaitSeconds,
+    ZipResponse,
     attachment,
+    in_turn,
     job_after_waiting,
 )
 from linkcast_app.api.problems import NotFinished, NotFound, StorageFull, documented
@@ -30,6 +33,7 @@ from linkcast_app.processes.messages import Summarise
 from linkcast_app.store import batches
 from linkcast_app.store.database import StoreFull
 from linkcast_app.store.jobs import JobNotFound
+from linkcast_app.store.results import fetch_study
 from linkcast_schemas.jobs import Batch, BatchPage
 from linkcast_schemas.study import Study
 from linkcast_schemas.submission import JOB_ID
@@ -37,11 +41,7 @@ from linkcast_schemas.submission import JOB_ID
 log = logging.getLogger(__name__)
 
 router = APIRouter(prefix="/batches", tags=["batches"])
-AUCS = [f"{model}_{metric}" for metric in METRICS for model in MODELS]
-REGRESSION_COLUMNS = [
-    *("model", "metric", "property", "networks", "coefficient", "standard_error"),
-    *("low", "high", "z", "p", "p_adjusted"),
-]
+OF_THE_STUDY = documented(NotFound, NotFinished)
 
 
 async def _batch_id(batch_id: str) -> str:
@@ -78,19 +78,51 @@ async def get_batch(
 @router.get("/{batch_id}/networks.csv", response_class=CsvResponse, responses=documented(NotFound))
 def download_batch_networks(service: TheService, batch_id: BatchId, owner: Owner) -> CsvResponse:
     """One row per network, with the figures that are known so far."""
-    content = _networks_csv(batches.find(service.database, batch_id, owner))
-    return CsvResponse(content, headers=attachment(batch_id, "networks.csv"))
+    batch = batches.find(service.database, batch_id, owner)
+    return CsvResponse(as_csv(networks_table(batch)), headers=attachment(batch, "networks.csv"))
 
 
-@router.get(
-    "/{batch_id}/regressions.csv", response_class=CsvResponse, responses=documented(NotFound, NotFinished)
-)
-async def download_batch_regressions(service: TheService, batch_id: BatchId, request: Request) -> CsvResponse:
-    """One row for each model, metric and property."""
+async def _studied(service: TheService, batch_id: BatchId, request: Request) -> Batch:
     batch = await batch_after_waiting(service, request, batch_id, 0)
     if batch.study is None:
         raise NotFinished(f"The batch is {batch.status}: {batch.progress.stage}.", RETRY_SOON)
-    return CsvResponse(_regressions_csv(batch.study), headers=attachment(batch_id, "regressions.csv"))
+    return batch
+
+
+StudiedBatch = Annotated[Batch, Depends(_studied)]
+
+
+@router.get("/{batch_id}/regressions.csv", response_class=CsvResponse, responses=OF_THE_STUDY)
+def download_batch_regressions(batch: StudiedBatch) -> CsvResponse:
+    """One row for each model, metric and property."""
+    assert batch.study
+    return CsvResponse(as_csv(regressions_table(batch.study)), headers=attachment(batch, "regressions.csv"))
+
+
+@router.get(
+    "/{batch_id}/report.html",
+    response_class=HTMLResponse,
+    responses=OF_THE_STUDY,
+    dependencies=[in_turn("document")],
+)
+async def get_batch_report(service: TheService, batch: StudiedBatch) -> HTMLResponse:
+    """The study's means, paired tests, importances, regressions and cautions, in one file."""
+    content = await service.renderers.draw(
+        partial(fetch_study, service.database, batch, False), "report.html"
+    )
+    return HTMLResponse(content, headers=NO_SCRIPTS | attachment(batch, "report.html", inline=True))
+
+
+@router.get(
+    "/{batch_id}/bundle.zip",
+    response_class=ZipResponse,
+    responses=OF_THE_STUDY,
+    dependencies=[in_turn("document")],
+)
+async def download_batch_bundle(service: TheService, batch: StudiedBatch) -> ZipResponse:
+    """The study's report and tables, with each job's folds, as a Frictionless Data Package."""
+    content = await service.renderers.draw(partial(fetch_study, service.database, batch, True), "bundle.zip")
+    return ZipResponse(content, headers=attachment(batch, "bundle.zip"))
 
 
 @router.post("/{batch_id}/cancel", responses=documented(NotFound, StorageFull))
@@ -139,21 +171,3 @@ async def _with_study(service: Service, batch_id: str, owner: str) -> Batch:
 
 def _lacks_study(batch: Batch) -> bool:
     return batch.status == "finished" and batch.study is None
-
-
-def _networks_csv(batch: Batch) -> bytes:
-    rows = [
-        each.model_dump() | each.aucs | each.properties | {"error": each.error and each.error.message}
-        for each in batch.networks
-    ]
-    properties = dict.fromkeys(name for each in batch.networks for name in each.properties)
-    return _csv(rows, ["name", "job", "status", "nodes", "links", *AUCS, *properties, "error"])
-
-
-def _regressions_csv(study: Study) -> bytes:
-    rows = [asdict(each) | {"low": each.interval[0], "high": each.interval[1]} for each in study.regressions]
-    return _csv(rows, REGRESSION_COLUMNS)
-
-
-def _csv(rows: list[dict[str, object]], columns: list[str]) -> bytes:
-    return as_csv(pl.DataFrame({name: [row.get(name) for row in rows] for name in columns}))

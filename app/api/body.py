@@ -23,6 +23,10 @@ from linkcast_schemas.submission import NO_EDGES, REPEATED_TABLES, Addresses, Jo
 
 FORM, JSON = "multipart/form-data", "application/json"
 SILENCE_SECONDS = 60
+FILE: dict[str, Any] = {"type": "string", "format": "binary"}
+FILES = {"type": "array", "items": FILE}
+_ONLY_FILES = {"type": "object", "properties": {"files": FILES}, "required": ["files"]}
+FILES_BODY = {"requestBody": {"required": True, "content": {FORM: {"schema": _ONLY_FILES}}}}
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -89,10 +93,8 @@ def openapi_body(only: Container[str] | None = None) -> dict[str, Any]:
     tables = Tables.model_json_schema()["properties"]
     if only is not None:
         options, tables = ({name: each[name] for name in each if name in only} for each in (options, tables))
-    file = {"type": "string", "format": "binary"}
     files = {
-        name: ({"type": "array", "items": file} if name in REPEATED_TABLES else file)
-        | {"description": table["description"]}
+        name: (FILES if name in REPEATED_TABLES else FILE) | {"description": table["description"]}
         for name, table in tables.items()
     }
     # An empty example keeps the form at /docs from filling optional boxes with values of its own.

@@ -6,20 +6,27 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from time import monotonic
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
+from linkcast.results.text import file_name
 from linkcast_app.api.problems import NoResult, NotFinished
 from linkcast_app.api.service import Service, Work
 from linkcast_app.store import jobs
 from linkcast_app.store.results import with_verdict
-from linkcast_schemas.jobs import UNFINISHED, Job
+from linkcast_schemas.jobs import UNFINISHED, Batch, Job
 from linkcast_schemas.submission import JOB_ID
 
 MAX_WAIT_SECONDS = 3600
+LONGEST_STEM = 50
 RETRY_SOON = {"Retry-After": "1"}
+NO_SCRIPTS = {
+    "Content-Security-Policy": "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'",
+    "X-Content-Type-Options": "nosniff",
+}
 # For jobs that another process ends, which nothing announces here.
 POLL_SECONDS = 1
 
@@ -122,10 +129,15 @@ class GraphmlResponse(Response):
     media_type = "application/graphml+xml"
 
 
-def attachment(job_id: str, name: str, inline: bool = False) -> dict[str, str]:
-    """Named after the job's id, so that nothing a user wrote reaches a header."""
-    how = "inline" if inline else "attachment"
-    return {"Content-Disposition": f'{how}; filename="linkcast-{job_id[:8]}-{name}"'}
+def attachment(of: Job | Batch, file: str, inline: bool = False) -> dict[str, str]:
+    """Named after the job, by its letters and digits alone, and after its id, since names repeat."""
+    stem = "-".join(re.findall(r"[^\W_]+", re.sub(r"(\.[A-Za-z]\w{0,6}){1,2}$", "", of.name)))[:LONGEST_STEM]
+    name = f"{stem or 'linkcast'}-{of.id[:8]}-{file}"
+    how, exact = (
+        "inline" if inline else "attachment",
+        "" if name.isascii() else f"; filename*=UTF-8''{quote(name)}",
+    )
+    return {"Content-Disposition": f'{how}; filename="{file_name(name)}"{exact}'}
 
 
 def with_retry_hint(job: Job, response: Response) -> Job:

@@ -26,6 +26,7 @@ from linkcast_app.store import jobs, webhooks
 from linkcast_app.store.database import StoreUnavailable
 from linkcast_app.store.results import with_verdict
 from linkcast_schemas.jobs import UNFINISHED, Job, JobPage, NodeList, SigningSecret, Status, Webhook
+from linkcast_schemas.submission import JOB_ID
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +41,15 @@ def list_jobs(
     status: Status | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 20,
     cursor: Cursor = None,
+    learnt_from: Annotated[
+        str | None,
+        Query(
+            pattern=f"^{JOB_ID}$", description="Those with this job, or one of this batch, as a reference."
+        ),
+    ] = None,
 ) -> JobPage:
     """Newest first."""
-    page = jobs.newest_first(service.database, owner, status, limit, cursor)
+    page = jobs.newest_first(service.database, owner, status, limit, cursor, learnt_from)
     page.items = [with_verdict(service.database, job) for job in page.items]
     return page
 
@@ -103,11 +110,19 @@ async def follow_job(
     yield ServerSentEvent(event="end", data=job)
 
 
-@router.get("/jobs/{job_id}/nodes", responses=documented(NotFound), dependencies=[in_turn("lookup")])
+@router.get(
+    "/jobs/{job_id}/nodes",
+    response_model_exclude_none=True,
+    responses=documented(NotFound),
+    dependencies=[in_turn("lookup")],
+)
 def list_nodes(service: TheService, job_id: JobId, owner: Owner) -> NodeList:
     """Every name as it was read, and so as `node`, `source` and `target` must spell it."""
     job = jobs.find(service.database, job_id, owner)
-    return NodeList(items=sorted(set(jobs.network_of(service.database, job).names)))
+    network = jobs.network_of(service.database, job)
+    names, split = list(network.names), network.first_target
+    sides = {"sources": names[:split], "targets": names[split:]} if network.kind == "bipartite" else {}
+    return NodeList(items=sorted(set(names)), **sides)
 
 
 @webhook_router.get("/jobs/{job_id}/webhook", responses=documented(NotFound))

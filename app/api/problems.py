@@ -18,6 +18,7 @@ from linkcast_app.store.batches import BatchNotFound
 from linkcast_app.store.database import StoreFull, StoreUnavailable
 from linkcast_app.store.jobs import JobNotFound
 from linkcast_schemas.errors import InputError, Suggestion
+from linkcast_schemas.options import in_words
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -186,7 +187,7 @@ def _as_problem(error: Exception) -> Problem:
             return UnusableInput("The upload broke off.")
         case RequestValidationError():
             faults = (
-                f"{each['loc'][-1]}={each.get('input')!r:.80}: {each['msg']}." for each in error.errors()
+                f"{each['loc'][-1]}={each.get('input')!r:.80}: {in_words(each)}." for each in error.errors()
             )
             return UnusableInput(" ".join(faults))
         case JobNotFound():

@@ -3,17 +3,19 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+import polars as pl
+from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from linkcast.fieldwork.plan import Plan
-from linkcast.reading.phrases import near_matches
 from linkcast.results.explanations import Explainer
+from linkcast.results.matrix import matrix
 from linkcast.results.tables import as_csv, evaluation_table, importances_table
 from linkcast_app.api.body import openapi_body, receive_body
 from linkcast_app.api.dependencies import (
+    NO_SCRIPTS,
     CsvResponse,
     GraphmlResponse,
     ParquetResponse,
@@ -30,7 +32,6 @@ from linkcast_app.api.problems import (
     NotFound,
     TooLarge,
     UnsupportedBody,
-    UnusableInput,
     documented,
 )
 from linkcast_app.api.service import Service
@@ -40,17 +41,14 @@ from linkcast_app.store.results import Ranking
 from linkcast_schemas.evaluation import Evaluation, Importances
 from linkcast_schemas.fieldwork import PlanRequest, SamplingPlan, Verification
 from linkcast_schemas.jobs import Job
-from linkcast_schemas.results import Explanation, LinkPage
+from linkcast_schemas.options import End
+from linkcast_schemas.results import Explanation, LinkPage, Matrix
 from linkcast_schemas.submission import VERIFY_FIELDS
 
 REFUSALS = documented(NotFound, NotFinished, NoResult)
 router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=REFUSALS)
 field_work = APIRouter(prefix="/jobs/{job_id}", tags=["field work"], responses=REFUSALS)
 LOOKUP, DOCUMENT = [in_turn("lookup")], [in_turn("document")]
-NO_SCRIPTS = {
-    "Content-Security-Policy": "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
 @router.get("/links", dependencies=LOOKUP)
@@ -60,16 +58,33 @@ def get_links(
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
     node: Annotated[str | None, Query(description="Keep the pairs that touch this node.")] = None,
+    source: Annotated[str | None, Query(description="Keep the pairs that start at this node.")] = None,
+    target: Annotated[str | None, Query(description="Keep the pairs that end at this node.")] = None,
+    new_only: Annotated[bool, Query(description="With layers: keep the pairs never linked before.")] = False,
 ) -> LinkPage:
     """The kept pairs in rank order."""
     ranking = Ranking(service.database, job.id)
-    if node is None:
+    asked: dict[End | None, str | None] = {None: node, "source": source, "target": target}
+    named = {end: name for end, name in asked.items() if name is not None}
+    conditions = [~pl.col("seen_before")] if new_only and job.network.layers else []
+    for end, name in named.items():
+        ends = [end] if end and job.network.kind != "undirected" else ["source", "target"]
+        conditions.append(pl.any_horizontal(pl.col(ends) == name))
+    if not conditions:
         return ranking.page(offset, limit)
-    page = ranking.page_touching(node, offset, limit)
+    page = ranking.page_where(conditions, offset, limit)
     if not page.total:
         # A misspelt name must not read as a node with no missing links.
-        _require_node(node, jobs.network_of(service.database, job).names)
+        explainer = Explainer(jobs.network_of(service.database, job), job.network, job.options)
+        for end, name in named.items():
+            explainer.number_of(name, end)
     return page
+
+
+@router.get("/matrix", dependencies=LOOKUP)
+def get_matrix(service: TheService, job: SucceededJob) -> Matrix:
+    """The observed links and the leading pairs as cells. Of a large network, the part round the top pairs."""
+    return matrix(results.fetch(service.database, job).open())
 
 
 @router.get("/links.csv", response_class=CsvResponse, dependencies=LOOKUP)
@@ -78,7 +93,7 @@ def download_links_csv(service: TheService, job: SucceededJob) -> StreamedCsvRes
     chunks = Ranking(service.database, job.id).chunks()
     return StreamedCsvResponse(
         (as_csv(chunk, header=k == 0) for k, chunk in enumerate(chunks)),
-        headers=attachment(job.id, "links.csv"),
+        headers=attachment(job, "links.csv"),
     )
 
 
@@ -86,7 +101,7 @@ def download_links_csv(service: TheService, job: SucceededJob) -> StreamedCsvRes
 def download_links_parquet(service: TheService, job: SucceededJob) -> ParquetResponse:
     """Every kept pair, with names exactly as they were read."""
     content = Ranking(service.database, job.id).as_parquet()
-    return ParquetResponse(content, headers=attachment(job.id, "links.parquet"))
+    return ParquetResponse(content, headers=attachment(job, "links.parquet"))
 
 
 @router.get("/explain", dependencies=LOOKUP)
@@ -101,12 +116,6 @@ def explain_link(service: TheService, job: SucceededJob, source: str, target: st
     return explainer.explain(link, ranking.contributions_of(link["rank"]))
 
 
-def _require_node(node: str, names: tuple[str, ...]) -> None:
-    if node not in names:
-        hint = near_matches([node], names)
-        raise UnusableInput(f"node={node!r:.80}: the network has no node of that name.{hint}")
-
-
 @router.get("/evaluation")
 def get_evaluation(service: TheService, job: SucceededJob) -> Evaluation:
     """How well links that were hidden on purpose were found again."""
@@ -117,7 +126,15 @@ def get_evaluation(service: TheService, job: SucceededJob) -> Evaluation:
 def download_evaluation(service: TheService, job: SucceededJob) -> CsvResponse:
     """One row for each fold of each model and baseline."""
     content = as_csv(evaluation_table(results.evaluation(service.database, job.id)))
-    return CsvResponse(content, headers=attachment(job.id, "evaluation.csv"))
+    return CsvResponse(content, headers=attachment(job, "evaluation.csv"))
+
+
+@router.get("/folds.csv", response_class=CsvResponse, dependencies=LOOKUP)
+def download_folds(service: TheService, job: SucceededJob) -> CsvResponse:
+    """The links that each fold hid, to try another method on the same splits."""
+    if not (stored := results.folds(service.database, job.id)):
+        raise NoResult("It has no folds: none of its own links was tested, or linkcast 0.1 ran it.")
+    return CsvResponse(as_csv(pl.read_parquet(stored)), headers=attachment(job, "folds.csv"))
 
 
 @router.get("/importances")
@@ -130,21 +147,21 @@ def get_importances(service: TheService, job: SucceededJob) -> Importances:
 def download_importances(service: TheService, job: SucceededJob) -> CsvResponse:
     """One row per predictor."""
     content = as_csv(importances_table(results.importances(service.database, job.id)))
-    return CsvResponse(content, headers=attachment(job.id, "importances.csv"))
+    return CsvResponse(content, headers=attachment(job, "importances.csv"))
 
 
 @router.get("/report.html", response_class=HTMLResponse, dependencies=DOCUMENT)
 async def get_report(service: TheService, job: SucceededJob) -> HTMLResponse:
     """The verdict, the likeliest links and the figures, in one file that needs nothing else."""
     content = await _drawn(service, job, "report.html")
-    return HTMLResponse(content, headers=NO_SCRIPTS | attachment(job.id, "report.html", inline=True))
+    return HTMLResponse(content, headers=NO_SCRIPTS | attachment(job, "report.html", inline=True))
 
 
 @router.get("/bundle.zip", response_class=ZipResponse, dependencies=DOCUMENT)
 async def download_bundle(service: TheService, job: SucceededJob) -> ZipResponse:
     """Tables, figures, report, methods, inputs and provenance, as a Frictionless Data Package."""
     content = await _drawn(service, job, "bundle.zip")
-    return ZipResponse(content, headers=attachment(job.id, "bundle.zip"))
+    return ZipResponse(content, headers=attachment(job, "bundle.zip"))
 
 
 @router.get("/network.graphml", response_class=GraphmlResponse, dependencies=DOCUMENT)
@@ -162,7 +179,7 @@ async def download_graphml(
 ) -> GraphmlResponse:
     """Observed and predicted links, for Gephi or Cytoscape."""
     content = await _drawn(service, job, "network.graphml", predicted)
-    return GraphmlResponse(content, headers=attachment(job.id, "network.graphml"))
+    return GraphmlResponse(content, headers=attachment(job, "network.graphml"))
 
 
 async def _drawn(service: Service, job: Job, document: Document, predicted: int | None = None) -> bytes:
@@ -174,23 +191,27 @@ class PlanQuery(PlanRequest):
     budget: int = Field(20, ge=1, le=10_000, description="How many units can be sampled.")
 
 
-def _plan(service: TheService, job: SucceededJob, asked: Annotated[PlanQuery, Query()]) -> Plan:
-    return results.fetch(service.database, job).open().plan(**dict(asked))
+class SheetQuery(PlanQuery):
+    roles: bool = Field(False, description="Head a pair's columns with the job's roles, such as plant.")
 
 
-ThePlan = Annotated[Plan, Depends(_plan)]
+def _plan(service: Service, job: Job, asked: PlanQuery) -> Plan:
+    return results.fetch(service.database, job).open().plan(**asked.model_dump(exclude={"roles"}))
 
 
 @field_work.get("/plan", dependencies=LOOKUP)
-def get_plan(plan: ThePlan) -> SamplingPlan:
+def get_plan(service: TheService, job: SucceededJob, asked: Annotated[PlanQuery, Query()]) -> SamplingPlan:
     """The pairs or consumers from which most new links are expected."""
-    return plan.summary()
+    return _plan(service, job, asked).summary()
 
 
 @field_work.get("/plan.csv", response_class=CsvResponse, dependencies=LOOKUP)
-def download_plan(plan: ThePlan, job: SucceededJob) -> CsvResponse:
+def download_plan(
+    service: TheService, job: SucceededJob, asked: Annotated[SheetQuery, Query()]
+) -> CsvResponse:
     """One row per pair or consumer. With `found` filled in, it can be sent back as `edges`."""
-    return CsvResponse(as_csv(plan.table()), headers=attachment(job.id, "plan.csv"))
+    sheet = _plan(service, job, asked).table(asked.roles)
+    return CsvResponse(as_csv(sheet), headers=attachment(job, "plan.csv"))
 
 
 @field_work.post(

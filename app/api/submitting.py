@@ -2,15 +2,15 @@
 
 import logging
 from dataclasses import replace
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from linkcast.reading import ReadBack
 from linkcast_app.api import problems
 from linkcast_app.api.batches import batch_after_waiting
-from linkcast_app.api.body import IdempotencyKey, idempotency_of, openapi_body, receive_body
+from linkcast_app.api.body import FILES_BODY, IdempotencyKey, idempotency_of, openapi_body, receive_body
 from linkcast_app.api.dependencies import (
     RETRY_SOON,
     CsvResponse,
@@ -26,7 +26,7 @@ from linkcast_app.api.problems import StorageFull, TooLarge, UnsupportedBody, do
 from linkcast_app.api.service import Service
 from linkcast_app.logs import about
 from linkcast_app.processes.capacity import require_fit
-from linkcast_app.processes.messages import FormBody, Inspect, JsonBody, Submit
+from linkcast_app.processes.messages import FormBody, Identify, Inspect, JsonBody, Submit
 from linkcast_app.processes.reader import nothing_usable
 from linkcast_app.settings import Settings
 from linkcast_app.store import admission, jobs
@@ -34,6 +34,8 @@ from linkcast_app.store.batches import BatchNotFound
 from linkcast_app.store.submissions import NewBatch, NewJob, Wanted
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.jobs import Batch, Failure, Job
+from linkcast_schemas.readback import FileContents
+from linkcast_schemas.submission import JOB_ID
 
 log = logging.getLogger(__name__)
 
@@ -103,6 +105,33 @@ async def inspect_network(service: TheService, owner: Owner, request: Request) -
     if request.headers.get("accept", "").lower().startswith(CsvResponse.media_type):
         return CsvResponse(await read_submission(service, owner, Inspect(body, as_csv=True), bytes))
     return await read_submission(service, owner, Inspect(body), ReadBack)
+
+
+@router.post(
+    "/inspect/files",
+    responses=documented(TooLarge, UnsupportedBody, problems.NotFound),
+    dependencies=[in_turn("upload")],
+    openapi_extra=FILES_BODY,
+)
+async def identify_files(
+    service: TheService,
+    owner: Owner,
+    request: Request,
+    after: Annotated[
+        str | None, Query(pattern=f"^{JOB_ID}$", description="A job that they continue.")
+    ] = None,
+    encoding: Annotated[str | None, Query(max_length=40)] = None,
+) -> list[FileContents]:
+    """What each of the `files` could hold, by content and never by name. Nothing is stored."""
+    body = await receive_body(request)
+    if not isinstance(body, FormBody) or body.fields or {each.field for each in body.uploads} != {"files"}:
+        raise InputError("Send each file as 'files', and nothing else. With curl, write -F files=@links.csv")
+
+    def nodes_of(job_id: str) -> tuple[str, ...]:
+        return jobs.network_of(service.database, jobs.find(service.database, job_id, owner)).names
+
+    known = await run_in_threadpool(nodes_of, after) if after else ()
+    return await service.readers.ask(Identify(body.uploads, known, encoding), list)
 
 
 async def accept(service: Service, owner: str, body: FormBody | JsonBody, key: str | None) -> Job | Batch:

@@ -12,6 +12,7 @@ from linkcast_schemas.fieldwork import ConfirmedLink, PlannedConsumer, SamplingP
 from linkcast_schemas.jobs import Batch
 from linkcast_schemas.readback import Notice, ReadBack
 from linkcast_schemas.results import Explanation, RankedLink, ResultSummary
+from linkcast_schemas.words import Words
 
 SHOWN_LINKS = 10
 SHOWN_PARTNERS = 3
@@ -28,10 +29,17 @@ def show_readback(readback: ReadBack) -> None:
     show_warnings(readback.warnings)
 
 
-def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: bool = False) -> None:
+def show_result(
+    summary: ResultSummary, evaluation: Evaluation, words: Words, *, forecast: bool = False
+) -> None:
+    for finding in summary.verdict:
+        say(f"{finding.question} {finding.answer}.", "bold yellow" if finding.tone == "caution" else "bold")
+        say(finding.detail)
+        say()
+    show_warnings(evaluation.warnings)
     what = "links of the next layer" if forecast else "missing links"
     say(f"The likeliest {what}, of {summary.candidates:,} candidate pairs", "bold")
-    output.print(links_table(summary.top_links[:SHOWN_LINKS]))
+    output.print(links_table(summary.top_links[:SHOWN_LINKS], words))
     if full := evaluation.models.get("full"):
         scores = {score.label: score for score in evaluation.models.values()}
         scores |= {f"Baseline: {score.label}": score for score in evaluation.baselines.values()}
@@ -42,7 +50,7 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
         chance = RANDOM_ORDER if full.roc_auc_chance == RANDOM_ORDER else None
         for new in evaluation.new_nodes:
             say(
-                f"For a new {new.side or 'node'} with no link: ROC-AUC {new.roc_auc:.3f} and PR-AUC "
+                f"For a new {words.at(new.side).one} with no link: ROC-AUC {new.roc_auc:.3f} and PR-AUC "
                 f"{new.pr_auc:.3f}, against {new.baseline_roc_auc:.3f} and {new.baseline_pr_auc:.3f} by its "
                 "partners' links alone."
             )
@@ -54,17 +62,14 @@ def show_result(summary: ResultSummary, evaluation: Evaluation, *, forecast: boo
         )
     say(evaluation.protocol)
     if evaluation.newcomer_links:
-        say(f"{counted(evaluation.newcomer_links, 'link')} went untested: a node had no link to learn from.")
-    for finding in summary.verdict:
-        say()
-        say(f"{finding.question} {finding.answer}.", "bold yellow" if finding.tone == "caution" else "bold")
-        say(finding.detail)
+        untested = counted(evaluation.newcomer_links, "link")
+        say(f"{untested} went untested: a {words.node.one} had no link to learn from.")
     say()
-    show_warnings(evaluation.warnings)
 
 
-def links_table(links: list[RankedLink]) -> Table:
-    table = table_of(figure_column("rank"), *map(name_column, ("source", "target")), figure_column("score"))
+def links_table(links: list[RankedLink], words: Words) -> Table:
+    ends = (words.source.one, words.target.one)
+    table = table_of(figure_column("rank"), *map(name_column, ends), figure_column("score"))
     if surveyed := any(link.find_chance is not None for link in links):
         table.add_column("find chance", justify="right")
     if marked := any(link.not_observed for link in links):
@@ -111,7 +116,7 @@ def table_of(*columns: Column) -> Table:
 
 def name_column(header: str) -> Column:
     # Folded, because two species cut short can look like the same one.
-    return Column(header, overflow="fold")
+    return Column(plain(header), overflow="fold")
 
 
 def figure_column(header: str) -> Column:
@@ -125,15 +130,15 @@ def show_explanation(why: Explanation) -> None:
     table = table_of(name_column("family of predictors"), figure_column("adds"))
     table.add_row("(base)", f"{why.base:+.3f}")
     for part in why.contributions:
-        table.add_row(plain(part.family), f"{part.value:+.3f}")
+        table.add_row(plain(part.label), f"{part.value:+.3f}")
     table.add_row("(sum: logit)", f"{why.logit:+.3f}")
     output.print(table)
     say(why.scale)
 
 
-def show_plan(plan: SamplingPlan) -> None:
+def show_plan(plan: SamplingPlan, words: Words) -> None:
     if plan.unit == "pair":
-        _show_links(item for item in plan.items if isinstance(item, RankedLink))
+        _show_links((item for item in plan.items if isinstance(item, RankedLink)), words)
     else:
         items = [item for item in plan.items if isinstance(item, PlannedConsumer)]
         figures = ["effort"] * any(item.effort for item in items) + ["expected links"]
@@ -154,7 +159,7 @@ def show_plan(plan: SamplingPlan) -> None:
     show_warnings(plan.warnings)
 
 
-def show_verification(found: Verification) -> None:
+def show_verification(found: Verification, words: Words) -> None:
     say(found.summary, "bold")
     table = table_of(name_column("measure"), *map(figure_column, ("found", "expected", "chance")))
     for depth, share in found.precision_at.items():
@@ -171,7 +176,7 @@ def show_verification(found: Verification) -> None:
         say(f"Expected: {found.basis}")
     if found.confirmed:
         say("The best-ranked of the new links", "bold")
-        _show_links(found.confirmed[:SHOWN_LINKS])
+        _show_links(found.confirmed[:SHOWN_LINKS], words)
     show_warnings(found.warnings)
 
 
@@ -188,8 +193,8 @@ def show_batch(batch: Batch) -> None:
             complain(f"{network.name}: {network.error.message}")
 
 
-def _show_links(links: Iterable[RankedLink | ConfirmedLink]) -> None:
-    output.print(links_table([RankedLink(**vars(link)) for link in links]))
+def _show_links(links: Iterable[RankedLink | ConfirmedLink], words: Words) -> None:
+    output.print(links_table([RankedLink(**vars(link)) for link in links], words))
 
 
 def _figure(value: float | None) -> str:

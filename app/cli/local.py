@@ -78,7 +78,9 @@ def predict(
     # Files first, so that a closed pipe (`| head`) cannot cost the results.
     if folder:
         result.with_files(uploads).save(folder)
-    show_result(result.summary(), result.evaluation, forecast=result.observed.is_forecast)
+    show_result(
+        result.summary(), result.evaluation, result.network.words, forecast=result.observed.is_forecast
+    )
     say(
         f"The results are in {folder}. Start with report.html."
         if folder

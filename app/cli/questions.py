@@ -68,6 +68,9 @@ def plan(
     ] = False,
     url: Url = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print the plan as CSV.")] = False,
+    roles: Annotated[
+        bool, typer.Option("--roles", help="With --csv: head a pair's columns by their roles.")
+    ] = False,
     json: AsJson = False,
 ) -> None:
     """Say what to sample next."""
@@ -78,12 +81,13 @@ def plan(
     query = {name: value for name, value in query.items() if value is not None}
     answer: bytes | SamplingPlan
     if result := _saved(job):
-        answer = as_csv(result.plan(**query).table()) if csv else result.plan(**query).summary()
+        made, words = result.plan(**query), result.network.words
+        answer = as_csv(made.table(roles)) if csv else made.summary()
     else:
         with connected(url) as client, TemporaryDirectory() as folder:
-            sheet = Path(folder, "plan.csv")
+            sheet, words = Path(folder, "plan.csv"), client.job(job).network.words
             answer = (
-                client.download(job, "plan.csv", sheet, **query).read_bytes()
+                client.download(job, "plan.csv", sheet, roles=roles, **query).read_bytes()
                 if csv
                 else client.plan(job, **query)
             )
@@ -92,7 +96,7 @@ def plan(
     elif json:
         print_json(answer)
     else:
-        show_plan(answer)
+        show_plan(answer, words)
 
 
 def verify(
@@ -111,11 +115,14 @@ def verify(
     later: dict[str, Any] = {"layers": layers, "absences": only("absences", absences)}
     later |= {"effort": only("effort", effort)} | fields_from(flags)
     if result := _saved(job):
-        found = result.verify(edges or None, **later)
+        found, words = result.verify(edges or None, **later), result.network.words
     else:
         with connected(url) as client:
-            found = client.verify(job, edges, **later)
-    (print_json if json else show_verification)(found)
+            found, words = client.verify(job, edges, **later), client.job(job).network.words
+    if json:
+        print_json(found)
+    else:
+        show_verification(found, words)
 
 
 with_option_flags(verify, VERIFY_FIELDS)

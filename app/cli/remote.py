@@ -63,9 +63,11 @@ DOCUMENTS: dict[str, JobFile] = {
     "bundle.zip": "bundle.zip",
 }
 REPORTS = ("evaluation.json", "importances.json", "readback.json", "options.json")
-STUDY_TABLES: dict[str, BatchFile] = {
+STUDY_FILES: dict[str, BatchFile] = {
     "study-networks.csv": "networks.csv",
     "study-regressions.csv": "regressions.csv",
+    "study-report.html": "report.html",
+    "study-bundle.zip": "bundle.zip",
 }
 STUDY = "study.json"
 
@@ -219,7 +221,7 @@ def delete_batch(batch_id: BatchId, url: Url = None) -> None:
 
 
 def prepare(folder: Path, inputs: Sequence[Path] = ()) -> None:
-    make_room([folder / name for name in (*FOLDER_FILES, *STUDY_TABLES, STUDY)], inputs)
+    make_room([folder / name for name in (*FOLDER_FILES, *STUDY_FILES, STUDY)], inputs)
 
 
 def collect_job(client: Client, job_id: str, folder: Path | None) -> None:
@@ -238,7 +240,7 @@ def collect_job(client: Client, job_id: str, folder: Path | None) -> None:
 def show_job(client: Client, job: Job) -> None:
     assert job.result
     forecast = bool(job.network.layers) and job.options.predict != "last"
-    show_result(job.result, client.evaluation(job.id), forecast=forecast)
+    show_result(job.result, client.evaluation(job.id), job.network.words, forecast=forecast)
 
 
 def collect_batch(client: Client, batch_id: str, folder: Path | None) -> None:
@@ -247,7 +249,7 @@ def collect_batch(client: Client, batch_id: str, folder: Path | None) -> None:
         succeeded = [network.job for network in batch.networks if network.status == "succeeded"]
         if folder:
             (folder / STUDY).write_bytes(as_json(batch))
-            for name, table in STUDY_TABLES.items():
+            for name, table in STUDY_FILES.items():
                 client.download_from_batch(batch_id, table, folder / name)
             for done, job_id in enumerate(succeeded):
                 progress(done / len(succeeded), "downloading")

@@ -61,6 +61,15 @@ class Inspect(Submit):
 
 
 @dataclass(frozen=True)
+class Identify:
+    """Answered with what each file could hold."""
+
+    uploads: tuple[Upload, ...]
+    known: tuple[str, ...]
+    encoding: str | None
+
+
+@dataclass(frozen=True)
 class Verify:
     body: FormBody | JsonBody
     result: StoredResult
@@ -78,7 +87,7 @@ class ListPredictors:
     """Asked of a reader because importing the predictors would load the numeric stack into the API."""
 
 
-Request: TypeAlias = Submit | Verify | Summarise | TakeAddresses | ListPredictors
+Request: TypeAlias = Submit | Identify | Verify | Summarise | TakeAddresses | ListPredictors
 
 
 def failure_of(request: Request, reason: str) -> Exception:

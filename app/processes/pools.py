@@ -17,7 +17,7 @@ from linkcast_app.processes.messages import (
     failure_of,
 )
 from linkcast_app.settings import Settings
-from linkcast_app.store.results import StoredResult
+from linkcast_app.store.results import StoredResult, StoredStudy
 
 WATCH_SECONDS = 0.1
 LEFTOVER_SHARE = 0.5
@@ -107,7 +107,10 @@ class RenderPool(ChildPool):
         super().__init__("linkcast_app.processes.renderer", settings, ahead=False)
 
     async def draw(
-        self, fetch: Callable[[], StoredResult], document: Document, predicted: int | None
+        self,
+        fetch: Callable[[], StoredResult | StoredStudy],
+        document: Document,
+        predicted: int | None = None,
     ) -> bytes:
         try:
             content = await self.answer(lambda: (fetch(), document, predicted))

@@ -9,13 +9,16 @@ from linkcast.feasibility import memory_needed_mb, require_learnable
 from linkcast.fieldwork.update import updated
 from linkcast.network import Network
 from linkcast.network.storage import dump_network, load_network
-from linkcast.reading import Inputs, ReadBack, Reading, read, read_groups
+from linkcast.reading import File, Inputs, ReadBack, Reading, read, read_groups
+from linkcast.reading.contents import contents
 from linkcast.reading.layout.where import conditions
 from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.readback import in_words_of
 from linkcast.reading.table import places_named
+from linkcast.references import mismatches
 from linkcast.results.tables import as_csv, named_pairs
 from linkcast_app.processes import messages
-from linkcast_app.processes.decoding import decode, decode_observations, split_json
+from linkcast_app.processes.decoding import decode, decode_observations, label_of, split_json
 from linkcast_app.processes.messages import UNREADABLE, failure_of
 from linkcast_app.store.submissions import EarlierJob, NewBatch, NewJob, Wanted
 from linkcast_schemas.errors import InputError
@@ -25,7 +28,6 @@ from linkcast_schemas.readback import Notice
 from linkcast_schemas.submission import NAME_LENGTH, JobOptions
 
 log = logging.getLogger(__name__)
-LIST_THEM = "GET /jobs lists yours."
 
 
 def serve(api: Connection) -> None:
@@ -53,6 +55,9 @@ def _work(request: messages.Request) -> object:
             return links_as_csv(reading.network) if request.as_csv else inspected(reading, options)
         case messages.Submit():
             return prepare(request)
+        case messages.Identify():
+            files = [File(label_of(each), each.content) for each in request.uploads]
+            return contents(files, request.known, request.encoding)
         case messages.TakeAddresses():
             return split_json(request.body)
         case messages.Verify():
@@ -109,7 +114,7 @@ def read_only(request: messages.Submit) -> tuple[Reading, Options]:
     if not readable:
         raise nothing_usable(*faults[0])
     name, first = readable[0]
-    message = f"group_column makes {counted(len(groups), 'job')}. This is the reading of {quoted(name)}."
+    message = f"The table makes {counted(len(groups), 'job')}. This is the reading of {quoted(name)}."
     if faults:
         message += f" {len(faults):,} would fail, first {quoted(faults[0][0])}: {faults[0][1]}"
     warnings = (Notice("batch", message), *first.readback.warnings)
@@ -119,16 +124,18 @@ def read_only(request: messages.Submit) -> tuple[Reading, Options]:
 def _read(
     inputs: Inputs, fields: JobOptions, earlier: dict[str, EarlierJob]
 ) -> tuple[Reading, Options, tuple[str, ...]]:
-    options, references, remedy = fields.of_the_library(), fields.references, LIST_THEM
+    options, references = fields.of_the_library(), () if fields.references == ("none",) else fields.references
     if fields.after and fields.after not in earlier:
-        raise Lacking(Wanted("after", (fields.after,), LIST_THEM))
-    before = earlier[fields.after] if fields.after else None
-    if before and not references:
+        raise Lacking(Wanted("after", (fields.after,)))
+    before, notices = earlier[fields.after] if fields.after else None, []
+    if before and not fields.references:
         references = before.references
-        remedy = "The earlier job learnt from it. Name other references, or send references=none."
-    references = () if references == ("none",) else references
+        if before.deleted_references:
+            gone = counted(before.deleted_references, "network")
+            message = f"The earlier job learnt from {gone} that you have since deleted, and this one cannot."
+            notices.append(Notice("references_deleted", message))
     if lacking := tuple(job_id for job_id in references if job_id not in earlier):
-        raise Lacking(Wanted("references", lacking, remedy))
+        raise Lacking(Wanted("references", lacking))
 
     networks = tuple(load_network(earlier[job_id].network, None) for job_id in references)
     if before:
@@ -140,7 +147,10 @@ def _read(
             # A list of species cannot show its kind.
             options = options.model_copy(update={"kind": earlier[references[0]].readback.kind})
         reading = read(inputs, options)
-    return replace(reading, network=replace(reading.network, references=networks)), options, references
+    network, said = replace(reading.network, references=networks), reading.readback
+    for job_id in references:
+        said = in_words_of(said, network, earlier[job_id].readback)
+    return Reading(network, replace(said, warnings=(*notices, *said.warnings))), options, references
 
 
 def _batch(inputs: Inputs, fields: JobOptions, column: str) -> NewBatch:
@@ -179,11 +189,12 @@ def nothing_usable(name: str, fault: str) -> InputError:
 
 
 def inspected(reading: Reading, options: Options) -> ReadBack:
-    """The read-back, with a warning where a job would be refused."""
+    """The read-back, with a warning where a job would be refused or would find its references wanting."""
     if fault := _fault(reading, options):
-        refusal = Notice("not_learnable", f"A job would be refused. {fault}")
-        return replace(reading.readback, warnings=(refusal, *reading.readback.warnings))
-    return reading.readback
+        foreseen = [Notice("not_learnable", f"A job would be refused. {fault}")]
+    else:
+        foreseen = mismatches(reading.network)
+    return replace(reading.readback, warnings=(*foreseen, *reading.readback.warnings))
 
 
 def links_as_csv(network: Network) -> bytes:

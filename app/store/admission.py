@@ -167,12 +167,12 @@ def named_jobs(database: Database, owner: str, wanted: Wanted, megabytes: int) -
         rows = session.execute(
             select(*columns, NetworkRow.content).outerjoin(NetworkRow).where(*theirs)
         ).all()
+        named = {job_id for row in rows for job_id in row.references} if wanted.field == "after" else ()
+        left = set(session.scalars(select(JobRow.id).where(JobRow.id.in_(named))))
     found = {row.id: row for row in rows}
     for job_id in wanted.job_ids:
         if job_id not in found:
-            raise InputError(
-                f"{wanted.field}={job_id}: there is no such job. It may have been deleted. {wanted.remedy}"
-            )
+            raise InputError(f"{wanted.field}={job_id}: there is no such job. It may have been deleted.")
         if found[job_id].content is None:
             raise InputError(
                 f"{wanted.field}={job_id}: that job's network could not be read, so it has none."
@@ -183,7 +183,8 @@ def named_jobs(database: Database, owner: str, wanted: Wanted, megabytes: int) -
             Options.model_validate(options),
             READBACK.validate_python(readback),
             content,
-            tuple(references),
+            tuple(each for each in references if each in left),
+            len({*references} - left),
         )
         for job_id, name, options, readback, references, content in rows
     }

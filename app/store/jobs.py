@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from sqlalchemy import ColumnElement, delete, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Text, cast, delete, exists, func, select, update
+from sqlalchemy.orm import Session, aliased
 
 from linkcast.network import Network
 from linkcast.network.storage import load_network
@@ -40,11 +40,21 @@ def stored_network(database: Database, job_id: str) -> bytes:
 
 
 def newest_first(
-    database: Database, owner: str, status: Status | None, limit: int, cursor: str | None
+    database: Database,
+    owner: str,
+    status: Status | None,
+    limit: int,
+    cursor: str | None,
+    learnt_from: str | None = None,
 ) -> JobPage:
+    """`learnt_from` is a job or a batch."""
     query = select(JobRow).where(JobRow.owner == owner).order_by(JobRow.number.desc()).limit(limit + 1)
     if status:
         query = query.where(JobRow.status == status)
+    if learnt_from:
+        other = aliased(JobRow)
+        named = (other.id == learnt_from) | (other.batch == learnt_from)
+        query = query.where(exists().where(named, cast(JobRow.references, Text).contains(other.id)))
     if cursor:
         query = query.where(JobRow.number < int(cursor))
     with database.reading() as session:

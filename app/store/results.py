@@ -25,7 +25,7 @@ from linkcast_app.store.jobs import JobNotFound, stored_network
 from linkcast_app.store.tables import Base, JobRow, ProfileRow, RankingChunkRow, ReportRow, UploadRow
 from linkcast_schemas.evaluation import Evaluation, Importances
 from linkcast_schemas.files import Upload
-from linkcast_schemas.jobs import Job
+from linkcast_schemas.jobs import Batch, Job
 from linkcast_schemas.results import LinkPage, RankedLink, ResultSummary
 
 PROPERTIES = TypeAdapter(NetworkProperties)
@@ -47,14 +47,14 @@ class PackedResult:
             "evaluation": EVALUATION.dump_json(result.evaluation),
             "importances": IMPORTANCES.dump_json(result.importances),
             "versions": result.versions,
+            "folds": None if result.folds is None else _parquet(result.folds),
         }
         packed = cls(result.summary(), [(ReportRow, report)])
         # An empty ranking still has a chunk, which gives its downloads their columns.
         for start in range(0, max(result.links.height, 1), CHUNK_PAIRS):
-            links, file = result.links.slice(start, CHUNK_PAIRS), BytesIO()
-            links.write_parquet(file, compression="zstd")
+            links = result.links.slice(start, CHUNK_PAIRS)
             why = dump_contributions(result.contributions.slice(start, CHUNK_PAIRS))
-            chunk = {"start": start, "stop": start + links.height, "content": file.getvalue()}
+            chunk = {"start": start, "stop": start + links.height, "content": _parquet(links)}
             packed.parts.append((RankingChunkRow, chunk | {"contributions": why}))
         if properties:
             profile = Observation.of(result, PROPERTIES.dump_python(properties, mode="json"))
@@ -77,6 +77,7 @@ class StoredResult:
     importances: bytes
     versions: dict[str, str]
     uploads: tuple[Upload, ...]
+    folds: bytes | None
 
     def open(self) -> Result:
         job, parts = self.job, list(map(load_contributions, self.contributions))
@@ -91,6 +92,7 @@ class StoredResult:
             candidates=job.result.candidates,
             evaluation=EVALUATION.validate_json(self.evaluation),
             importances=IMPORTANCES.validate_json(self.importances),
+            folds=pl.read_parquet(self.folds) if self.folds else None,
             name=job.name,
             uploads=self.uploads,
             origin=Origin(job.id, job.after, job.batch, tuple(job.references)),
@@ -100,8 +102,9 @@ class StoredResult:
 
 
 def fetch(database: Database, job: Job, whole: bool = False) -> StoredResult:
-    """Only a bundle needs the `whole`: the uploads, and the contributions past the first chunk."""
+    """Only a bundle needs the `whole`: the uploads, the folds, and the contributions past the first chunk."""
     uploads = _uploads(database, job.id) if whole else ()
+    hidden = folds(database, job.id) if whole else None
     # Read after the uploads, since these fail if the job was deleted meanwhile.
     report, ranking = _report(database, job.id), Ranking(database, job.id)
     return StoredResult(
@@ -113,6 +116,7 @@ def fetch(database: Database, job: Job, whole: bool = False) -> StoredResult:
         importances=report.importances,
         versions=report.versions,
         uploads=uploads,
+        folds=hidden,
     )
 
 
@@ -134,6 +138,25 @@ def evaluation(database: Database, job_id: str) -> Evaluation:
 
 def importances(database: Database, job_id: str) -> Importances:
     return IMPORTANCES.validate_json(_report(database, job_id).importances)
+
+
+def folds(database: Database, job_id: str) -> bytes | None:
+    with database.reading() as session:
+        return session.scalar(select(ReportRow.folds).filter_by(job_id=job_id))
+
+
+@dataclass(frozen=True, eq=False)
+class StoredStudy:
+    batch: Batch
+    tests: dict[str, tuple[bytes, bytes | None]]
+    """Each job's evaluation and folds."""
+
+
+def fetch_study(database: Database, batch: Batch, whole: bool) -> StoredStudy:
+    query = select(ReportRow.job_id, ReportRow.evaluation, ReportRow.folds).join(JobRow)
+    with database.reading() as session:
+        rows = session.execute(query.where(JobRow.batch == batch.id)).all() if whole else ()
+    return StoredStudy(batch, {job_id: (report, hidden) for job_id, report, hidden in rows})
 
 
 def _uploads(database: Database, job_id: str) -> tuple[Upload, ...]:
@@ -179,10 +202,9 @@ class Ranking:
                 items += _links(chunk, max(offset - start, 0), limit - len(items))
         return LinkPage(total=self.length, items=items)
 
-    def page_touching(self, node: str, offset: int, limit: int) -> LinkPage:
-        touches = (pl.col("source") == node) | (pl.col("target") == node)
-        touching = pl.concat(chunk.filter(touches) for chunk in self.chunks())
-        return LinkPage(total=touching.height, items=_links(touching, offset, limit))
+    def page_where(self, conditions: list[pl.Expr], offset: int, limit: int) -> LinkPage:
+        kept = pl.concat(chunk.filter(conditions) for chunk in self.chunks())
+        return LinkPage(total=kept.height, items=_links(kept, offset, limit))
 
     def find(self, source: str, target: str) -> dict[str, Any] | None:
         found = (chunk.filter(source=source, target=target) for chunk in self.chunks())
@@ -210,6 +232,12 @@ class Ranking:
             # Deleted meanwhile. A download must break off here, not end as if it were whole.
             raise JobNotFound(self._job_id)
         return content
+
+
+def _parquet(table: pl.DataFrame) -> bytes:
+    file = BytesIO()
+    table.write_parquet(file, compression="zstd")
+    return file.getvalue()
 
 
 def _links(table: pl.DataFrame, offset: int, limit: int) -> list[RankedLink]:

@@ -15,6 +15,8 @@ class EarlierJob:
     readback: ReadBack
     network: bytes
     references: tuple[str, ...]
+    """Those that still exist."""
+    deleted_references: int
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,6 @@ class Wanted:
 
     field: str
     job_ids: tuple[str, ...]
-    remedy: str
-    """What to tell the user if one is gone."""
 
 
 @dataclass(frozen=True)

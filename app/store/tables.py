@@ -157,6 +157,8 @@ class ReportRow(_PartOfJob, Base):
     versions: Mapped[dict[str, str]] = mapped_column(JSON)
     learner: Mapped[bytes | None] = mapped_column(deferred=True)
     """Only of jobs that linkcast 0.1 ran. Nothing reads it."""
+    folds: Mapped[bytes | None] = mapped_column(deferred=True)
+    """Parquet."""
 
 
 class RankingChunkRow(_PartOfJob, Base):

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import polars as pl
 from sklearn.base import clone
 
 from linkcast.arrays import Flags, Indices
 from linkcast.completeness import Unseen
 from linkcast.evaluation.chance import without_signal
+from linkcast.evaluation.fold_table import hidden_links
 from linkcast.evaluation.importances import Losses
 from linkcast.evaluation.scoring import Outcome, run_test
 from linkcast.evaluation.summary import summarise
@@ -36,6 +38,8 @@ NO_AUC = "There is no AUC to say how good it is."
 @dataclass(frozen=True, eq=False)
 class Scores(Evaluated):
     losses: Sequence[Losses] = ()
+    folds: pl.DataFrame | None = None
+    """What each fold hid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +83,9 @@ def cross_validate(
     notices += mismatches(network)
     if not folds:
         return Scores(
-            Evaluation(f"Not evaluated, because folds={folds}.", {}, {}, tuple(notices), holdout=holdout.name)
+            Evaluation(
+                "Not evaluated, since no folds were asked for.", {}, {}, tuple(notices), holdout=holdout.name
+            )
         )
     on_references = model.references != "predictors"
     rng = np.random.default_rng(model.random_state)
@@ -125,6 +131,17 @@ def cross_validate(
             holdout=holdout.name,
         ),
         [outcome.losses for outcome in outcomes],
+        None if on_references else _folds_table(drawn, results),
+    )
+
+
+def _folds_table(drawn: Sequence[Fold], results: Sequence[Tested | str]) -> pl.DataFrame:
+    return pl.concat(
+        hidden_links(fold.network, fold.hidden, result.links).select(
+            pl.lit(fold.repeat, pl.Int64).alias("repeat"), pl.lit(fold.fold, pl.Int64).alias("fold"), pl.all()
+        )
+        for fold, result in zip(drawn, results, strict=True)
+        if isinstance(result, Tested)
     )
 
 
@@ -207,7 +224,7 @@ def _protocol(network: Network, holdout: Holdout, drawn: Sequence[Fold], tested:
     if network.is_forecast:
         return (
             f"Backtest on the last layer, {network.labels[-1]}. The whole method was run on the earlier "
-            "layers alone, and ranked every pair of the nodes known by then."
+            "layers alone, and ranked every pair whose two ends were known by then."
         )
     where = f" on the last layer, {network.labels[-1]}" if network.layers else ""
     repeated = f", repeated {repeats} times" if repeats > 1 else ""
@@ -219,12 +236,12 @@ def _protocol(network: Network, holdout: Holdout, drawn: Sequence[Fold], tested:
             hid = f"The latest {drawn[0].hidden[network.records.is_link].mean():.0%} of the records were"
         return (
             f"{hid} hidden, and the whole method was run on the rest. The links to find were those that only "
-            f"the hidden records had, among all candidate pairs of the nodes that the rest had.{left_out}"
+            f"the hidden records had, among all candidate pairs whose two ends the rest had.{left_out}"
         )
     return (
         f"{folds}-fold cross-validation{where}{repeated}. Each fold of the links was hidden, the whole "
         f"method was run on the rest{' and on the earlier layers' * bool(network.layers)}, and every "
-        f"candidate pair of nodes that still had a link was ranked.{left_out} "
+        f"candidate pair whose two ends still had a link was ranked.{left_out} "
         "Unobserved pairs count as non-links."
     )
 

@@ -9,17 +9,20 @@ from linkcast.arrays import Flags, Floats, Indices
 from linkcast.feasibility import MIN_LINKS
 from linkcast.fieldwork.effort import STEPS, Sampling, past_effort, returns
 from linkcast.ranked import Ranked
+from linkcast.reading.headings import SIDES
+from linkcast.reading.later.plan_sheet import OWN, pair_headings
 from linkcast.reading.phrases import counted, listed
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.fieldwork import PlanRequest, SamplingPlan, Unit
 from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice
+from linkcast_schemas.words import Words
 
 LIKELY_LINKS = 10
 AS_THE_REFERENCES = "Links expected if this network is like its references, and is sampled as they were."
 NOT_CALIBRATED = (
-    "With method=paper a score is a vote, not a probability. Votes set the order, "
-    "but do not say how many links to expect. For that, run the job with method=stack."
+    "In the published method a score is a vote, not a probability. Votes set the order, "
+    "but do not say how many links to expect. For that, run the job with linkcast's own method."
 )
 
 
@@ -35,10 +38,16 @@ class Plan:
     warnings: tuple[Notice, ...]
     role: str
     """What the nodes to sample are called."""
+    words: Words
 
-    def table(self) -> pl.DataFrame:
-        """A sheet for the field. With `found` filled in, `verify` and a follow-up job read it."""
+    def table(self, roles: bool = False) -> pl.DataFrame:
+        """A sheet for the field. With `found` filled in, `verify` and a follow-up job read it.
+
+        With `roles`, a pair's two columns are headed in the user's words and not `source` and `target`.
+        """
         items = self.items
+        if roles and self.unit == "pair":
+            items = items.rename(dict(zip(SIDES, pair_headings(self.words), strict=True)))
         if self.unit == "consumer":
             partners = [
                 "; ".join(
@@ -82,9 +91,12 @@ def plan_sampling(job: Ranked, asked: PlanRequest) -> Plan:
             "Ordered by votes.",
             (Notice("not_calibrated", NOT_CALIBRATED), *warnings),
             role,
+            job.network.words,
         )
     expected = float(items["score" if unit == "pair" else "expected_links"].sum())
-    return Plan(unit, items, expected, _basis(job, asked, items, side), tuple(warnings), role)
+    return Plan(
+        unit, items, expected, _basis(job, asked, items, side), tuple(warnings), role, job.network.words
+    )
 
 
 def _require_effort_applies(job: Ranked, asked: PlanRequest) -> None:
@@ -190,20 +202,17 @@ def _without_basal(
 
 
 def _role(job: Ranked, side: End) -> str:
-    said = job.network
-    if said.kind == "undirected":
-        return "node"
-    if side == "target":
-        return "consumer" if said.target_role in (None, "target") else str(said.target_role)
-    return (
-        ("resource" if said.feeding else "source")
-        if said.source_role in (None, "source")
-        else str(said.source_role)
-    )
+    """It heads a column of the sheet, and so must differ from the others."""
+    role = job.network.words.at(None if job.network.kind == "undirected" else side).one
+    return ("consumer" if side == "target" else "source") if role.lower() in {*OWN, "found"} else role
 
 
 def _cut(job: Ranked, unit: Unit) -> Notice:
-    cause = "`top`" if job.links.height == job.options.top else "`pairs`, or to a large network's shortlist"
+    cause = (
+        f"top={job.options.top}"
+        if job.links.height == job.options.top
+        else "a list of pairs, or a large network's shortlist"
+    )
     effect = (
         "The plan chooses among those alone."
         if unit == "pair"
@@ -228,8 +237,8 @@ def _basis(job: Ranked, asked: PlanRequest, items: pl.DataFrame, side: End) -> s
             spent = f"{more:,.10g} more {units} {'of each' if asked.effort else 'in all'}"
         return f"New links expected from {spent}, with partners already known. Others may turn up too."
     basis = (
-        f"Links expected if {100 * job.missing_fraction:.3g}% of the real ones are unobserved "
-        "(missing_fraction), and sampling shows every link that it could."
+        f"Links expected if {100 * job.missing_fraction:.3g}% of the real ones are unobserved, "
+        "and sampling shows every link that it could."
     )
     if job.is_survey:
         basis += f" As much of the same sampling again would find about {items['find_chance'].sum():.1f}."

@@ -25,6 +25,7 @@ from linkcast.reading.time.layers import note_thin_layers
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
+from linkcast_schemas.words import Words
 
 RESURVEY = 0.25
 """A season that saw this share of the known links again was a second survey, and no search for new ones."""
@@ -40,7 +41,9 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
     if earlier.missingness == "rare" and "missingness" not in given.model_fields_set:
         options = options.model_copy(update={"missingness": "uniform"})
         notices.append(Notice("option_dropped", "The earlier job's missingness=rare no longer exists."))
-    season = read_season(later, given, Earlier(_without_pooled_categories(before, notices), earlier))
+    season = read_season(
+        later, given, Earlier(_without_pooled_categories(before, notices), earlier, before.readback.words)
+    )
     notices += [*_doubts(season), *season.notices]
     if len(season.absences) and _forecasts_past(season, options):
         message = (
@@ -69,10 +72,10 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
 
     # The later file's headings change nothing about what the links mean.
     said = before.readback
-    source, target = ("resource", "consumer") if said.feeding else ("source", "target")
+    source, target = said.roles
     roles = (
-        role_named(given.source_role or said.source_role or source, "source"),
-        role_named(given.target_role or said.target_role or target, "target"),
+        role_named(given.source_role or source, "source"),
+        role_named(given.target_role or target, "target"),
     )
     worded = replace(sheet, source_role=roles[0], target_role=roles[1], stated=True, absent=not network.links)
     readback, tally = (
@@ -86,7 +89,7 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
             self_loops=tally.self_loops,
             duplicates=tally.repeats,
             direction=said.direction,
-            summary=f"{readback.summary} {_changes(season, network)}",
+            summary=f"{readback.summary} {_changes(season, network, readback.words)}",
         ),
     ), options
 
@@ -243,7 +246,9 @@ def _still_missing(
         real = max(known / (1 - share), now / (1 - min(share, USUALLY_MISSING) ** 2))
         why = f"it was {share:.3g}, and {counted(now - known, 'link')} came since"
     left = float(f"{np.clip(1 - now / real, 0.001, 0.99):.3g}")
-    message = f"missing_fraction is now {left:g}: {why}. Send it to set another."
+    message = (
+        f"The share of real links that is missing is now {left:g}: {why}. missing_fraction sets another."
+    )
     notices.append(Notice("missing_fraction_updated", message))
     return left
 
@@ -281,7 +286,7 @@ def _still_requested(network: Network, notices: list[Notice]) -> Network:
 
 def _doubts(season: Season) -> list[Notice]:
     network = season.network
-    notices = note_newcomers(season, "Such a name was added as a new node.")
+    notices = note_newcomers(season, "Such a name was added to it.")
     described = np.any([has_value(trait) for trait in network.traits], axis=0)
     if network.traits and (bare := list(compress(network.names, season.newcomer & ~described))):
         message = f"There are no traits for {listed(bare)}. Send their rows as traits."
@@ -295,12 +300,11 @@ def _doubts(season: Season) -> list[Notice]:
     return notices
 
 
-def _changes(season: Season, network: Network) -> str:
+def _changes(season: Season, network: Network, words: Words) -> str:
     before, (_, links), (_, absences) = season.network, sort_links(season), sort_absences(season)
     added = [
         (len(network.links) - len(before.links), "link"),
         (len(network.absences.without(before.absences)), "absence"),
-        (len(newcomers(season)), "node"),
         (max(0, len(network.layers) - len(before.layers)), "layer"),
     ]
     counted_again = bool(network.survey.unit)
@@ -321,6 +325,8 @@ def _changes(season: Season, network: Network) -> str:
     news, old = (
         ", ".join(counted(*each) for each in counts if each[0] > 0) for counts in (added, passed_over)
     )
-    return f"New since the earlier job: {news or 'no link, absence or node'}." + (
+    if strangers := newcomers(season):
+        news = ", ".join(filter(None, [news, words.node.counted(len(strangers))]))
+    return f"New since the earlier job: {news or f'no link, absence or {words.node.one}'}." + (
         f" Set aside {old}." if old else ""
     )

@@ -35,7 +35,7 @@ class Searched:
 
 def verify(job: Ranked, later: Inputs, given: ReadingOptions) -> Verification:
     """The work of `Result.verify`. `given` says how to read the files."""
-    season = read_season(later, given, Earlier(job.observed, job.options))
+    season = read_season(later, given, Earlier(job.observed, job.options, job.network.words))
     (new, link_tally), (absences, absence_tally) = sort_links(season), sort_absences(season)
     everything = season.nodes.pairs(job.links["source"], job.links["target"])
     is_new, refuted = everything.within(new), everything.within(Pairs.join(absences, season.zeros))
@@ -58,7 +58,11 @@ def verify(job: Ranked, later: Inputs, given: ReadingOptions) -> Verification:
     comparable = 0 < judged_links < judged
     set_apart = [
         ("never_ranked", len(new) - int(is_new.sum()), "New links that the ranking left out"),
-        ("not_searched", len(new) - len(links), "New links of nodes with no effort, which were not judged"),
+        (
+            "not_searched",
+            len(new) - len(links),
+            f"New links of {job.network.words.node.many} with no effort, which were not judged",
+        ),
         (
             "were_absences",
             link_tally.were_absences,
@@ -104,16 +108,16 @@ def verify(job: Ranked, later: Inputs, given: ReadingOptions) -> Verification:
         absences=absence_tally,
         unknown_nodes=tuple(newcomers(season)[:MOST_LISTED]),
         warnings=(
-            *note_newcomers(season, "Links with such a node could not have been predicted."),
+            *note_newcomers(season, "Links with such a name could not have been predicted."),
             *(Notice(code, f"{what}: {count:,}.") for code, count, what in set_apart if count),
-            *season.notices,
+            *(Notice(each.code, job.network.words.said(each.message)) for each in season.notices),
         ),
     )
 
 
 def _found(links: int, recurring: int, layered: bool) -> str:
     if not links:
-        return "None of the edges is a link that the job could have predicted."
+        return "None of the rows is a link that the job could have predicted."
     if not layered:
         return f"{counted(links, 'new link')}."
     parts = f"{links - recurring:,} new, and {recurring:,} seen before"
@@ -141,7 +145,7 @@ def _searched(season: Season, job: Ranked, settled: Pairs) -> Searched:
     if network.kind == "directed":
         taken = Pairs.join(network.known_links, network.absences).distinct()
         count = int((sources | targets).sum()) * (job.observed.size - 1) - int(holds(taken).sum())
-    nodes = counted(int((sources | targets).sum()), "node")
+    nodes = job.network.words.node.counted(int((sources | targets).sum()))
     return Searched(holds, count, f"Only the pairs of the {nodes} with effort count.")
 
 
@@ -175,7 +179,7 @@ def _promised(job: Ranked, season: Season, ranking: pl.DataFrame, pairs: Pairs) 
     if effort.any():
         return chance_with(
             ranking, effort / past.clip(min=1e-9)
-        ), "The chances of a find with each node's effort."
+        ), "The chances of a find with the effort spent on each."
     if times <= 0:
-        return ranking["find_chance"].to_numpy(), "find_chance, which takes the effort to be as much again."
+        return ranking["find_chance"].to_numpy(), "The chances of a find with as much sampling again."
     return chance_with(ranking, times), f"The chances of a find with {times:.0%} of the job's sampling again."

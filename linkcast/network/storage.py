@@ -109,7 +109,12 @@ def _dump_trait(trait: Trait) -> tuple[dict[str, Any], NDArray[Any]]:
         case CategoricalTrait():
             return {"type": "categorical", "name": trait.name, "categories": trait.categories}, trait.members
         case TaxonomyTrait():
-            return {"type": "taxonomy", "name": trait.name, "ranks": trait.ranks}, trait.taxa
+            return {
+                "type": "taxonomy",
+                "name": trait.name,
+                "ranks": trait.ranks,
+                "names": trait.names,
+            }, trait.taxa
 
 
 def _load_trait(description: dict[str, Any], values: NDArray[Any]) -> Trait:
@@ -119,4 +124,5 @@ def _load_trait(description: dict[str, Any], values: NDArray[Any]) -> Trait:
         case "categorical":
             return CategoricalTrait(description["name"], tuple(description["categories"]), values)
         case _:
-            return TaxonomyTrait(description["name"], tuple(description["ranks"]), values)
+            names = tuple(map(tuple, description.get("names", ())))
+            return TaxonomyTrait(description["name"], tuple(description["ranks"]), values, names)

@@ -34,6 +34,8 @@ class TaxonomyTrait:
     """Broadest first."""
     taxa: Indices
     """Nodes by ranks. Equal numbers within a rank are the same taxon; -1 is missing."""
+    names: tuple[tuple[str, ...], ...] = ()
+    """For each rank, its taxa by their numbers. linkcast 0.1 kept none."""
 
 
 Trait: TypeAlias = NumericTrait | CategoricalTrait | TaxonomyTrait

@@ -133,7 +133,7 @@ def _common_kind(groups: dict[str, NamedPairs], notices: list[Notice]) -> Kind:
     if 0 < len(overlapping) < len(groups):
         message = (
             f"Read every group as directed, because some names are in both columns in {listed(overlapping)}. "
-            "If the columns are two separate sets of nodes, set kind to bipartite."
+            "If the columns are two separate sets of nodes, add kind=bipartite."
         )
         notices.append(Notice("sides_overlap", message))
     return "directed" if overlapping else "bipartite"

@@ -59,6 +59,11 @@ NAME_WORDS = frozenset(
     | {"scientific", "latin", "binomial", "common", "organism", "label", "vertex"}
 )
 ID_WORDS = frozenset({"id", "code"})
+PLACEHOLDERS = frozenset(
+    {"col", "column", "var", "row", "unnamed", "first", "second", "left", "right", "one", "two", "other"}
+    | {"start", "end", "head", "tail", "out"}
+    | ROLES.keys()
+)
 
 ORGANISMS = frozenset(
     {"animal", "insect", "bee", "butterfly", "ant", "bird", "bat", "mammal", "fish", "arthropod", "tree"}
@@ -123,6 +128,12 @@ def role_named(noun: str, side: End) -> Role:
     """That which a user or an earlier job gives to one end."""
     known = ROLES.get(noun.lower())
     return Role(noun, side, known.relation if known and known.side == side else "ecological")
+
+
+def own_noun(heading: str) -> str | None:
+    """What a heading such as `Drug name` calls its nodes, where that is no role that is known here."""
+    noun = _noun(heading)
+    return noun if re.fullmatch(r"[^\W\d_]{3,20}", noun) and noun not in PLACEHOLDERS else None
 
 
 def role_mentioned(heading: str) -> Role | None:

@@ -130,7 +130,11 @@ def _read(
     if isinstance(opened, Graph):
         fields = options.model_copy(update={"predict": "pooled"}) if earlier else options
         links, opened = _from_graph(opened, fields, notices) if len(opened.links) else None, opened.links
-    elif known and (sheet := filled_in(without_margins(opened, [], options), known, options.weight_column)):
+    elif earlier and (
+        sheet := filled_in(
+            without_margins(opened, [], options), earlier.network.names, earlier.words, options.weight_column
+        )
+    ):
         links = _from_plan(sheet, notices)
     else:
         fields = for_table(opened, options, earlier, notices) if earlier and field == "edges" else options

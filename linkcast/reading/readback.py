@@ -9,7 +9,7 @@ import polars as pl
 
 from linkcast.network import Network
 from linkcast.network.traits import NumericTrait, TaxonomyTrait, Trait
-from linkcast.reading.headings import rank_of
+from linkcast.reading.headings import SIDES, own_noun, rank_of
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.phrases import counted, listed
@@ -19,6 +19,7 @@ from linkcast.reading.time.layers import Layering
 from linkcast_schemas.errors import Fields
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import LayerSummary, Notice, Preview, ReadBack, TraitSummary
+from linkcast_schemas.words import Words
 
 SHOWN_NODES = 3
 MOST_OF_A_CODE = 12
@@ -40,13 +41,14 @@ def read_back(
     # A symmetric matrix has to say everything twice.
     duplicates = 0 if links.from_matrix and network.kind == "undirected" else repeats
     stated = links.stated or network.kind == "undirected"
-    sentences = [_counts(network, links)]
-    example = "" if links.absent else _example(network, links)
+    source_role, target_role = _roles(network, links)
+    words = Words.of(network.kind, source_role, target_role, links.feeding)
+    sentences = [_counts(network, words)]
+    example = "" if links.absent else _example(network, words)
     sentences += [f"For example, {example}."] * bool(example)
     base, top = _base_and_top(network)
-    openings = (
-        ("Eating nothing", "Eaten by nothing") if links.feeding else ("With no source", "With no target")
-    )
+    lacking = f"With no {words.source.one}", f"With no {words.target.one}"
+    openings = ("Eating nothing", "Eaten by nothing") if links.feeding else lacking
     sentences += [
         f"{opening}: {listed(names, SHOWN_NODES)}."
         for opening, names in zip(openings, (base, top), strict=True)
@@ -60,11 +62,10 @@ def read_back(
     counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))
     if unused := [counted(count, noun) for count, noun in counts if count and set_aside]:
         sentences.append(f"Set aside {' and '.join(unused)}.")
+    notices = [replace(each, message=words.said(each.message)) for each in notices]
     warnings = [] if stated else [_direction_assumed(example, links)]
     if network.kind == "directed" and network.links.mutual_share() == 1:
-        message = (
-            "Every link is listed in both directions. If links have no direction, set kind to undirected."
-        )
+        message = "Every link is listed in both directions. If links have no direction, add kind=undirected."
         warnings.append(Notice("all_links_mutual", message))
     return ReadBack(
         kind=network.kind,
@@ -78,8 +79,8 @@ def read_back(
         summary=" ".join(sentences),
         warnings=_without_repeats([*warnings, *notices]),
         feeding=links.feeding,
-        source_role=links.source_role.noun if links.source_role else None,
-        target_role=links.target_role.noun if links.target_role else None,
+        source_role=source_role,
+        target_role=target_role,
         amounts=network.survey.amounts,
         samples=network.sample_count,
         sampling_unit=network.survey.unit,
@@ -121,27 +122,40 @@ def _of_traits(preview: Preview, network: Network) -> Preview:
     return replace(preview, columns=columns)
 
 
-def _counts(network: Network, links: NamedPairs) -> str:
-    source = links.source_role.noun if links.source_role else "resource" if links.feeding else "source"
-    target = links.target_role.noun if links.target_role else "consumer" if links.feeding else "target"
-    nodes = f"{network.size:,} {'species' if links.feeding else 'nodes'}"
+def _roles(network: Network, links: NamedPairs) -> tuple[str | None, str | None]:
+    """The two sides of a bipartite network can go by any headings, whichever way its links run."""
+    own = [own_noun(heading) for heading in links.headings or ("", "")]
+    own = own if network.kind == "bipartite" and own[0] != own[1] else [None, None]
+    source, target = links.source_role, links.target_role
+    return source.noun if source else own[0], target.noun if target else own[1]
+
+
+def in_words_of(reading: ReadBack, network: Network, reference: ReadBack) -> ReadBack:
+    """A list of species has no headings for the two ends, and takes those of its reference."""
+    if network.links or reading.roles != SIDES:
+        return reading
+    source, target = reference.roles
+    worded = replace(reading, source_role=source, target_role=target, feeding=reference.feeding)
+    before, after = (_counts(network, each.words) for each in (reading, worded))
+    return replace(worded, summary=reading.summary.replace(before, after, 1))
+
+
+def _counts(network: Network, words: Words) -> str:
+    nodes = words.node.counted(network.size)
     if network.kind == "undirected":
         return f"{nodes}, {counted(len(network.links), 'undirected link')}."
     if network.kind == "bipartite":
         nodes += (
-            f" ({len(network.sources):,} on the {source} side, {len(network.targets):,} on the {target} side)"
+            f" ({words.source.counted(len(network.sources))}, {words.target.counted(len(network.targets))})"
         )
-    return f"{nodes}, {counted(len(network.links), 'link')} from {source} to {target}."
+    return f"{nodes}, {counted(len(network.links), 'link')} from {words.source.one} to {words.target.one}."
 
 
-def _example(network: Network, links: NamedPairs) -> str:
+def _example(network: Network, words: Words) -> str:
     """A link of the target with the most links, whose direction a reader is likeliest to know."""
     target = int(np.bincount(network.links.target).argmax())
     source = int(network.links.source[network.links.target == target][0])
-    verb = (
-        "is linked with" if network.kind == "undirected" else "is eaten by" if links.feeding else "links to"
-    )
-    return f"{network.names[source]} {verb} {network.names[target]}"
+    return f"{network.names[source]} {words.source_verb} {network.names[target]}"
 
 
 def _base_and_top(network: Network) -> list[list[str]]:

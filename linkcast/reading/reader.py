@@ -16,6 +16,7 @@ from linkcast.reading.links.filters import without_non_nodes
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import named_in, read_node_table
 from linkcast.reading.pooling import layer_labels, read_layer_files, read_links
+from linkcast.reading.readback import in_words_of
 from linkcast.reading.side.attaching import open_side, require_unranked
 from linkcast.reading.suggestions import suggesting
 from linkcast.reading.table import Table
@@ -87,6 +88,7 @@ def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
         )
         summary = f"{said.summary} Reference {number}: {other.readback.summary}"
         said = replace(said, summary=summary, warnings=(*said.warnings, *warnings))
+        said = in_words_of(said, network, other.readback)
     return Reading(network, said)
 
 

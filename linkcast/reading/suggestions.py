@@ -94,5 +94,5 @@ def _both_ways(description: Fields) -> list[Suggestion]:
 def _shown(way: Suggestion, readback: ReadBack | None) -> Suggestion:
     if readback is None or not readback.example:
         return way
-    size = f"{counted(readback.nodes, 'node')} and {counted(readback.links, 'link')}"
+    size = f"{readback.words.node.counted(readback.nodes)} and {counted(readback.links, 'link')}"
     return Suggestion(f"{way.label} That gives {size}: for example, {readback.example}.", way.fields)

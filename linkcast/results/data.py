@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
+import polars as pl
+
 from linkcast.contributions import Contributions
 from linkcast.network.pairs import Pairs
 from linkcast.ranked import Ranked
@@ -46,6 +48,8 @@ class Origin:
 class ResultData(Ranked):
     contributions: Contributions
     importances: Importances
+    folds: pl.DataFrame | None = None
+    """The records that each fold of the test hid. None if it hid none of this network's, and from 0.1."""
     name: str = "network"
     uploads: tuple[Upload, ...] = ()
     """The input files, for the bundle."""

@@ -14,7 +14,8 @@ from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading.phrases import counted
-from linkcast_schemas.readback import ReadBack
+from linkcast.results.text import readable
+from linkcast_schemas.words import Noun, Words
 
 MOST_ALIKE = 4
 NAMED = 3
@@ -29,41 +30,10 @@ Fact = tuple[float, str]
 class EndWords:
     """The words for one end of a link."""
 
-    role: str
+    peer: Noun
     verb: str
     """What a node at this end does to one at the other."""
-    partner: str
-    """What a node at the other end is to it."""
-    partners: str
-    """All of those together."""
-    peer: str
-
-
-@dataclass(frozen=True)
-class Wording:
-    source: EndWords
-    target: EndWords
-
-
-FEEDING = Wording(
-    EndWords("resource", "is eaten by", "consumer", "consumers", "resource"),
-    EndWords("consumer", "eats", "resource", "diets", "consumer"),
-)
-ONE_WAY = Wording(
-    EndWords("source", "links to", "target", "targets", "node"),
-    EndWords("target", "has a link from", "source", "sources", "node"),
-)
-_EITHER = EndWords("node", "is linked with", "neighbour", "neighbours", "node")
-MUTUAL = Wording(_EITHER, _EITHER)
-
-
-def wording_of(readback: ReadBack) -> Wording:
-    """Of eating only where the file spoke of it."""
-    if readback.kind == "undirected":
-        return MUTUAL
-    if readback.feeding:
-        return FEEDING
-    return MUTUAL if readback.kind == "bipartite" else ONE_WAY
+    partner: Noun
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +49,16 @@ class Endpoint:
     other_words: EndWords
 
     @classmethod
-    def both(cls, network: Network, wording: Wording, source: int, target: int) -> tuple[Endpoint, Endpoint]:
+    def both(cls, network: Network, words: Words, source: int, target: int) -> tuple[Endpoint, Endpoint]:
         """The target's first: a consumer's diet says more than a resource's enemies."""
         links = network.links
+        of_source = EndWords(words.source, words.source_verb, words.target)
+        of_target = EndWords(words.target, words.target_verb, words.source)
         if network.kind == "undirected":
-            links = Pairs.join(links, links.reversed())
+            links, of_target = Pairs.join(links, links.reversed()), of_source
         return (
-            cls(network, target, source, links.reversed(), wording.target, wording.source),
-            cls(network, source, target, links, wording.source, wording.target),
+            cls(network, target, source, links.reversed(), of_target, of_source),
+            cls(network, source, target, links, of_source, of_target),
         )
 
     @property
@@ -107,15 +79,14 @@ class Endpoint:
         further: Indices = self.partners[self.partners != self.other]
         return further
 
-    @property
-    def further(self) -> str:
-        """The noun for one of `further_partners`."""
-        return ("other " if self.other in self.partners else "") + self.words.partner
+    def partners_counted(self, count: int, which: str = "") -> str:
+        noun = self.words.partner
+        return " ".join(filter(None, [f"{count:,}", which, noun.one if count == 1 else noun.many]))
 
 
-def evidence(network: Network, wording: Wording, source: int, target: int) -> list[str]:
+def evidence(network: Network, words: Words, source: int, target: int) -> list[str]:
     """The most telling first."""
-    of_target, of_source = Endpoint.both(network, wording, source, target)
+    of_target, of_source = Endpoint.both(network, words, source, target)
     links = [*_alike(of_target), *_alike(of_source), *_between(of_source, of_target)]
     facts = [
         *_relatives(of_target, of_source),
@@ -125,10 +96,11 @@ def evidence(network: Network, wording: Wording, source: int, target: int) -> li
         *_sightings(of_source, of_target),
         f"{_degree(of_source)}, and {_degree(of_target)}.",
     ]
-    if not network.layers:
-        return facts
-    pooled = [f"Over all layers: {fact}" for fact in facts]
-    return [_history(network, source, target), _lately(of_source, of_target), *pooled]
+    if network.layers:
+        pooled = [f"Over all layers: {fact}" for fact in facts]
+        facts = [_history(network, source, target), _lately(of_source, of_target), *pooled]
+    # A name such as Gammarus spp. ends a sentence by itself.
+    return [fact[:-1] if fact.endswith("..") else fact for fact in facts]
 
 
 def _relatives(*ends: Endpoint) -> Iterator[str]:
@@ -161,9 +133,13 @@ def _pair_values(end: Endpoint) -> Iterator[str]:
         )[0]
         if np.isnan(value):
             continue
-        shown = trait.categories[int(value)] if trait.categories else f"{value:.4g}"
+        shown = trait.categories[int(value)] if trait.categories else _numbers(value)[0]
         known = [each for each in others if not (np.isnan(each) or trait.categories)]
-        usual = f", and {min(known):.4g} to {max(known):.4g} for {end.name}'s links" if len(known) > 1 else ""
+        usual = (
+            f", and {' to '.join(_numbers(min(known), max(known)))} for {end.name}'s links"
+            if len(known) > 1
+            else ""
+        )
         yield f"{trait.name} is {shown} for this pair{usual}."
 
 
@@ -201,14 +177,14 @@ def _alike(side: Endpoint) -> Iterator[str]:
     if len(alike) == 1:
         peer = side.network.names[alike[0]]
         yield (
-            f"Apart from these two, only {peer} has a {words.partner} in common with {side.name}, "
-            f"and there is {'a' if len(linked) else 'no'} record that {opening} {peer}."
+            f"Apart from these two, only {peer} has {words.partner.many} in common with "
+            f"{side.name}, and there is {'a' if len(linked) else 'no'} record that {opening} {peer}."
         )
         return
     named = f" ({_some(side.network, linked)})" if len(linked) else ""
     yield (
-        f"{opening} {len(linked) or 'none'} of the {len(alike):,} other {words.peer}s whose {words.partners} "
-        f"are most like {side.name}'s{named}."
+        f"{opening} {len(linked) or 'none'} of the {len(alike):,} {words.peer.many} most like "
+        f"{side.name} in their links{named}."
     )
 
 
@@ -217,19 +193,19 @@ def _between(of_source: Endpoint, of_target: Endpoint) -> Iterator[str]:
     between = np.intersect1d(of_source.partners, of_target.partners)
     if network.kind == "undirected":
         named = f" ({_some(network, between)})" if len(between) else ""
-        yield f"{source} and {target} have {counted(len(between), 'neighbour')} in common{named}."
+        yield f"{source} and {target} have {of_source.partners_counted(len(between))} in common{named}."
     elif network.kind == "directed":
         if _holds(network.links, of_target.node, of_source.node):
             yield f"The reverse link is recorded: {target} {of_source.words.verb} {source}."
         if len(between):
             yield (
-                f"{target} {of_target.words.verb} {len(between):,} of {source}'s {of_source.words.partner}s "
-                f"({_some(network, between)})."
+                f"{target} {of_target.words.verb} {len(between):,} of {source}'s "
+                f"{of_source.words.partner.many} ({_some(network, between)})."
             )
 
 
 def _degree(side: Endpoint) -> str:
-    return f"{side.name} has {counted(len(side.partners), f'recorded {side.words.partner}')}"
+    return f"{side.name} has {side.partners_counted(len(side.partners), 'recorded')}"
 
 
 def _history(network: Network, source: int, target: int) -> str:
@@ -246,7 +222,7 @@ def _lately(of_source: Endpoint, of_target: Endpoint) -> str:
     if of_source.network.kind == "undirected":
         ends = (np.concatenate(ends),) * 2
     source, target = (
-        f"{side.name} has {counted(int((end == side.node).sum()), side.words.partner)}"
+        f"{side.name} has {side.partners_counted(int((end == side.node).sum()))}"
         for side, end in zip((of_source, of_target), ends, strict=True)
     )
     return f"In the last layer ({last.label}), {source} and {target}."
@@ -318,23 +294,28 @@ def _categorical(trait: CategoricalTrait, side: Endpoint) -> Fact | None:
 
 
 def _taxonomic(trait: TaxonomyTrait, side: Endpoint) -> Fact | None:
-    for rank, taxa in reversed(list(zip(trait.ranks, trait.taxa.T, strict=True))):
+    for place, rank in reversed(list(enumerate(trait.ranks))):
+        taxa = trait.taxa[:, place]
         partners = side.further_partners[taxa[side.further_partners] >= 0]
-        if sharing := int((taxa[partners] == taxa[side.other]).sum()):
+        if len(sharing := partners[taxa[partners] == taxa[side.other]]):
             covered = float(np.isin(taxa[taxa >= 0], taxa[partners]).mean())
-            return covered, f"{side.other_name} shares its {rank} with {sharing} of {_whose(side, partners)}."
+            taxon = f", {trait.names[place][taxa[side.other]]}," if trait.names else ""
+            return covered, (
+                f"{side.other_name} shares its {rank}{taxon} with {len(sharing):,} of "
+                f"{_whose(side, partners)} ({_some(side.network, sharing)})."
+            )
     return None
 
 
 def _whose(side: Endpoint, known: Indices) -> str:
-    whose = f"{side.name}'s {len(known):,} {side.further}{'' if len(known) == 1 else 's'}"
+    whose = f"{side.name}'s {side.partners_counted(len(known), 'other' * (side.other in side.partners))}"
     return whose if len(known) == len(side.further_partners) else f"{whose} with a value"
 
 
 def _numbers(*values: float) -> list[str]:
     """Rounded no further than keeps different numbers apart."""
     for digits in range(4, 18):
-        texts = [repr(float(f"{value:.{digits}g}") + 0).removesuffix(".0") for value in values]
+        texts = [readable(value, digits) for value in values]
         if len(set(texts)) == len(set(values)):
             break
     return texts

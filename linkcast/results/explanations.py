@@ -7,9 +7,9 @@ from linkcast.contributions import Contributions
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading.phrases import near_matches, quoted
-from linkcast.results.evidence import evidence, wording_of
+from linkcast.results.evidence import evidence
 from linkcast_schemas.errors import InputError
-from linkcast_schemas.options import Options
+from linkcast_schemas.options import End, Options
 from linkcast_schemas.readback import ReadBack
 from linkcast_schemas.results import Contribution, Explanation, Meaning
 
@@ -48,7 +48,7 @@ class Explainer:
             base=scale.base,
             scale=SCALES[scale.meaning],
             contributions=tuple(sorted(parts, key=lambda part: -abs(part.value))),
-            evidence=tuple(evidence(self.network, wording_of(self.readback), *self._numbers(source, target))),
+            evidence=tuple(evidence(self.network, self.readback.words, *self._numbers(source, target))),
         )
 
     def not_ranked(self, source: str, target: str, ranked: int) -> InputError:
@@ -59,7 +59,7 @@ class Explainer:
         elif pair.within(network.absences)[0]:
             cause = "it is a known absence"
         elif not (network.ranked[one] and network.ranked[other]):
-            cause = "one of its nodes is unranked"
+            cause = "one of the two was left out of the ranking"
         elif network.requested is not None and not pair.within(network.requested)[0]:
             cause = "it is not among the job's pairs"
         elif ranked == self.options.top:
@@ -70,21 +70,19 @@ class Explainer:
 
     def _numbers(self, source: str, target: str) -> tuple[int, int]:
         network = self.network
-        one, other = (
-            self._number("source", source, network.sources),
-            self._number("target", target, network.targets),
-        )
+        one, other = self.number_of(source, "source"), self.number_of(target, "target")
         if one == other:
-            raise InputError(f"source and target are both {quoted(source)}, and self-loops are not ranked.")
+            raise InputError(f"Both ends are {quoted(source)}, and self-loops are not ranked.")
         return (other, one) if network.kind == "undirected" and other < one else (one, other)
 
-    def _number(self, field: str, name: str, side: range) -> int:
-        names = self.network.names
+    def number_of(self, name: str, end: End | None) -> int:
+        """Raises `InputError` unless a node of this name can be at that end of a link, or at either."""
+        network, names = self.network, self.network.names
+        side = {"source": network.sources, "target": network.targets, None: range(network.size)}[end]
+        noun = self.readback.words.at(end if network.kind == "bipartite" else None)
         if name in names[side.start : side.stop]:
             return names.index(name, side.start)
         if name in names:
-            raise InputError(
-                f"{field}={quoted(name)}: that node is on the other side. Swap source and target."
-            )
+            raise InputError(f"{quoted(name)} is not among the {noun.many}, but on the other side.")
         hint = near_matches([name], names[side.start : side.stop])
-        raise InputError(f"{field}={quoted(name)}: the network has no node of that name.{hint}")
+        raise InputError(f"The network has no {noun.one} called {quoted(name)}.{hint}")

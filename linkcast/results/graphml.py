@@ -11,7 +11,10 @@ from linkcast.results.text import printable
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 TYPES = {pl.String: "string", pl.Float64: "double", pl.Int64: "int", pl.Boolean: "boolean"}
-RESERVED = ("id", "label", "name", "shared name", "bipartite")
+# Gephi, Cytoscape or igraph would take a trait of one of these names for a node's identity or its look.
+RESERVED = {"id", "label", "name", "shared name", "bipartite", "type", "selected", "d3"} | {
+    *("x", "y", "z", "xpos", "ypos", "size", "r", "g", "b", "color", "shape"),
+}
 
 
 def graphml(result: ResultData, predicted: int | None = None) -> bytes:
@@ -41,7 +44,7 @@ def _nodes(result: ResultData) -> pl.DataFrame:
     if network.kind == "bipartite":
         columns["bipartite"] = (pl.int_range(network.size, eager=True) >= network.first_target).cast(pl.Int64)
     for name, values in trait_columns(network):
-        while name.lower() in RESERVED or name in columns:
+        while name.lower() in RESERVED or name.lower() in map(str.lower, columns):
             name += " (trait)"
         columns[name] = values
     return pl.DataFrame(columns)

@@ -70,6 +70,7 @@ class _Bundle:
             importances=IMPORTANCES.validate_json(self._read("data/importances.json"))
             if whole
             else self._importances_of_0_1(),
+            folds=self._folds() if "data/folds.csv" in self._listed else None,
             name=recorded.name,
             uploads=self._uploads(recorded),
             origin=recorded.origin,
@@ -82,6 +83,13 @@ class _Bundle:
         if self._listed[name]["hash"] != f"sha256:{sha256(content).hexdigest()}":
             raise ValueError(f"{name} has been changed since it was saved.")
         return content
+
+    def _folds(self) -> pl.DataFrame:
+        return from_csv(self._read("data/folds.csv")).with_columns(
+            pl.col("repeat", "fold").cast(pl.Int64),
+            pl.col("^amount$").cast(pl.Float64),
+            pl.col("tested") == "true",
+        )
 
     def _uploads(self, recorded: Provenance) -> tuple[Upload, ...]:
         """All or none. People take inputs out before they publish a bundle, and the result needs none."""

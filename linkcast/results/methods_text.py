@@ -78,7 +78,11 @@ def _aim(result: ResultData) -> str:
     aim = "the missing links of"
     if layers:
         aim = f"{'the next layer' if network.is_forecast else 'the links missing from the last layer'} of"
-    size = f"{counted(network.size, 'node')} and {counted(len(network.links), 'observed link')}"
+    words = result.network.words
+    nodes = words.node.counted(network.size)
+    if network.kind == "bipartite":
+        nodes = f"{words.source.counted(len(network.sources))}, {words.target.counted(len(network.targets))}"
+    size = f"{nodes} and {counted(len(network.links), 'observed link')}"
     form = "implementation" if method_of(result.options).is_published else "variant"
     source = f"sequential stacking ({HE.short})" if layers else f"the method of {VAN_KLEUNEN.short}"
     return (
@@ -91,7 +95,7 @@ def _aim(result: ResultData) -> str:
 
 def _predictors(result: ResultData) -> str:
     options, importances = result.options, result.importances
-    families = in_series(sorted(family.family for family in importances.families))
+    families = "; ".join(sorted(family.label.lower() for family in importances.families))
     sentence = f"Each pair was described by {counted(len(importances.items), 'predictor')} ({families})"
     if result.observed.layers and (lags := method_of(options).lags(result.observed)):
         sentence += f", with features stacked over {counted(lags, 'earlier layer')}"
@@ -99,7 +103,7 @@ def _predictors(result: ResultData) -> str:
         sentence += f", among them the output of {in_series([MEMBERS[name] for name in options.ensemble])}"
     traits = [trait.name for trait in result.network.traits]
     supplied = "trait supplied was" if len(traits) == 1 else "traits supplied were"
-    sentence += f". The node {supplied} {in_series(traits)}" if traits else ""
+    sentence += f". The {supplied} {in_series(traits)}" if traits else ""
     if side := [each.name for each in result.importances.inputs if each.kind != "trait"]:
         sentence += f". Side information ({in_series(side)}) was weighed by its agreement with the links"
     return f"{sentence}."

@@ -8,8 +8,9 @@ from linkcast.results.data import TOP, ResultData
 from linkcast.results.explanations import Explainer
 from linkcast.results.figures.drawing import Drawing
 from linkcast.results.methods_text import citations, methods_paragraph
-from linkcast.results.text import figure, percent, printable
+from linkcast.results.text import capitalised, figure, percent, printable
 from linkcast.results.verdict import verdict
+from linkcast_schemas.words import family_label
 
 _TEMPLATES = Environment(
     loader=PackageLoader("linkcast.results"),
@@ -21,6 +22,8 @@ _TEMPLATES = Environment(
 
 
 _TEMPLATES.filters |= {
+    "capitalised": capitalised,
+    "family": family_label,
     "figure": figure,
     "percent": percent,
     "count": "{:,}".format,
@@ -31,8 +34,12 @@ _TEMPLATES.filters |= {
 def report_html(result: ResultData, figures: dict[str, Drawing]) -> bytes:
     explainer = Explainer(result.observed, result.network, result.options)
     top = result.links.head(TOP).to_dicts()
-    page = _TEMPLATES.get_template("report.html").render(
+    return rendered(
+        "report.html",
+        name=result.name,
         result=result,
+        network=result.network,
+        words=result.network.words,
         figures=figures,
         verdict=verdict(result),
         top=[explainer.explain(link, result.contributions.slice(k, 1)) for k, link in enumerate(top)],
@@ -40,4 +47,7 @@ def report_html(result: ResultData, figures: dict[str, Drawing]) -> bytes:
         citations=citations(result),
         options=result.options.model_dump(exclude_defaults=True),
     )
-    return printable(page).encode()
+
+
+def rendered(template: str, **values: object) -> bytes:
+    return printable(_TEMPLATES.get_template(template).render(**values)).encode()

@@ -24,6 +24,7 @@ _FORMULA = r"^([\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 EXPLAINED = 1_000
 """How many of the best pairs have their contributions in a table."""
+FOLDS = "What each fold hid. tested says whether the link was then among those to find."
 SCORES = {
     "missing_link": "score is the chance of a real link, given missing_fraction.",
     "link": "score is the chance of a link.",
@@ -112,8 +113,9 @@ def sheets(result: ResultData) -> list[Sheet]:
         Sheet("nodes", "The nodes, as read.", _nodes(network)),
         Sheet("links", "The observed links, as read.", _links(network)),
         Sheet("absences", "The pairs known not to be links.", named_pairs(network, network.absences)),
-        Sheet("traits", "The nodes' numeric and categorical traits, as read.", _traits(network)),
+        Sheet("traits", "The nodes' traits, as read.", _traits(network)),
         Sheet("evaluation", "Each fold of each model and baseline.", evaluation_table(evaluation)),
+        Sheet("folds", FOLDS, pl.DataFrame(result.folds)),
         Sheet(
             "curves",
             "Mean curves. roc: true against false positive rate. pr: precision against recall.",
@@ -134,13 +136,15 @@ def sheets(result: ResultData) -> list[Sheet]:
 
 
 def trait_columns(network: Network) -> Iterator[tuple[str, pl.Series]]:
-    """A taxonomy is left out, since only the numbers of its taxa are kept."""
     for trait in network.traits:
         if isinstance(trait, NumericTrait):
             yield trait.name, pl.Series(trait.values, dtype=pl.Float64).fill_nan(None)
         elif isinstance(trait, CategoricalTrait):
             held = ("; ".join(compress(trait.categories, row)) or None for row in trait.members.tolist())
             yield trait.name, pl.Series(held, dtype=pl.String)
+        else:
+            for rank, names, taxa in zip(trait.ranks, trait.names, trait.taxa.T, strict=False):
+                yield rank, pl.Series([*names, None], dtype=pl.String).gather(taxa)
 
 
 def _terms(result: ResultData) -> pl.DataFrame:

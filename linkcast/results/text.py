@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 # XML cannot hold most of these even when escaped, and the rest reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LONGEST_FILE_NAME = 80
 
 
@@ -17,6 +19,11 @@ def shortened(text: str, most: int = 30) -> str:
     """Cut in the middle, since related species differ at the end."""
     text = printable(text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves `OTU` as it is."""
+    return text[:1].upper() + text[1:]
 
 
 def file_name(name: str) -> str:
@@ -33,6 +40,16 @@ def figure(value: float | None) -> str:
     if 0.9995 <= value < 1:
         return ">0.999"
     return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
+
+
+def readable(value: float, digits: int) -> str:
+    """To this many significant digits, with a power of ten in place of a long run of zeros."""
+    rounded = Decimal(f"{value + 0:.{digits}g}").normalize()
+    if -5 < rounded.adjusted() < 6:
+        # A year takes no comma.
+        return f"{rounded:{',' * (abs(rounded) >= 10_000)}f}"
+    power = str(rounded.adjusted()).translate(_RAISED)
+    return f"{rounded.scaleb(-rounded.adjusted()):f} \u00d7 10{power}"
 
 
 def percent(share: float) -> str:

@@ -21,11 +21,13 @@ REAL_GAPS = (
 
 def verdict(result: ResultData) -> list[Finding]:
     trusted = trust(result)
-    complete = [how_complete(result.completeness)] if result.completeness else []
+    complete = (
+        [how_complete(result.completeness, result.network.words.node.one)] if result.completeness else []
+    )
     return [expectation(result, trusted.tone != "good"), trusted, *complete, traits_gain(result)]
 
 
-def how_complete(survey: Completeness) -> Finding:
+def how_complete(survey: Completeness, node: str) -> Finding:
     low, high = survey.missing_fraction_interval
     once, twice = ("in one sample", "in two") if survey.unit == "samples" else ("once", "twice")
     detail = (
@@ -36,11 +38,11 @@ def how_complete(survey: Completeness) -> Finding:
     )
     if strangers := round(survey.next_links_with_new_nodes):
         detail += (
-            f"About {strangers:,} of them would involve a species not yet seen, and so are in no ranking."
+            f"About {strangers:,} of them would involve a {node} not yet seen, and so are in no ranking."
         )
     else:
-        detail += "Hardly any should involve a species not yet seen."
-    detail += " Another year or place brings more new species than that."
+        detail += f"Hardly any should involve a {node} not yet seen."
+    detail += " Another year or place brings more newcomers than that."
     seen = np.ceil(100 * (1 - survey.missing_fraction))
     answer = f"At most {seen:.0f}% of its links were seen" if seen < 100 else "It shows no sign of more links"
     return Finding("How complete is the survey?", answer, detail)
@@ -52,23 +54,21 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
     question = f"How many of {top} {'will be linked next' if result.observed.is_forecast else 'are real'}?"
     tested, overpromised = _held_out(result)
     if result.meaning == "vote":
-        detail = (
-            "With method=paper a score is a forest's vote, and not a probability, so it promises nothing."
-        )
+        detail = "The published method's score is a forest's vote, not a probability, and promises nothing."
         return Finding(question, "The scores cannot say", f"{detail} {tested}")
     if result.is_survey:
         question = f"How many of {top} would as much sampling again find?"
-        given = "your" if result.options.missing_fraction else "the estimated"
+        given = "you gave" if result.options.missing_fraction else "estimated"
         assumed = (
             f"the sampling goes on as before. By their scores about {scores.sum():.0f} are real, "
-            f"given {given} missing_fraction of {percent(result.missing_fraction)}."
+            f"with {percent(result.missing_fraction)} of real links unobserved, as {given}."
         )
         scores = result.links["find_chance"].head(TOP)
     elif result.meaning == "missing_link":
         among = f"the real links of {layers[-1].label}" if layers else "real links"
         assumed = (
             f"{percent(result.missing_fraction)} of {among} went unobserved. That share "
-            "(missing_fraction) is an assumption, which only counts or samples could check. If less was "
+            "is an assumption, which only counts or samples could check. If less was "
             f"missed, expect fewer.{_shortfall(result)}"
         )
     elif layers:
@@ -125,7 +125,10 @@ def trust(result: ResultData) -> Finding:
         causes = [
             each.message for each in result.evaluation.warnings if each.code in ("no_backtest", "no_test")
         ]
-        detail = " ".join(causes) or "The job was run with folds=0. Run it again without that to find out."
+        detail = (
+            " ".join(causes)
+            or "The job was run with no rounds of testing. Run it again with some to find out."
+        )
         return Finding(question, "It was not tested", detail, "caution")
     # linkcast 0.1 kept only the count of each fold, and uneven hiding may put a link in several.
     distinct = result.evaluation.tested_links

@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import fdrcorrection
 
 from linkcast.study.regressions import regressions
 from linkcast.study.report import METRICS, MODELS, Observation
-from linkcast_schemas.study import MeanImportance, MeanScore, PairedTest, Study
+from linkcast_schemas.study import MeanFamilyImportance, MeanImportance, MeanScore, PairedTest, Study
 
 NOT_INDEPENDENT = (
     "The tests take the networks as independent. Networks that share a site, species or method are not, "
@@ -24,7 +24,7 @@ FEWEST_FOR_TESTS = 3
 def study(networks: Sequence[Observation]) -> Study:
     notes: list[str] = []
     if networks and not any(network.aucs for network in networks):
-        notes.append("No network was evaluated, so there are no AUCs to study. Use folds=2 or more.")
+        notes.append("No network was evaluated, so there are no AUCs to study. Run them again with testing.")
     tests, fits = paired_tests(networks, notes), regressions(networks, notes)
     if fits and min(fit.networks for fit in fits) < ENOUGH_FOR_Z_TESTS:
         notes.append(
@@ -35,7 +35,7 @@ def study(networks: Sequence[Observation]) -> Study:
         networks=len(networks),
         scores=tuple(mean_scores(networks)),
         importances=_means([network.importances for network in networks]),
-        families=_means([network.families for network in networks]),
+        families=tuple(MeanFamilyImportance(**vars(each)) for each in _means([n.families for n in networks])),
         paired_tests=tuple(tests),
         regressions=tuple(fits),
         notes=(*notes, NOT_INDEPENDENT) if tests or fits else tuple(notes),

@@ -2,12 +2,13 @@
 import { batchView } from "./batch/view.js";
 import { jobView } from "./job/view.js";
 import { currentAddress } from "./lib/address.js";
+import { get } from "./lib/api.js";
 import { h } from "./lib/dom.js";
-import { forgetKey, storedKey } from "./lib/key.js";
+import { onSignOut, signOut, storedKey } from "./lib/key.js";
 import { failure } from "./parts/notices.js";
 import { pastJobsView } from "./past-jobs.js";
 import { signInView } from "./sign-in.js";
-import { newJob } from "./submit/draft.js";
+import { dropDrafts } from "./submit/draft.js";
 import { submitView } from "./submit/view.js";
 
 const ROUTES = [
@@ -19,7 +20,18 @@ const ROUTES = [
 
 const main = document.querySelector("main");
 const forget = document.getElementById("forget-key");
+const keyOwner = document.getElementById("key-owner");
 let showing = null;
+let signedIn = {};
+
+/** Drafts outlast a change of key only if its owner is the same. */
+async function identify() {
+  const key = storedKey();
+  if (key === signedIn.key) return;
+  const { name } = await get("key");
+  if (name !== signedIn.name) dropDrafts();
+  signedIn = { key, name };
+}
 
 /** A view is given the parts of its address, and a signal that aborts when the user leaves it. */
 async function show(view, parts) {
@@ -29,6 +41,7 @@ async function show(view, parts) {
   main.ariaBusy = true;
   let content;
   try {
+    if (view !== signInView) await identify();
     content = await view({ ...parts, signal, reload: route });
   } catch (error) {
     content = errorView(error);
@@ -38,6 +51,8 @@ async function show(view, parts) {
   main.replaceChildren(content);
   main.ariaBusy = false;
   forget.hidden = !storedKey();
+  keyOwner.hidden = forget.hidden || storedKey() !== signedIn.key;
+  keyOwner.textContent = keyOwner.hidden ? "" : `Key of ${signedIn.name}`;
   const heading = main.querySelector("h1");
   document.title = `${heading.textContent} · linkcast`;
   // Focus stays on a control that the new view has too, such as a tab.
@@ -85,9 +100,11 @@ for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 }
 document.getElementById("skip").addEventListener("click", () => main.focus());
-forget.addEventListener("click", () => {
-  forgetKey();
-  newJob.reset();
+forget.addEventListener("click", signOut);
+onSignOut(() => {
+  dropDrafts();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  main.replaceChildren();
   route();
 });
 route();

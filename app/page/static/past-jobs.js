@@ -1,9 +1,9 @@
 // The user's jobs and batches, newest first.
 import { withQuery } from "./lib/address.js";
 import { get } from "./lib/api.js";
-import { fill, h } from "./lib/dom.js";
+import { fill, h, redraw } from "./lib/dom.js";
 import { pause } from "./lib/events.js";
-import { auc, counted, moment } from "./lib/format.js";
+import { counted, moment } from "./lib/format.js";
 import { isUnfinished, sizeOf } from "./lib/words.js";
 import { action, deleteBatchButton, deleteJobButton } from "./parts/actions.js";
 import { badge } from "./parts/notices.js";
@@ -45,13 +45,23 @@ async function list(kind, signal, reload) {
     {
       heading: "Name",
       style: "name",
-      cell: (item) => [h("a", { href: `#/${kind}/${item.id}` }, item.name), " ", h("span.hint", size(item))],
+      cell: (item) => [h("a", { id: `open-${item.id}`, href: `#/${kind}/${item.id}` }, item.name), " ", h("span.hint", size(item))],
     },
     { heading: "Submitted", style: "wide-only.when", cell: (item) => moment(item.created_at) },
-    { heading: "Status", style: "status", cell: (item) => liveStatus(kind, item, signal) },
-    { heading: unseen("Delete"), style: "end", cell: (item) => deleteButton(item, errors, reload) },
+    { heading: "Status", style: "status", cell: (item) => liveStatus(kind, item, signal, () => remove(item)) },
+    { heading: unseen("Delete"), style: "end", cell: (item) => deleteButton(item, errors, () => remove(item)) },
   ];
   let cursor;
+
+  function remove(item) {
+    const place = items.indexOf(item);
+    if (place < 0) return;
+    items.splice(place, 1);
+    if (!items.length) return reload();
+    const row = rows.querySelector("tbody").rows[place];
+    if (row.contains(document.activeElement)) (row.nextSibling ?? row.previousSibling).querySelector("a").focus();
+    row.remove();
+  }
 
   async function loadMore() {
     const wanted = items.length + PAGE;
@@ -61,7 +71,7 @@ async function list(kind, signal, reload) {
       items.push(...page.items.filter((item) => !item.batch));
       cursor = page.next;
     }
-    fill(rows, table(heading, columns, items));
+    redraw(rows, table(heading, columns, items));
     older.hidden = cursor === null;
   }
 
@@ -74,19 +84,26 @@ async function list(kind, signal, reload) {
   return items.length > 0 && card(heading, null, errors, rows, !older.hidden && h("div", older));
 }
 
-function liveStatus(kind, item, signal) {
+/** What the verdict says of trusting the ranking. A bare AUC may rest on a single link. */
+const trust = ({ result }) => result?.verdict[1]?.answer;
+
+function liveStatus(kind, item, signal, onGone) {
   const cell = h("span");
   const draw = () =>
     fill(
       cell,
       badge(item.status),
-      item.result?.roc_auc && [" ", h("span.hint.wide-only", `ROC-AUC ${auc(item.result.roc_auc)}`)],
+      trust(item) && [" ", h("span.hint.wide-only", trust(item))],
     );
   async function follow() {
     while (isUnfinished(item)) {
       await pause(REFRESH_MILLISECONDS);
       if (signal.aborted || !cell.isConnected) return;
-      Object.assign(item, await get(`${kind}/${item.id}`, signal).catch(() => null));
+      try {
+        Object.assign(item, await get(`${kind}/${item.id}`, signal));
+      } catch (error) {
+        if (error.status === 404) return onGone();
+      }
       draw();
     }
   }

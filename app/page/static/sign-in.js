@@ -1,12 +1,12 @@
 // Asks for the key, at whichever address it was needed.
 import { h } from "./lib/dom.js";
-import { forgetKey, storeKey, storedKey } from "./lib/key.js";
+import { discardKey, storeKey, storedKey } from "./lib/key.js";
 import { labelled } from "./parts/labelled.js";
 import { failure } from "./parts/notices.js";
 
 export function signInView({ reload }) {
   const refused = storedKey();
-  forgetKey();
+  discardKey();
   // The box has no name, so that no form could ever put it into an address.
   const key = h("input", {
     type: "password",

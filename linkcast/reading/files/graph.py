@@ -169,7 +169,7 @@ def _source_side(
     within = next((edge for edge in edges if side[edge.source] == side[edge.target]), None)
     if by_type and within:
         return None
-    fix = "Correct the attribute, or set kind to directed or undirected."
+    fix = "Correct the attribute, or add kind=directed or kind=undirected."
     if marks.has_nulls() or marks.n_unique() != 2:
         raise InputError(f"{label}: the attribute 'bipartite' must put every node on one of two sides. {fix}")
     if within:
@@ -178,7 +178,7 @@ def _source_side(
         )
     starts = {side[edge.source] for edge in edges if edge.directed}
     if len(starts) > 1:
-        raise InputError(f"{label}: links run both ways between its sides. Set kind to directed.")
+        raise InputError(f"{label}: links run both ways between its sides. Add kind=directed.")
     first = min(starts or marks.unique(), key=_source_first)
     return {node for node in nodes if side[node] == first}
 

@@ -96,6 +96,23 @@ def open_network(source: Source, field: str, options: ReadingOptions, notices: l
     return _delimited(label, text, encoding, dialect, notices)
 
 
+def is_tree(file: File) -> bool:
+    opening = _opening(_opened(file, "tree", "file")[1])
+    return any(re.match(sign, opening) for sign, (_, advice) in NOT_READ.items() if advice == AS_TREE)
+
+
+def tables_in(file: File) -> list[str]:
+    """The names of a workbook's sheets or of an R file's tables, where there are several."""
+    try:
+        label, file = _opened(file, "file")
+        _binary(label, file.content, Wanted("traits_sheet"), [])
+    except InputError as error:
+        if not error.suggestions:
+            raise
+        return [str(each.fields["traits_sheet"]) for each in error.suggestions]
+    return []
+
+
 class Tables(NamedTuple):
     traits: list[Table]
     absences: Table | None
@@ -178,10 +195,10 @@ def _delimited(label: str, text: str, encoding: str, dialect: Dialect, notices: 
     return replace(table, opened={**table.opened, "encoding": encoding})
 
 
-def _opened(source: Source, field: str) -> tuple[str, File]:
+def _opened(source: Source, field: str, called: str = "") -> tuple[str, File]:
     """Unpacked, and of no format that is known not to be read."""
     file = source if isinstance(source, File) else _load(Path(source), field)
-    label = f"{field} ({file.name[-100:]})"
+    label = f"{called or field} ({file.name[-100:]})"
     require_within(label, len(file.content), MOST_BYTES, "bytes")
     for signature, module in PACKED.items():
         if re.match(signature, file.content):
@@ -190,11 +207,15 @@ def _opened(source: Source, field: str) -> tuple[str, File]:
                 require_within(label, stream.seek(MOST_BYTES + 1), MOST_BYTES, "bytes when unpacked")
                 stream.seek(0)
                 file = replace(file, content=stream.read())
-    opening = file.content[:OPENING].removeprefix(b"\xef\xbb\xbf").lstrip()
+    opening = _opening(file)
     for signature, (name, advice) in NOT_READ.items():
         if re.match(signature, opening) and not (field == "tree" and advice == AS_TREE):
             raise InputError(f"{label}: this is {name}, which is not read here. {advice}.")
     return label, file
+
+
+def _opening(file: File) -> bytes:
+    return file.content[:OPENING].removeprefix(b"\xef\xbb\xbf").lstrip()
 
 
 def _load(path: Path, field: str) -> File:

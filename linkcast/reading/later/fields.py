@@ -15,6 +15,7 @@ from linkcast.reading.time.dates import DATE
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import Notice
+from linkcast_schemas.words import Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Earlier:
 
     network: Network
     options: ReadingOptions
+    words: Words
 
     @property
     def is_cut_evenly(self) -> bool:

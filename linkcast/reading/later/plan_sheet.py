@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkcast.reading.headings import heads_weights, role_of
+from linkcast.reading.headings import SIDES, heads_weights, role_of
 from linkcast.reading.layout.weights import ANSWERS, as_amounts
 from linkcast.reading.numbers import NUMBER, without_missing
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.table import Table, words
+from linkcast_schemas.words import Words
 
 FOUND = frozenset({"found", "confirmed", "seen"})
 OF_PAIRS = frozenset({"rank", "source", "target", "score"})
@@ -27,15 +28,29 @@ class FilledIn:
     states_effort: bool = False
 
 
-def filled_in(table: Table, nodes: Sequence[str], answers: str | None) -> FilledIn | None:
+def pair_headings(said: Words) -> tuple[str, str]:
+    """The job's roles, unless the sheet could not tell them from each other or from its own headings."""
+    roles = said.source.one, said.target.one
+    return roles if len({role.lower() for role in roles} - OWN - FOUND) == 2 else SIDES
+
+
+def is_plan(header: Sequence[str]) -> bool:
+    cells = {cell.lower() for cell in header}
+    return {"rank", "score", "found"} <= cells or cells >= OF_NODES
+
+
+def filled_in(table: Table, nodes: Sequence[str], said: Words, answers: str | None) -> FilledIn | None:
     """None for any other table. `answers` names the column that says what was found."""
     header = [cell.lower() for cell in table.header or (table.row(0) if len(table) else ())]
+    ends = {role.lower(): end for role, end in zip(pair_headings(said), SIDES, strict=True)}
+    if ends.keys() <= {*header}:
+        header = [ends.get(heading, heading) for heading in header]
     if not (OF_PAIRS.issubset(header) or OF_NODES.issubset(header)) or answers == "none":
         return None
     table = table.with_header()
     added = [k for k, heading in enumerate(header) if heading not in OWN]
     if OF_NODES.issubset(header):
-        return _partners(table, header, added, nodes)
+        return _partners(table, header, added, nodes, said)
     if not added:
         return None
     place = table.place_of(answers, "weight_column") if answers else _answers(table, header, added)
@@ -66,7 +81,9 @@ def _answers(table: Table, header: list[str], added: list[int]) -> int:
     return places[0]
 
 
-def _partners(table: Table, header: list[str], added: list[int], nodes: Sequence[str]) -> FilledIn:
+def _partners(
+    table: Table, header: list[str], added: list[int], nodes: Sequence[str], said: Words
+) -> FilledIn:
     """Each node with the names that were written beside it."""
     if "found" not in header or not table.columns[header.index("found")].count():
         raise table.fault(
@@ -92,8 +109,9 @@ def _partners(table: Table, header: list[str], added: list[int], nodes: Sequence
     if len(ticks := found.filter(no_name & ~name.is_in(names))):
         message = f"{quoted(ticks['name'][0])} does not say which partners were found. Write their names."
         raise table.fault(message, ticks["row"][0])
-    role = role_of(header[node])
-    ends = ("source", "target") if role and role.side == "source" else ("target", "source")
+    sides = {said.source.one.lower(): "source", said.target.one.lower(): "target"}
+    side = sides.get(header[node]) or getattr(role_of(header[node]), "side", "target")
+    ends = SIDES if side == "source" else SIDES[::-1]
     rows, stated = table.taking(found["row"].to_list()).selecting([node, place]), "effort" in header
     spent = table.columns[header.index("effort")] if stated else pl.repeat("1", len(table), eager=True)
     effort = replace(

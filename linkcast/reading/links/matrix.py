@@ -243,6 +243,6 @@ def _note_odd_names(label: str, rows: pl.Series, columns: pl.Series, notices: li
         message = (
             f"{label}: rows and columns share {counted(len(rows) - len(only_rows), 'name')}, with "
             f"{' and '.join(lone)}. Put any that is no node in ignore. If the two are separate sets, "
-            "set kind to bipartite."
+            "add kind=bipartite."
         )
         notices.append(Notice("sides_differ", message))

@@ -40,7 +40,7 @@ def infer_kind(links: NamedPairs, spelling: Spelling, notices: list[Notice]) -> 
     if any(role and role.relation == "ecological" for role in (links.source_role, links.target_role)):
         message = (
             f"Read as one directed network, because both columns hold some of the same names ({shared:,}). "
-            "If the columns are two separate sets of nodes, set kind to bipartite."
+            "If the columns are two separate sets of nodes, add kind=bipartite."
         )
         notices.append(Notice("sides_overlap", message))
     return "directed"

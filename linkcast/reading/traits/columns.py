@@ -232,4 +232,8 @@ def read_taxonomy(name: str, ranks: dict[str, pl.Series]) -> TaxonomyTrait:
         # Many genera have a vulgaris.
         taxa["species"] = taxa["genus"] + " " + taxa["species"]
     numbers = [(cells.rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy() for cells in taxa.values()]
-    return TaxonomyTrait(name, tuple(taxa), np.column_stack(numbers))
+    names = (
+        pl.DataFrame({"key": key, "name": ranks[rank]}).drop_nulls().group_by("key").min().sort("key")["name"]
+        for rank, key in taxa.items()
+    )
+    return TaxonomyTrait(name, tuple(taxa), np.column_stack(numbers), tuple(map(tuple, names)))

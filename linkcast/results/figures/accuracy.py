@@ -119,7 +119,9 @@ def reliability(result: ResultData) -> Drawing | None:
     if result.is_survey and result.holdout in ("samples", "counts", "time"):
         caption += " Here a score is the chance of a find with as much sampling as was hidden."
     elif result.meaning == "missing_link":
-        caption += " The test knew what share of links was hidden, so it does not check missing_fraction."
+        caption += (
+            " The test knew what share of links was hidden, so it does not check the share assumed missing."
+        )
     return Drawing.of(figure, "Reliability of the scores", caption)
 
 

@@ -22,6 +22,7 @@ def accumulation(result: ResultData) -> Drawing | None:
     axes.legend(loc="lower right")
     caption = (
         "The links that a smaller survey would have found on average, and those expected from one up to "
-        "twice as large, with those of species not yet seen. While the curve climbs, much is unseen."
+        f"twice as large, with those of {result.network.words.node.many} not yet seen. "
+        "While the curve climbs, much is unseen."
     )
     return Drawing.of(figure, "Accumulation of links", caption)

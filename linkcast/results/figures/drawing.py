@@ -1,9 +1,13 @@
 """What the figures share."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, Self
 
+from matplotlib import style
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart in the common kinds of colour blindness.
@@ -47,6 +51,16 @@ class Drawing:
         file = BytesIO()
         figure.savefig(file, format="svg", metadata={"Title": title, "Date": None, "Creator": "linkcast"})
         return cls(title, caption, file.getvalue())
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Not for threads: matplotlib's style is global."""
+    # From the defaults, since a user's own settings might send names through LaTeX.
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        # Text stays text in the SVG, so the viewer's fonts supply what ours lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
 
 
 def new_figure(height: float) -> Figure:

@@ -1,6 +1,7 @@
 """What the ranking rests on."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -10,6 +11,7 @@ from linkcast.results.data import TOP, ResultData
 from linkcast.results.figures.drawing import BLUE, GREY, ORANGE, SKY, Drawing, new_figure
 from linkcast.results.text import shortened
 from linkcast_schemas.evaluation import FamilyImportance, LagImportance
+from linkcast_schemas.words import family_label
 
 AGAINST_AND_FOR = LinearSegmentedColormap.from_list("", [ORANGE, "white", SKY])
 
@@ -19,25 +21,24 @@ def contributions(result: ResultData) -> Drawing:
     parts = result.contributions.slice(0, TOP).by_family()
     order = np.argsort(-np.abs(parts).mean(axis=0))
     parts, most = parts[:, order], max(np.abs(parts).max(), 1e-9)
-    figure = new_figure(0.95 + 0.21 * len(parts))
+    figure = new_figure(1.6 + 0.21 * len(parts))
     axes = figure.subplots()
     axes.imshow(parts, cmap=AGAINST_AND_FOR, vmin=-most, vmax=most, aspect="auto", interpolation="none")
     for (row, column), part in np.ndenumerate(parts):
         text = f"{part:+.2f}".replace("-", "\u2212") if abs(part) >= 0.005 else "0"
-        axes.text(column, row, text, ha="center", va="center_baseline", size=7.5)
+        axes.text(column, row, text, ha="center", va="center_baseline", size=8)
     joint = "\u2013" if result.observed.kind == "undirected" else "→"
     pairs = [
         f"{rank}. {shortened(source, 24)} {joint} {shortened(target, 24)}"
         for rank, source, target in top["rank", "source", "target"].rows()
     ]
-    axes.set_yticks(range(len(parts)), pairs, size=7.5)
+    axes.set_yticks(range(len(parts)), pairs, size=8)
     axes.xaxis.tick_top()
     axes.set_xticks(
         range(len(order)),
-        [scale.families[k] for k in order],
-        rotation=30,
-        ha="left",
-        rotation_mode="anchor",
+        [fill(family_label(scale.families[k]), 24) for k in order],
+        rotation=90,
+        multialignment="left",
         size=8,
     )
     axes.tick_params(length=0)
@@ -58,10 +59,8 @@ def families(result: ResultData) -> Drawing:
             " Families can stand in for each other, so one that costs little when shuffled may still be used."
         )
     if result.network.traits and len(items) > 1:
-        caption += (
-            " Predictors of other families than “traits” use traits too, so weigh traits by the table above."
-        )
-    return Drawing.of(_bars([item.family for item in items], items), "Importance by family", caption)
+        caption += " Several families use traits, so weigh traits by the table above."
+    return Drawing.of(_bars([item.label for item in items], items), "Importance by family", caption)
 
 
 def lags(result: ResultData) -> Drawing | None:

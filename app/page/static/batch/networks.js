@@ -1,6 +1,7 @@
 // The table of a batch's networks.
 import { h } from "../lib/dom.js";
 import { auc, share, significant, whole } from "../lib/format.js";
+import { inWords } from "../lib/messages.js";
 import { badge } from "../parts/notices.js";
 import { scrolling, table } from "../parts/table.js";
 import { propertyInWords } from "./words.js";
@@ -9,7 +10,7 @@ export function networksTable(networks) {
   const name = (network) => [
     h("a", { id: `job-${network.job}`, href: `#/jobs/${network.job}` }, network.name),
     network.status !== "succeeded" && [" ", badge(network.status)],
-    network.error && h("span.hint", network.error.message),
+    network.error && h("span.hint", inWords(network.error.message)),
   ];
   const count = (heading, field) => ({
     heading,
@@ -20,7 +21,7 @@ export function networksTable(networks) {
     networks.some(({ aucs }) => field in aucs) && { heading, style, cell: ({ aucs }) => auc(aucs[field]) };
   const columns = [
     { heading: "Network", style: "name", cell: name },
-    count("Nodes", "nodes"),
+    count("Size", "nodes"),
     count("Links", "links"),
     {
       heading: "Connectance",

@@ -1,5 +1,5 @@
 // What a batch's networks show together.
-import { familyName, importanceBars } from "../job/importances.js";
+import { importanceBars } from "../job/importances.js";
 import { h } from "../lib/dom.js";
 import { auc, counted, signed, whole } from "../lib/format.js";
 import { card } from "../parts/panel.js";
@@ -39,10 +39,7 @@ export function study(batch) {
       card(
         "What the rankings rest on",
         "Each family of predictors’ mean share of the models’ decisions.",
-        importanceBars(
-          families.map(({ name, mean }) => ({ family: name, importance: mean })),
-          familyName,
-        ),
+        importanceBars(families.map(({ label, mean }) => ({ label, importance: mean }))),
       ),
   ];
 }

@@ -4,7 +4,7 @@ import { announce, fill, h } from "../lib/dom.js";
 import { pause } from "../lib/events.js";
 import { capitalised, counted, moment } from "../lib/format.js";
 import { isUnfinished } from "../lib/words.js";
-import { action, deleteBatchButton, downloadButton } from "../parts/actions.js";
+import { action, deleteBatchButton, downloadButton, reportLink } from "../parts/actions.js";
 import { card, folded, refiller } from "../parts/panel.js";
 import { networksTable, propertiesTable } from "./networks.js";
 import { study } from "./study.js";
@@ -27,7 +27,11 @@ export async function batchView({ id, signal, reload }) {
       h(
         "div.row",
         deleteBatchButton(batch, errors, () => (location.hash = "#/jobs")),
-        downloadButton(h("button.primary", "Download the table"), errors, `batches/${id}/networks.csv`),
+        downloadButton(h("button", "Download the table"), errors, `batches/${id}/networks.csv`),
+        batch.study && [
+          reportLink({ batch: id }),
+          downloadButton(h("button.primary", "Download the study"), errors, `batches/${id}/bundle.zip`),
+        ],
       ),
     ),
     errors,

@@ -1,13 +1,13 @@
 // A study's terms and figures in words.
 import { h } from "../lib/dom.js";
 import { capitalised, signed } from "../lib/format.js";
-import { MODELS } from "../lib/words.js";
 
 export const METRICS = { roc_auc: "ROC-AUC", pr_auc: "PR-AUC" };
 
 export function modelNames(scores) {
   return {
-    ...MODELS,
+    structure: "Links alone",
+    traits: "Traits alone",
     full: scores.some(({ model }) => model === "traits") ? "Links and traits" : "The full model",
   };
 }

@@ -1,8 +1,7 @@
 // The test of the ranking in full: models, baselines and chance.
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { auc, percent, share, whole } from "../lib/format.js";
-import { MODELS } from "../lib/words.js";
+import { auc, capitalised, percent, share, whole } from "../lib/format.js";
 import { warnings } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
 import { bar, table, unseen } from "../parts/table.js";
@@ -21,7 +20,7 @@ export async function accuracyTab({ job, signal }) {
       full && comparison(evaluation, job.result.verdict.at(-1)),
     ),
     full?.new_links && novelty(full),
-    evaluation.new_nodes.length > 0 && newNodes(evaluation.new_nodes, job.network),
+    evaluation.new_nodes.length > 0 && newNodes(evaluation.new_nodes, job.network.words),
     importances.inputs.length > 0 && inputsCard(importances.inputs),
     importancesCard(importances),
     full?.reliability.length > 0 && reliability(full),
@@ -47,7 +46,7 @@ function comparison({ models, baselines }, traits) {
   const rows = [
     ...Object.entries(models).map(([name, score]) => ({
       ...score,
-      label: name === "full" ? h("strong", MODELS.full) : (MODELS[name] ?? score.label),
+      label: name === "full" ? h("strong", score.label) : score.label,
     })),
     ...Object.values(baselines).map((score) => ({
       ...score,
@@ -73,10 +72,10 @@ function comparison({ models, baselines }, traits) {
   ];
 }
 
-function newNodes(scores, network) {
+function newNodes(scores, words) {
   const both = (roc, pr) => `${auc(roc)} / ${auc(pr)}`;
   const columns = [
-    { heading: "New", cell: ({ side }) => (side ? (network[`${side}_role`] ?? side) : "species") },
+    { heading: "New", cell: ({ side }) => words[side ?? "node"].one },
     { heading: "Tested", style: "number.wide-only", cell: ({ nodes }) => whole(nodes) },
     { heading: "ROC-AUC / PR-AUC", style: "number.wraps", cell: (each) => both(each.roc_auc, each.pr_auc) },
     {
@@ -87,7 +86,7 @@ function newNodes(scores, network) {
     { heading: "Chance", style: "number.wraps.wide-only", cell: (each) => both(0.5, each.pr_auc_chance) },
   ];
   return card(
-    "Species with no link yet",
+    `${capitalised(words.node.many)} with no link yet`,
     "All the links of some were hidden, and sought from what else is known of them. That is much harder.",
     table("New species", columns, scores),
   );

@@ -1,12 +1,17 @@
 // What went into a job, and what can be taken away from it.
 import { h } from "../lib/dom.js";
+import { FIELDS, valueInWords } from "../lib/fields.js";
 import { counted } from "../lib/format.js";
 import { deleteJobButton, downloadButton } from "../parts/actions.js";
 import { card, folded } from "../parts/panel.js";
 import { readback } from "../parts/readback.js";
 import { table } from "../parts/table.js";
 
+/** A value that no choice has is the one that the blank choice stands for. */
+const shown = (field, value) => valueInWords(field, value) ?? valueInWords(field, "") ?? value;
+
 export function filesTab({ job }) {
+  const hasFolds = job.result.roc_auc !== null && !job.result.warnings.some(({ code }) => code === "tested_on_references");
   const [errors, deleteErrors] = [h("div"), h("div")];
   const downloads = [
     [
@@ -22,6 +27,7 @@ export function filesTab({ job }) {
     ["network.graphml", "Network (GraphML)", "Observed and predicted links, for Gephi or Cytoscape."],
     ["report.html", "Report (HTML)", "One file to send to a colleague. It opens without linkcast."],
     ["evaluation.csv", "Accuracy (CSV)", "A row for each round of testing of each model."],
+    hasFolds && ["folds.csv", "Folds (CSV)", "The links that each round hid, to test another method alike."],
     ["importances.csv", "Importances (CSV)", "A row for each predictor."],
     ["links.parquet", "Ranking (Parquet)", "Smaller, and with every name exactly as it was read."],
   ];
@@ -29,11 +35,11 @@ export function filesTab({ job }) {
     h("li", downloadButton(h("button", words), errors, `jobs/${job.id}/${file}`), h("p.quiet", use));
   const options = Object.entries(job.options).filter(([, value]) => value !== null && value.length !== 0);
   const columns = [
-    { heading: "Field", cell: ([field]) => h("code", field) },
-    { heading: "Value", style: "name", cell: ([, value]) => [value].flat().join(", ") },
+    { heading: "Setting", cell: ([field]) => FIELDS[field].label },
+    { heading: "Value", style: "name", cell: ([field, value]) => [value].flat().map((each) => shown(field, each)).join(", ") },
   ];
   return [
-    card("Downloads", null, h("ul.downloads", downloads.map(offer)), errors),
+    card("Downloads", null, h("ul.downloads", downloads.filter(Boolean).map(offer)), errors),
     card(
       "What was read",
       null,

@@ -1,13 +1,12 @@
 // What a ranking rests on.
 import { h } from "../lib/dom.js";
 import { capitalised, percent, signed } from "../lib/format.js";
-import { familyInWords } from "../lib/words.js";
 import { card, folded } from "../parts/panel.js";
 import { bar, table } from "../parts/table.js";
 
 const PREDICTORS = 25;
 
-export function importanceBars(items, name) {
+export function importanceBars(items, name = ({ label }) => label) {
   const largest = Math.max(...items.map(({ importance }) => importance)) || 1;
   const row = (item) =>
     h(
@@ -18,8 +17,6 @@ export function importanceBars(items, name) {
     );
   return h("ul.bars", items.map(row));
 }
-
-export const familyName = ({ family }) => [familyInWords(family), " ", h("span.hint", family)];
 
 export function inputsCard(inputs) {
   const columns = [
@@ -40,7 +37,7 @@ export function inputsCard(inputs) {
   ];
   return card(
     "What each trait or other input added",
-    "Each was dealt to the wrong species in turn. Inputs that say the same can stand in for each other.",
+    "Each was shuffled in turn. Inputs that say the same can stand in for each other.",
     table("Inputs", columns, inputs.slice(0, PREDICTORS)),
   );
 }
@@ -48,7 +45,7 @@ export function inputsCard(inputs) {
 export function importancesCard({ measure, items, families, lags }) {
   const columns = [
     { heading: "Predictor", style: "name", cell: ({ label }) => label },
-    { heading: "Family", style: "wide-only", cell: ({ family }) => family },
+    { heading: "Family", style: "wide-only", cell: ({ family }) => families.find((each) => each.family === family)?.label },
     { heading: "Share", style: "number", cell: ({ importance }) => percent(importance) },
     {
       heading: "PR-AUC if shuffled",
@@ -59,7 +56,7 @@ export function importancesCard({ measure, items, families, lags }) {
   return card(
     "What the ranking rests on",
     "The share of the model’s decisions that came from each family of predictors. It shows what was useful, not what causes links.",
-    importanceBars(families, familyName),
+    importanceBars(families),
     h(
       "div.folds",
       lags.length > 0 &&

@@ -1,22 +1,21 @@
 // Ranked links, each of which can unfold its reason.
 import { h } from "../lib/dom.js";
 import { capitalised, share, whole } from "../lib/format.js";
-import { wordsFor } from "../lib/words.js";
 import { refiller } from "../parts/panel.js";
 import { bar, table, unseen } from "../parts/table.js";
 import { reason } from "./why.js";
 
 export function linkTable(job, links, signal) {
-  const words = wordsFor(job.network);
+  const { words } = job.network;
   const history = ({ seen_before }) =>
     seen_before === false && [" ", h("span.badge", { title: "Never linked in an earlier layer" }, "new")];
   const zero = ({ not_observed }) =>
     not_observed && [" ", h("span.badge", { title: "Your file lists it with a zero or a no" }, "not observed")];
   const columns = [
     { heading: "Rank", style: "number.rank", cell: ({ rank }) => whole(rank) },
-    { heading: capitalised(words.source), style: "name.source", cell: ({ source }) => source },
+    { heading: capitalised(words.source.one), style: "name.source", cell: ({ source }) => source },
     {
-      heading: capitalised(words.target),
+      heading: capitalised(words.target.one),
       style: "name.target",
       cell: (link) => [link.target, history(link), zero(link)],
     },
@@ -33,7 +32,7 @@ export function linkTable(job, links, signal) {
 }
 
 function whyButton(job, link, signal) {
-  const ariaLabel = `Why? ${link.source} ${wordsFor(job.network).verb} ${link.target}`;
+  const ariaLabel = `Why? ${link.source} ${job.network.words.source_verb} ${link.target}`;
   const button = h("button.plain", { ariaLabel, ariaExpanded: false }, "Why?");
   let unfolded = null;
   button.addEventListener("click", () => {

@@ -1,34 +1,48 @@
-// The ranking, a page at a time.
+// The verdict, and the ranking a page at a time.
 import { remember, withQuery } from "../lib/address.js";
 import { get } from "../lib/api.js";
-import { announce, h } from "../lib/dom.js";
+import { announce, h, redraw } from "../lib/dom.js";
 import { counted, percent, whole } from "../lib/format.js";
 import { isForecast } from "../lib/words.js";
 import { card, refiller } from "../parts/panel.js";
 import { linkTable } from "./link-table.js";
-import { nodeSearch } from "./search.js";
+import { namePicker } from "./search.js";
 import { verdict } from "./verdict.js";
 import { anyPair } from "./why.js";
 
 const PAGE = 20;
 
 export async function linksTab({ job, query, signal }) {
-  const ranking = h("div.stack");
+  const { words, kind, layers } = job.network;
+  const [ranking, sides] = [h("div.stack"), h("div.chips", { role: "group", ariaLabel: "Which of its pairs" })];
   const refill = refiller(ranking, signal);
+  const asked = {
+    node: query.get("node") ?? "",
+    side: ["source", "target"].find((side) => side === query.get("side")),
+    new_only: query.has("new_only"),
+    offset: Math.max(0, Number.parseInt(query.get("offset")) || 0),
+  };
 
-  async function page(node, offset, latest) {
-    const { total, items } = await get(
-      withQuery(`jobs/${job.id}/links`, { node, offset, limit: PAGE }),
-      latest,
-    );
-    if (!total) return h("p.notice", { role: "status" }, `No ranked pair has ${node} in it.`);
-    if (!items.length) return page(node, 0, latest);
-    const place = `${whole(offset + 1)}–${whole(offset + items.length)} of ${counted(total, "pair")}${node ? ` with ${node}` : ""}`;
+  async function page(latest) {
+    const { node, side, new_only, offset } = asked;
+    // The rows of the last name must not stand under a search for another.
+    if (node === null) return null;
+    const filter = { [side ?? "node"]: node, new_only };
+    const { total, items } = await get(withQuery(`jobs/${job.id}/links`, { ...filter, offset, limit: PAGE }), latest);
+    const which = node && ` with ${node}${side ? ` as the ${words[side].one}` : ""}`;
+    const noun = new_only ? "new pair" : "pair";
+    if (!total) return h("p.notice", { role: "status" }, `There is no ranked ${noun}${which}.`);
+    if (!items.length) {
+      asked.offset = 0;
+      return page(latest);
+    }
+    const place = `${whole(offset + 1)}–${whole(offset + items.length)} of ${counted(total, noun)}${which}`;
     if (ranking.isConnected) announce(place);
-    const step = (id, words, to) =>
-      to > -PAGE &&
-      to < total &&
-      h("button.small", { id, onclick: () => show(node, Math.max(to, 0)) }, words);
+    const turn = async (to) => {
+      await show({ offset: Math.max(to, 0) });
+      ranking.scrollIntoView();
+    };
+    const step = (id, label, to) => to > -PAGE && to < total && h("button.small", { id, onclick: () => turn(to) }, label);
     return [
       linkTable(job, items, signal),
       h(
@@ -39,23 +53,42 @@ export async function linksTab({ job, query, signal }) {
     ];
   }
 
-  function show(node, offset = 0) {
-    remember({ node, offset });
-    return refill((latest) => page(node, offset, latest));
+  function drawSides() {
+    const choices = [
+      [undefined, "All its pairs"],
+      ["target", `Its ${words.source.many}`],
+      ["source", `Its ${words.target.many}`],
+    ];
+    const chip = ([side, label]) =>
+      h("button.chip", { id: `side-${side}`, ariaPressed: side === asked.side, onclick: () => show({ side }) }, label);
+    redraw(sides, asked.node && kind === "directed" && choices.map(chip));
   }
 
-  const node = query.get("node");
-  const offset = Math.max(0, Number.parseInt(query.get("offset")) || 0);
-  const [evaluation] = await Promise.all([
-    get(`jobs/${job.id}/evaluation`, signal),
-    refill((latest) => page(node, offset, latest)),
-  ]);
+  function show(changes) {
+    Object.assign(asked, { offset: 0 }, changes);
+    remember(asked);
+    drawSides();
+    return refill(page);
+  }
+
+  const onChange = (node) => show({ node, side: undefined });
+  const search = namePicker({ job, label: `Search by ${words.node.one}`, value: asked.node, signal, onChange });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (search.input.value) search.settle();
+  };
+  const onchange = (event) => show({ new_only: event.target.checked });
+  drawSides();
+  await refill(page);
   return [
-    verdict(job, evaluation),
+    verdict(job),
     card(
       heading(job),
       meaningOfScores(job),
-      nodeSearch(job, node, signal, show),
+      h("form", { role: "search", onsubmit }, search.element),
+      sides,
+      layers.length > 0 &&
+        h("label.tick", h("input", { type: "checkbox", checked: asked.new_only, onchange }), "Only links never seen before"),
       ranking,
       h("div.folds", anyPair(job, signal)),
     ),

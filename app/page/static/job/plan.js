@@ -3,7 +3,6 @@ import { remember, withQuery } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { announce, h } from "../lib/dom.js";
 import { about, capitalised, counted, share } from "../lib/format.js";
-import { wordsFor } from "../lib/words.js";
 import { downloadButton } from "../parts/actions.js";
 import { labelled, select } from "../parts/labelled.js";
 import { warnings } from "../parts/notices.js";
@@ -15,11 +14,12 @@ const SHOWN = 200;
 const PARTNERS = 3;
 
 export async function planTab({ job, query, signal }) {
-  const words = wordsFor(job.network);
+  const { words } = job.network;
+  const forms = ({ one, many }) => [one, many];
   const units =
     job.network.kind === "undirected"
-      ? { target: [words.node, words.nodes], pair: ["pair", "pairs"] }
-      : { target: plural(words.target), source: plural(words.source), pair: ["pair", "pairs"] };
+      ? { target: forms(words.node), pair: ["pair", "pairs"] }
+      : { target: forms(words.target), source: forms(words.source), pair: ["pair", "pairs"] };
   const surveyed = job.result.top_links[0]?.find_chance !== undefined;
   const usual = job.network.effort_of ?? "target";
   const effort = h("input", { type: "number", min: 0, step: "any", value: query.get("effort") ?? "" });
@@ -49,10 +49,10 @@ export async function planTab({ job, query, signal }) {
   const refill = refiller(shown, signal);
   const errors = h("div");
 
-  function pathOf(file) {
+  function pathOf(file, more) {
     const unit = sample.value === "pair" ? { unit: "pair" } : { unit: "consumer", side: sample.value };
     const spent = sample.value === "pair" ? {} : { [spread.value]: effort.value };
-    const asked = { budget: budget.value, new_only: newOnly.checked, ...unit, ...spent };
+    const asked = { budget: budget.value, new_only: newOnly.checked, ...unit, ...spent, ...more };
     return withQuery(`jobs/${job.id}/${file}`, asked);
   }
 
@@ -69,7 +69,7 @@ export async function planTab({ job, query, signal }) {
     return [
       h("div.outcome", h("h3.headline", promise), h("p.hint", plan.basis)),
       warnings(plan.warnings),
-      plan.unit === "pair" ? linkTable(job, items, signal) : nodeTable(job, items, one),
+      plan.unit === "pair" ? linkTable(job, items, signal) : nodeTable(job, items, one, sample.value),
       plan.items.length > SHOWN && h("p.quiet", `The first ${SHOWN} are shown. The download has all.`),
     ];
   }
@@ -92,7 +92,7 @@ export async function planTab({ job, query, signal }) {
       labelled("What you sample", sample),
       surveyed && [labelled(`Further ${effortUnits(job.network)}`, effort), labelled("Spent", spread)],
       job.network.layers.length > 0 && h("label.tick", newOnly, "Only links never seen before"),
-      downloadButton(h("button.last", "Download the plan"), errors, () => pathOf("plan.csv")),
+      downloadButton(h("button.last", "Download the plan"), errors, () => pathOf("plan.csv", { roles: true })),
     ),
     errors,
     shown,
@@ -102,9 +102,7 @@ export async function planTab({ job, query, signal }) {
 const effortUnits = ({ nodes_with_effort, sampling_unit }) =>
   nodes_with_effort ? "effort" : sampling_unit === "samples" ? "samples" : "observations";
 
-const plural = (noun) => [noun, noun === "prey" ? noun : `${noun}s`];
-
-function nodeTable(job, items, noun) {
+function nodeTable(job, items, noun, side) {
   const most = items[0]?.expected_links;
   const partners = ({ consumer, likely }) =>
     likely
@@ -116,7 +114,7 @@ function nodeTable(job, items, noun) {
         h("span.quiet", `(${share(score)})`),
       ]);
   const linked = ({ consumer }) =>
-    h("a", { href: withQuery(`#/jobs/${job.id}/links`, { node: consumer }) }, consumer);
+    h("a", { href: withQuery(`#/jobs/${job.id}/links`, { node: consumer, side: job.network.kind === "directed" && side }) }, consumer);
   const columns = [
     { heading: capitalised(noun), style: "name", cell: linked },
     items[0]?.effort && { heading: "Effort", style: "number", cell: (item) => about(item.effort) },

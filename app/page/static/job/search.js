@@ -2,69 +2,75 @@
 import { get } from "../lib/api.js";
 import { announce, h } from "../lib/dom.js";
 import { counted, whole } from "../lib/format.js";
-import { wordsFor } from "../lib/words.js";
 import { labelled } from "../parts/labelled.js";
 import { refiller } from "../parts/panel.js";
 
 const SHOWN = 8;
+const loaded = new WeakMap();
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
 
-/** Calls `onChoose` with a name, or with null when the box is emptied. */
-export function nodeSearch(job, chosen, signal, onChoose) {
-  const words = wordsFor(job.network);
-  const input = h("input", {
-    type: "search",
-    value: chosen ?? "",
-    autocomplete: "off",
-    placeholder: "Any part of a name",
-  });
+function namesOf(job, signal) {
+  const forget = (error) => {
+    loaded.delete(job);
+    throw error;
+  };
+  if (!loaded.has(job)) loaded.set(job, get(`jobs/${job.id}/nodes`, signal).catch(forget));
+  return loaded.get(job);
+}
+
+/** A box that offers names, of one `side` if given. `onChange` gets a name, "" for none, or null while unsettled. */
+export function namePicker({ job, label, side, value, signal, onChange = () => {} }) {
+  const noun = job.network.words[side && job.network.kind === "bipartite" ? side : "node"];
+  const input = h("input", { type: "search", value: value ?? "", autocomplete: "off", placeholder: "Any part of a name" });
   const offered = h("div.chips", { role: "group", ariaLabel: "Matching names" });
   const refill = refiller(offered, signal);
-  let loading = null;
+  let searchable;
 
   async function matches() {
-    loading ??= get(`jobs/${job.id}/nodes`, signal).then(({ items }) =>
-      items.map((name) => [name, plain(name)]),
-    );
-    const names = await loading.catch((error) => {
-      loading = null;
-      throw error;
-    });
+    const nodes = await namesOf(job, signal);
+    searchable ??= (nodes[`${side}s`] ?? nodes.items).map((name) => [name, plain(name)]);
     const parts = plain(input.value).split(/\s+/);
-    return names.filter(([, text]) => parts.every((part) => text.includes(part))).map(([name]) => name);
+    return searchable.filter(([, text]) => parts.every((part) => text.includes(part))).map(([name]) => name);
   }
 
   function choose(name) {
-    input.value = name ?? "";
-    input.focus();
+    input.value = name;
+    if (offered.contains(document.activeElement)) input.focus();
     refill(async () => null);
-    onChoose(name);
+    onChange(name);
+    return name;
   }
 
   function offer(found) {
-    const none = `No ${words.node} has “${input.value}” in its name.`;
+    const none = `No ${noun.one} has “${input.value}” in its name.`;
     announce(found.length ? counted(found.length, "matching name") : none);
+    const chip = (name) => h("button.chip", { type: "button", onclick: () => choose(name) }, name);
     return [
       !found.length && h("p.quiet", none),
-      found
-        .slice(0, SHOWN)
-        .map((name) => h("button.chip", { type: "button", onclick: () => choose(name) }, name)),
+      found.slice(0, SHOWN).map(chip),
       found.length > SHOWN && h("span.quiet", `and ${whole(found.length - SHOWN)} more`),
     ];
   }
 
-  input.addEventListener("input", () =>
-    input.value ? refill(async () => offer(await matches())) : choose(null),
-  );
-  const onsubmit = (event) => {
-    event.preventDefault();
-    if (!input.value) return;
-    refill(async (latest) => {
+  input.addEventListener("input", () => {
+    if (!input.value) return choose("");
+    onChange(null);
+    refill(async () => offer(await matches()));
+  });
+
+  /** The one name that the text can mean, which is then chosen. Otherwise the candidates stay on offer. */
+  async function settle() {
+    let meant;
+    await refill(async (latest) => {
       const found = await matches();
-      const meant = found.length === 1 ? found[0] : found.find((name) => name === input.value.trim());
-      return meant && !latest.aborted ? choose(meant) : offer(found);
+      const same = (name) => plain(name) === plain(input.value.trim());
+      const [only] = [found, found.filter((name) => name === input.value.trim()), found.filter(same)].find(({ length }) => length === 1) ?? [];
+      if (only === undefined || latest.aborted) return offer(found);
+      meant = only;
     });
-  };
-  return h("form.search", { role: "search", onsubmit }, labelled(`Search by ${words.node}`, input), offered);
+    return meant && choose(meant);
+  }
+
+  return { element: h("div.search", labelled(label, input), offered), input, settle };
 }

@@ -1,16 +1,15 @@
 // The result of holding a ranking against new observations.
 import { h } from "../lib/dom.js";
 import { about, auc, capitalised, counted, share, whole } from "../lib/format.js";
-import { wordsFor } from "../lib/words.js";
 import { warnings } from "../parts/notices.js";
 import { folded } from "../parts/panel.js";
 import { bar, table, unseen } from "../parts/table.js";
 
-export function verification(job, result) {
+export function verification(job, result, settings) {
   const { summary, new_links, roc_auc, pr_auc, chance, checked, confirmed } = result;
   return [
     h("p.summary", summary),
-    warnings(result.warnings),
+    warnings(result.warnings, settings),
     new_links > 0 && depths(result),
     new_links > 0 && result.basis && h("p.hint", `Promised: ${result.basis}`),
     roc_auc !== null &&
@@ -48,11 +47,11 @@ function checkedPairs({ links, absences, expected_links, roc_auc }) {
 }
 
 function confirmedLinks(job, links) {
-  const words = wordsFor(job.network);
+  const { words } = job.network;
   const columns = [
     { heading: "Rank", style: "number.rank", cell: ({ rank }) => whole(rank) },
-    { heading: capitalised(words.source), style: "name", cell: ({ source }) => source },
-    { heading: capitalised(words.target), style: "name", cell: ({ target }) => target },
+    { heading: capitalised(words.source.one), style: "name", cell: ({ source }) => source },
+    { heading: capitalised(words.target.one), style: "name", cell: ({ target }) => target },
     { heading: "Score", style: "number", cell: ({ score }) => share(score) },
   ];
   return table("Confirmed links", columns, links);

@@ -1,111 +1,104 @@
 // Holding the ranking against a new season, and carrying that season into the next job.
 import { post } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
+import { FIELDS, ROLE_NAMES } from "../lib/fields.js";
 import { action } from "../parts/actions.js";
-import { failure } from "../parts/notices.js";
 import { card, refiller } from "../parts/panel.js";
 import { readback } from "../parts/readback.js";
-import { Draft } from "../submit/draft.js";
-import { COLUMNS, FORMAT, PARTS, TIME } from "../submit/fields.js";
-import { filesPanel } from "../submit/files.js";
-import { ROLES } from "../submit/roles.js";
+import { inspected } from "../submit/check.js";
+import { LINKS, draftOf } from "../submit/draft.js";
+import { FilesPanel } from "../submit/files.js";
+import { referencesPanel } from "../submit/references.js";
 import { Settings } from "../submit/settings.js";
 import { verification } from "./verification.js";
 
 const NAME_LENGTH = 200;
-const FIELDS = [
-  "layout",
-  "source_column",
-  "target_column",
-  "rows",
-  "name_columns",
-  "reverse",
-  "weight_column",
-  "sample_column",
-  "zeros",
-  "time_column",
-  "date_order",
-  "where",
-  "ignore",
-  "keep",
-  "missing",
-  "sheet",
-  "separator",
-  "header_row",
-  "first_row",
-  "last_row",
-  "encoding",
+const READING = [
+  ...["layout", "source_column", "target_column", "rows", "name_columns", "reverse", "weight_column"],
+  ...["amounts", "sample_column", "zeros", "time_column", "date_order", "where", "ignore", "keep", "missing"],
+  ...["separator", "header_row", "first_row", "last_row", "encoding"],
 ];
+const OBSERVATIONS = [...LINKS, "absences", "effort"];
 const FOR_THE_NEXT_JOB = ["traits", "similarity", "tree", "pair_traits"];
-const FILES = {
-  invitation: "Drop what you observed since",
-  hint: "Later records or the filled-in plan, the effort spent, pairs ruled out (absences), and traits of new species.",
-  roles: ROLES.filter(([role]) => ["edges", "absences", "effort", "layers", ...FOR_THE_NEXT_JOB].includes(role)),
-};
 
-export function verifyTab({ job, signal }) {
-  const draft = new Draft();
+const only = (fields) => Object.fromEntries(fields.map((field) => [field, FIELDS[field]]));
+
+export async function verifyTab({ job, signal }) {
+  const draft = draftOf(job.id);
   const [outcome, next, errors] = [h("div.stack"), h("div.stack"), h("div")];
-  const settings = new Settings(draft, update);
-  const [showOutcome, showNext] = [outcome, next].map((element) =>
-    refiller(element, signal, (error) => failure(error, settings.remedies(error))),
-  );
+  const settings = new Settings(draft, (fields) => (fields.includes("encoding") ? files.identify() : update()));
+  const [showOutcome, showNext] = [outcome, next].map((element) => refiller(element, signal, settings));
   const name = `${[...job.name.replace(/, updated$/, "")].slice(0, NAME_LENGTH - 10).join("")}, updated`;
-  const followUp = () => draft.asForm({ after: job.id, name });
+  const followUp = { after: job.id, name };
+  const layered = job.network.layers.length > 0;
+  const references = !layered && job.options.method !== "paper" && (await referencesPanel(draft, signal, update, job));
+  const about = {
+    invitation: "Drop what you observed since",
+    hint: "Later records or the filled-in plan, the effort spent, pairs ruled out (absences), and traits of new species.",
+    allowed: [...OBSERVATIONS, ...FOR_THE_NEXT_JOB, "unused"].filter((role) => layered || role !== "layers"),
+    after: job.id,
+  };
+  const files = new FilesPanel(settings, about, signal, () => {
+    settings.redraw();
+    update();
+  });
 
   async function verified(latest) {
-    if (draft.clash) throw new Error(draft.clash);
-    if (!draft.filesFor("edges", "layers", "absences", "effort").length) {
+    if (draft.obstacle) return h("p.notice", { role: "status" }, draft.obstacle);
+    if (!draft.holding(...OBSERVATIONS).length) {
       return h("p.notice", "Add links or absences to test the ranking against.");
     }
-    const form = draft.asForm();
-    for (const table of FOR_THE_NEXT_JOB) form.delete(table);
+    const form = new FormData();
+    for (const [field, value] of draft.asForm()) {
+      if ([...OBSERVATIONS, ...READING, "sheet"].includes(field)) form.append(field, value);
+    }
     const result = await post(`jobs/${job.id}/verify`, form, latest);
     announce(result.summary);
-    return verification(job, result);
+    return verification(job, result, settings);
   }
 
   function update() {
-    later.hidden = !draft.files.length;
+    checked.hidden = !draft.files.length;
     fill(errors);
-    if (later.hidden) return;
     showOutcome(verified);
-    showNext(async (latest) => !draft.clash && readback(await post("inspect", followUp(), latest)));
+    showNext(async (latest) => {
+      const changed = draft.files.length || draft.given("missing_fraction").length || draft.given("references").length;
+      return changed > 0 && !draft.obstacle && readback(await inspected(files, followUp, latest), settings);
+    });
   }
 
   async function start() {
-    location.hash = `#/jobs/${(await post("jobs", followUp())).id}`;
+    if (draft.obstacle) throw new Error(draft.obstacle);
+    const made = await draft.submit(followUp);
+    if (!signal.aborted) location.hash = `#/jobs/${made.id}`;
   }
 
-  const known = { ...COLUMNS, ...TIME, ...PARTS, ...FORMAT };
-  const fields = Object.fromEntries(FIELDS.map((field) => [field, known[field]]));
-  const later = h(
-    "div.stack",
-    { hidden: true },
-    card(
-      "How the ranking did",
-      null,
-      outcome,
-      h("div.folds", settings.fold("How to read these files", fields)),
-    ),
+  const checked = card(
+    "How the ranking did",
+    null,
+    outcome,
+    h("div.folds", settings.fold("How to read these files", only(READING))),
+  );
+  const { missing_fraction: share, name: named } = FIELDS;
+  const ofTheNext = {
+    name: { ...named, hint: `“${name}”, if left blank.` },
+    ...(job.result.meaning === "missing_link" && {
+      missing_fraction: { ...share, hint: "Such as 10%. If left blank, it is worked out from what you found." },
+    }),
+  };
+  const view = [
+    card("Back from the field?", "See how this ranking did against what you found. Nothing is stored by this check.", files.element),
+    checked,
     card(
       "Rank again with what you now know",
       "A new job gets this job’s network and settings, plus the files above. This job stays as it is.",
       next,
+      settings.grid(ofTheNext),
+      h("div.folds", settings.fold("What the two sides are called", ROLE_NAMES), references?.element),
+      h("div", action(h("button.primary", "Start the follow-up job"), errors, start, settings)),
       errors,
-      h("div", action(h("button.primary", "Start the follow-up job"), errors, start)),
     ),
-  );
-  const files = filesPanel(draft, FILES, () => {
-    settings.redraw();
-    update();
-  });
-  return [
-    card(
-      "Back from the field?",
-      "See how this ranking did against what you found. Nothing is stored by this check.",
-      files,
-    ),
-    later,
   ];
+  files.identify();
+  return view;
 }

@@ -3,19 +3,21 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, moment } from "../lib/format.js";
 import { isUnfinished, sizeOf } from "../lib/words.js";
-import { deleteJobButton, downloadButton } from "../parts/actions.js";
+import { deleteJobButton, downloadButton, reportLink } from "../parts/actions.js";
 import { failure } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
 import { readback } from "../parts/readback.js";
 import { accuracyTab } from "./accuracy.js";
 import { filesTab } from "./files.js";
 import { linksTab } from "./links.js";
+import { matrixTab } from "./matrix.js";
 import { planTab } from "./plan.js";
 import { progressPanel } from "./progress.js";
 import { verifyTab } from "./verify.js";
 
 const TABS = {
   links: ["Ranked links", linksTab],
+  matrix: ["Matrix", matrixTab],
   accuracy: ["Accuracy", accuracyTab],
   plan: ["Sampling plan", planTab],
   verify: ["New observations", verifyTab],
@@ -47,12 +49,7 @@ export async function jobView({ id, tab, query, signal, reload }) {
     "div.stack",
     header(
       job,
-      // `opener` hands the new tab this tab's key.
-      h(
-        "a.button",
-        { href: `page/report.html?job=${id}`, target: "_blank", rel: "opener" },
-        "Open the report",
-      ),
+      reportLink({ job: id }),
       downloadButton(h("button.primary", "Download CSV"), errors, `jobs/${id}/links.csv`),
     ),
     errors,

@@ -3,10 +3,9 @@ import { withQuery } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capitalised, share, signed, whole } from "../lib/format.js";
-import { familyInWords, wordsFor } from "../lib/words.js";
-import { labelled } from "../parts/labelled.js";
 import { folded, refiller } from "../parts/panel.js";
 import { bar } from "../parts/table.js";
+import { namePicker } from "./search.js";
 
 export async function reason(job, { source, target }, signal) {
   const why = await get(withQuery(`jobs/${job.id}/explain`, { source, target }), signal);
@@ -15,10 +14,10 @@ export async function reason(job, { source, target }, signal) {
   const low = Math.min(0, ...parts.map(({ value }) => value));
   const span = Math.max(0, ...parts.map(({ value }) => value)) - low || 1;
   const zero = -low / span;
-  const push = ({ family, value }) =>
+  const push = ({ label, value }) =>
     h(
       "li",
-      h("span", familyInWords(family)),
+      h("span", label),
       bar(zero + value / span, { from: zero, mark: zero }),
       h("span.number", signed(value)),
     );
@@ -33,7 +32,7 @@ export async function reason(job, { source, target }, signal) {
       h("h3", "The evidence"),
       h(
         "p",
-        `${why.source} ${wordsFor(job.network).verb} ${why.target}: rank ${whole(why.rank)}, score ${share(why.score)}.`,
+        `${why.source} ${job.network.words.source_verb} ${why.target}? Rank ${whole(why.rank)}, score ${share(why.score)}.`,
       ),
       h(
         "ul.bullets",
@@ -50,23 +49,21 @@ export async function reason(job, { source, target }, signal) {
 }
 
 export function anyPair(job, signal) {
-  const words = wordsFor(job.network);
-  const [source, target] = [h("input", { required: true }), h("input", { required: true })];
   const answer = h("div", { ariaLive: "polite" });
   const refill = refiller(answer, signal);
-  const onsubmit = (event) => {
+  const onChange = (name) => name || refill(async () => null);
+  const ends = ["source", "target"].map((side) =>
+    namePicker({ job, side, label: capitalised(job.network.words[side].one), signal, onChange }),
+  );
+  for (const { input } of ends) input.required = true;
+  const onsubmit = async (event) => {
     event.preventDefault();
-    refill((latest) => reason(job, { source: source.value.trim(), target: target.value.trim() }, latest));
+    const [source, target] = await Promise.all(ends.map(({ settle }) => settle()));
+    refill(async (latest) => source && target && reason(job, { source, target }, latest));
   };
   return folded(
     "Ask about any pair",
-    h(
-      "form.inline",
-      { onsubmit },
-      labelled(capitalised(words.source), source),
-      labelled(capitalised(words.target), target),
-      h("button", "Explain"),
-    ),
+    h("form.pair", { onsubmit }, ends.map(({ element }) => element), h("button", "Explain")),
     answer,
   );
 }

@@ -21,19 +21,26 @@ export async function request(path, { headers, ...options } = {}) {
   throw Object.assign(new Error(message), { status: reply.status, suggestions: problem.suggestions });
 }
 
+/** A reply may break off after its headers. */
+const whole = (body) => body.catch(() => Promise.reject(new Error("The service's answer was cut short.")));
+
 export async function get(path, signal) {
-  return (await request(path, { signal })).json();
+  return whole((await request(path, { signal })).json());
 }
 
-export async function post(path, body, signal) {
-  return (await request(path, { method: "POST", body, signal })).json();
+export async function post(path, body, signal, headers) {
+  return whole((await request(path, { method: "POST", body, signal, headers })).json());
 }
 
 export async function download(path) {
   const reply = await request(path);
-  const [, name] = /filename="([^"]+)"/.exec(reply.headers.get("Content-Disposition"));
-  const href = URL.createObjectURL(await reply.blob());
+  const [, plain, exact] = /filename="([^"]+)"(?:.*UTF-8''(.+))?/.exec(reply.headers.get("Content-Disposition"));
+  const name = exact ? decodeURIComponent(exact) : plain;
+  const href = URL.createObjectURL(await whole(reply.blob()));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
   return name;
 }
+
+/** Whether asking again could help. */
+export const isPassing = ({ status }) => !status || status >= 500 || status === 429;

@@ -16,6 +16,13 @@ export function fill(element, ...children) {
   element.replaceChildren(...shown(children));
 }
 
+/** As `fill`, and the focus stays on a control that the new content has too. */
+export function redraw(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement.id;
+  fill(element, children);
+  if (focused !== false) (document.getElementById(focused) ?? Object.assign(element, { tabIndex: -1 })).focus();
+}
+
 let ids = 0;
 
 export function newId() {

@@ -1,18 +1,29 @@
-// Warnings and errors, in the service's own words.
+// Warnings and errors. With `settings`, they offer the ways to settle them.
 import { h } from "../lib/dom.js";
+import { inWords } from "../lib/messages.js";
 
-export function failure(error, ...more) {
-  return h("div.notice.error", { role: "alert" }, h("p", error.message), more);
+export function failure(error, settings, ...more) {
+  const offer = ({ label, fields }) =>
+    h("li", h("button.suggestion", { type: "button", onclick: () => settings.apply(fields) }, label));
+  return h(
+    "div.notice.error",
+    { role: "alert" },
+    h("p", inWords(error.message, settings)),
+    settings && error.suggestions?.length > 0 && h("ul.suggestions", error.suggestions.map(offer)),
+    more,
+  );
 }
 
-/** `extra` may add something to each, such as a way to settle it. */
-export function warnings(notices, extra = () => null) {
+export function warnings(notices, settings) {
+  // The page asks about the direction with buttons of its own.
+  const said = ({ code, message }) =>
+    code === "direction_assumed" ? message.replace(/ If that is right, add .*$/, "") : message;
   return (
     notices.length > 0 &&
     h(
       "ul.notice.warning",
       { ariaLabel: "Warnings" },
-      notices.map((notice) => h("li", h("p", notice.message), extra(notice))),
+      notices.map((notice) => h("li", h("p", inWords(said(notice), settings)))),
     )
   );
 }

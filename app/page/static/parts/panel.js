@@ -1,5 +1,7 @@
 // The boxes that views are made of.
-import { fill, h } from "../lib/dom.js";
+import { isPassing } from "../lib/api.js";
+import { h, redraw } from "../lib/dom.js";
+import { afterClick } from "../lib/pointer.js";
 import { failure } from "./notices.js";
 
 export function card(heading, introduction, ...content) {
@@ -14,24 +16,19 @@ export function folded(summary, ...content) {
   return h("details", h("summary", summary), h("div.stack", content));
 }
 
-export function statistic(label, value, ...explanation) {
-  return h("div.card.statistic", h("h2", label), h("p.value", value), explanation);
-}
-
 /** Gives a function that fills `element` with what `build(signal)` makes. Only the latest call counts. */
-export function refiller(element, viewSignal, onError = failure) {
+export function refiller(element, viewSignal, settings) {
   let latest;
-  return async (build) => {
+  return async function refill(build) {
     latest?.abort();
     latest = new AbortController();
     const signal = AbortSignal.any([latest.signal, viewSignal]);
     element.ariaBusy = true;
-    const content = await build(signal).catch(onError);
+    const retry = h("div", h("button.small", { type: "button", onclick: () => refill(build) }, "Try again"));
+    const content = await build(signal).catch((error) => failure(error, settings, isPassing(error) && retry));
+    await afterClick();
     if (signal.aborted) return;
-    const focused = element.contains(document.activeElement) && document.activeElement.id;
-    fill(element, content);
+    redraw(element, content);
     element.ariaBusy = false;
-    if (focused !== false)
-      (document.getElementById(focused) ?? Object.assign(element, { tabIndex: -1 })).focus();
   };
 }

@@ -1,6 +1,7 @@
 // What the service understood from the files.
 import { h } from "../lib/dom.js";
 import { counted, whole } from "../lib/format.js";
+import { inWords } from "../lib/messages.js";
 import { sizeOf } from "../lib/words.js";
 import { warnings } from "./notices.js";
 
@@ -12,7 +13,7 @@ const TRAIT_TYPES = {
   taxonomy: "taxonomy",
 };
 
-export function readback(network, settle) {
+export function readback(network, settings) {
   const traits = network.traits.map(({ name, type, missing, log_scale }) => [
     name,
     [TRAIT_TYPES[type], log_scale && "log scale", missing && `${whole(missing)} missing`]
@@ -24,13 +25,13 @@ export function readback(network, settle) {
       "ul.facts",
       [...sizeOf(network), KINDS[network.kind]].map((fact) => h("li", fact)),
     ),
-    h("p.summary", network.summary),
+    h("p.summary", inWords(network.summary, settings)),
     chips("Traits", traits),
     chips(
       "Layers, oldest first",
       network.layers.map(({ label, links }) => [label, counted(links, "link")]),
     ),
-    warnings(network.warnings, settle),
+    warnings(network.warnings, settings),
   ];
 }
 

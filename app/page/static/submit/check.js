@@ -1,45 +1,35 @@
-// The read-back of the draft, with ways to correct it.
+// The read-back of a draft, with ways to correct it.
 import { post } from "../lib/api.js";
 import { announce, h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { afterClick } from "../lib/pointer.js";
 import { readback } from "../parts/readback.js";
-import { scrolling, table } from "../parts/table.js";
 
-const SHOWN_COLUMNS = 60;
-
-/** Why the draft cannot be sent yet, if it cannot. */
-export function obstacle(draft) {
-  const speciesList = draft.filesFor("traits").length && draft.given("references").length;
-  if (draft.linkFiles.length || speciesList) return draft.clash;
-  return (
-    "No file is marked as links. If you have only a species list, mark it as traits and choose earlier " +
-    "jobs under “Learn from other networks”."
-  );
+/** Reads the draft, and tells the files panel what each column turned out to be. */
+export async function inspected(files, defaults, signal) {
+  const network = await post("inspect", files.draft.asForm(defaults), signal).catch((error) => {
+    if (!signal.aborted) files.show(null);
+    throw error;
+  });
+  await afterClick();
+  if (!signal.aborted) files.show(network);
+  return network;
 }
 
-export async function check(draft, settings, signal) {
-  if (obstacle(draft)) return h("p.notice", { role: "status" }, obstacle(draft));
-  const network = await post("inspect", draft.asForm(), signal);
+export function check(network, settings) {
   announce(`${network.summary} ${counted(network.warnings.length, "warning")}.`);
-  const turn = () => settings.apply({ reverse: draft.given("reverse")[0] === "true" ? "" : "true" });
-  return [
-    readback(network, ({ message }) => settings.shortcuts(message)),
-    network.kind !== "undirected" &&
-      network.links > 0 &&
-      h(
-        "p.row",
-        "Do the links run the wrong way?",
-        h("button.small", { id: "reverse", onclick: turn }, "Reverse the links"),
-      ),
-  ];
+  return [readback(network, settings), network.kind !== "undirected" && network.links > 0 && direction(network, settings)];
 }
 
-/** The top of the links file under its columns' numbers. */
-export function preview(draft) {
-  const [{ file, rows } = { rows: [] }] = draft.linkFiles;
-  if (!rows.length) return null;
-  const columns = rows[0]
-    .slice(0, SHOWN_COLUMNS)
-    .map((_, place) => ({ heading: `Column ${place + 1}`, cell: (row) => row[place] }));
-  return h("div.preview", scrolling(table(`The first rows of ${file.name}`, columns, rows)));
+function direction({ direction: known, description }, settings) {
+  const turned = settings.draft.given("reverse")[0] === "true";
+  const stated = ["header_row", "source_column", "target_column", "rows"].filter((field) => field in description);
+  const confirm = () => settings.apply(Object.fromEntries(stated.map((field) => [field, description[field]])));
+  const turn = () => settings.apply({ reverse: turned ? [] : "true" });
+  return h(
+    turned ? "div.notice.warning.row" : "div.row",
+    turned ? "You have turned the links round from the way that the file has them." : "Do the links run the right way?",
+    known === "assumed" && stated.length > 0 && h("button.small", { onclick: confirm }, "Yes, they do"),
+    h("button.small", { id: "reverse", onclick: turn }, turned ? "Turn them back" : "Reverse the links"),
+  );
 }

@@ -1,47 +1,88 @@
 // Files and fields on their way to the service.
+import { post } from "../lib/api.js";
+import { OF_FILES } from "../lib/fields.js";
 
-const tablesOf = (role) => (role === "workbook" ? ["edges", "traits"] : [role]);
+export const LINKS = ["edges", "layers"];
+const SINGLE = {
+  absences: "the absences",
+  pairs: "the pairs to rank",
+  effort: "the effort",
+  pair_traits: "the values for pairs",
+};
+// These say nothing that could be checked against a corrected file, so they go even when its name stays.
+const DIRECTION = ["reverse", "rows"];
+
+const sheetField = ({ role }) => (role === "traits" ? "traits_sheet" : "sheet");
+const randomText = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export class Draft {
-  /** Each is `{ file, role, rows, synthetic, id }`. */
+  /** Each is `{ file, id, synthetic }`, and once identified has its `parts` or a `problem`. */
   files = [];
-  /** A list of texts for each field. */
-  values = {};
+  #values = new Map();
+  #idempotencyKeys = new Map();
 
   reset() {
     this.files = [];
-    this.values = {};
+    this.#values.clear();
+    this.#idempotencyKeys.clear();
   }
 
   get synthetic() {
     return this.files.some((entry) => entry.synthetic);
   }
 
+  /** A part is a file, or a sheet of one: `{ file, id, sheet, could_hold, preview, role }`. */
+  get parts() {
+    return this.files.flatMap(({ parts = [] }) => parts);
+  }
+
+  holding(...roles) {
+    return this.parts.filter(({ role }) => roles.includes(role));
+  }
+
+  typed(field) {
+    return this.#values.get(field)?.texts ?? [];
+  }
+
   given(field) {
-    return (this.values[field] ?? []).filter(Boolean);
+    return this.typed(field).filter(Boolean);
   }
 
-  filesFor(...tables) {
-    return this.files.filter(({ role }) => tablesOf(role).some((table) => tables.includes(table)));
+  set(field, texts) {
+    this.#values.set(field, { texts, describes: field in OF_FILES ? this.#described(field) : [] });
   }
 
-  get linkFiles() {
-    return this.filesFor("edges", "layers");
+  /** Drops each field that was set for files of which none is left. */
+  forgetStale() {
+    for (const [field, { describes }] of this.#values) {
+      const same = (one) => (other) =>
+        one.sheet === other.sheet &&
+        (DIRECTION.includes(field) ? one.file === other.file : one.file.name === other.file.name);
+      if (describes.length && !describes.some((part) => this.#described(field).some(same(part)))) {
+        this.#values.delete(field);
+      }
+    }
+  }
+
+  #described(field) {
+    const own = this.holding(OF_FILES[field].of ?? "edges");
+    return own.length ? own : this.holding(...LINKS);
   }
 
   headingsOf(table) {
-    const [entry] = table === "edges" ? this.linkFiles : this.filesFor(table);
-    return entry?.rows[0]?.filter(Boolean) ?? [];
+    const [part] = table === "edges" ? this.holding(...LINKS) : this.holding(table);
+    return part?.preview?.rows[0]?.filter(Boolean) ?? [];
   }
 
   /** `defaults` are sent for fields that the user left blank. */
   asForm(defaults = {}) {
     const form = new FormData();
-    for (const { file, role } of this.files) {
-      for (const table of tablesOf(role)) form.append(table, file);
-    }
-    for (const field of Object.keys(this.values)) {
+    for (const field of this.#values.keys()) {
       for (const value of this.given(field)) form.append(field, value);
+    }
+    for (const part of this.parts.filter(({ role }) => role && role !== "unused")) {
+      form.append(part.role, part.file);
+      if (part.sheet) form.set(sheetField(part), part.sheet);
     }
     for (const [field, value] of Object.entries(defaults)) {
       if (!form.has(field)) form.append(field, value);
@@ -49,15 +90,39 @@ export class Draft {
     return form;
   }
 
-  /** Why the files' roles do not go together, if they do not. */
-  get clash() {
-    if (this.filesFor("edges").length && this.filesFor("layers").length) {
-      return "Mark the files of links all as time layers, or all as links to pool.";
+  /** Sent again unchanged, as after a reply that was lost, it gives the same job. */
+  async submit(defaults) {
+    const form = this.asForm(defaults);
+    const content = JSON.stringify([[...form], this.parts.map(({ id, role }) => [id, role])]);
+    if (!this.#idempotencyKeys.has(content)) this.#idempotencyKeys.set(content, randomText());
+    const made = await post("jobs", form, null, { "Idempotency-Key": this.#idempotencyKeys.get(content) });
+    this.reset();
+    return made;
+  }
+
+  /** Why the files cannot be sent as they stand, if they cannot. */
+  get obstacle() {
+    const unreadable = this.files.find(({ problem }) => problem);
+    if (unreadable) return `${unreadable.file.name} cannot be read. Remove it, or drop a corrected one.`;
+    if (this.files.some(({ parts }) => !parts)) return "The files have not been looked at yet.";
+    const unsettled = this.parts.find(({ role }) => !role);
+    if (unsettled) return `Say above what ${unsettled.sheet ?? unsettled.file.name} holds.`;
+    for (const roles of [LINKS, ["traits"]]) {
+      if (new Set(this.holding(...roles).flatMap(({ sheet }) => sheet ?? [])).size > 1) {
+        return "One sheet can hold the links and one the traits. Save any other as a file of its own.";
+      }
     }
-    const doubled = ["absences", "pairs", "effort", "pair_traits"].find((table) => this.filesFor(table).length > 1);
-    return doubled && `Only one file can hold the ${doubled.replace("_", " ")}. Remove one, or say what else it holds.`;
+    const doubled = Object.keys(SINGLE).find((role) => this.holding(role).length > 1);
+    return doubled && `Only one file can hold ${SINGLE[doubled]}. Remove one, or say what else it holds.`;
   }
 }
 
-/** The next job. It outlives its view, so a look at past jobs loses nothing. */
-export const newJob = new Draft();
+const drafts = new Map();
+
+/** Of the next job, or of a job's follow-up. It outlives its view, so a look elsewhere loses nothing. */
+export function draftOf(earlierJob = null) {
+  if (!drafts.has(earlierJob)) drafts.set(earlierJob, new Draft());
+  return drafts.get(earlierJob);
+}
+
+export const dropDrafts = () => drafts.clear();

@@ -1,103 +1,194 @@
-// The files of the draft: adding them, and saying what each holds.
-import { announce, fill, h, newId } from "../lib/dom.js";
+// The files of a draft: adding them, and saying what each holds.
+import { withQuery } from "../lib/address.js";
+import { post } from "../lib/api.js";
+import { announce, h, newId, redraw } from "../lib/dom.js";
 import { counted, fileSize } from "../lib/format.js";
 import { action } from "../parts/actions.js";
 import { dropZone } from "../parts/drop-zone.js";
 import { select } from "../parts/labelled.js";
-import { firstRows } from "./peek.js";
-import { guessRoles } from "./roles.js";
+import { failure } from "../parts/notices.js";
+import { refiller } from "../parts/panel.js";
+import { firstRows } from "./columns.js";
+import { LINKS } from "./draft.js";
+import { ROLES, choose, rolesFor, settle } from "./roles.js";
+
+const UNFOLDED = 4;
+const SYNTHETIC =
+  "The example is synthetic: linkcast made up this lake’s species, links and traits. It is not field data.";
 
 const byName = (one, other) => one.name.localeCompare(other.name, "en", { numeric: true });
+const nameOf = ({ file, sheet }) => (sheet ? `sheet ${sheet} of ${file.name}` : file.name);
 
-/** `roles` are what a file may hold, and `example`, if given, fetches the synthetic files. */
-export function filesPanel(draft, { invitation, hint, roles, example }, onChange) {
-  const list = h("div.stack");
-  const errors = h("div");
+export class FilesPanel {
+  #list = h("div.stack");
+  #network = null;
+  #unfolded = new Map();
 
-  function changed() {
-    const focused = list.contains(document.activeElement) && document.activeElement.id;
-    draw();
-    if (focused !== false) (document.getElementById(focused) ?? zone.querySelector("button")).focus();
-    onChange();
+  /** `about` has the zone's words, the `allowed` roles, and either the job that it is `after` or an `example`. */
+  constructor(settings, about, signal, onChange) {
+    Object.assign(this, { draft: settings.draft, settings, about, onChange });
+    const [errors, looking] = [h("div"), h("div")];
+    this.refill = refiller(looking, signal, settings);
+    this.loadExample = action(h("button", "Load the example"), errors, async () =>
+      this.#add(await about.example(), true),
+    );
+    this.zone = dropZone({ ...about, onFiles: (files) => this.#add(files) }, this.loadExample);
+    this.element = [this.zone, errors, looking, this.#list];
   }
 
-  async function add(files, synthetic = false) {
-    const entries = await Promise.all(
-      files.sort(byName).map(async (file) => ({ file, synthetic, id: newId(), rows: await firstRows(file) })),
-    );
+  /** On the first showing too, since a draft may have been left while its files were being looked at. */
+  identify() {
+    const { draft } = this;
+    this.#changed();
+    return this.refill(async (signal) => {
+      const [entries, form] = [[...draft.files], new FormData()];
+      if (!entries.length) return;
+      for (const { file } of entries) form.append("files", file);
+      const query = { after: this.about.after, encoding: draft.given("encoding")[0] };
+      const found = await post(withQuery("inspect/files", query), form, signal);
+      if (signal.aborted) return;
+      for (const [place, entry] of entries.entries()) {
+        const earlier = (sheet) => entry.parts?.find((part) => part.sheet === sheet);
+        entry.problem = found[place].problem;
+        entry.parts = found[place].parts.map((part, number) =>
+          Object.assign(earlier(part.sheet) ?? {}, part, { file: entry.file, id: `${entry.id}-${number}` }),
+        );
+      }
+      this.#changed();
+    });
+  }
+
+  /** Shows each column with the role that this read-back gives it, or with none. */
+  show(network) {
+    this.#network = network;
+    this.#draw();
+  }
+
+  #add(files, synthetic = false) {
+    const { draft } = this;
     // The example and real files never mix.
-    if (synthetic || draft.synthetic) draft.reset();
+    if (synthetic || draft.synthetic) draft.files = [];
     const earlier = [...draft.files];
-    for (const entry of entries) {
-      // A file that comes again under its name has been corrected.
-      const old = earlier.find(({ file }) => file.name === entry.file.name);
-      if (old) Object.assign(old, entry);
+    for (const file of files.sort(byName)) {
+      const entry = { file, synthetic, id: newId() };
+      // A file that comes again under its name has been corrected, and keeps its role.
+      const old = earlier.find((each) => each.file.name === file.name);
+      if (old) Object.assign(old, entry, { parts: old.parts?.map((part) => ({ ...part, file, id: newId() })) });
       else draft.files.push(entry);
     }
-    guessRoles(draft.files);
     announce(`Added ${counted(files.length, "file")}.`);
-    changed();
+    return this.identify();
   }
 
-  function draw() {
-    zone.classList.toggle("compact", draft.files.length > 0);
+  #changed() {
+    settle(this.draft, { allowed: this.about.allowed, needsLinks: !this.about.after });
+    this.draft.forgetStale();
+    this.show(null);
+    this.onChange();
+  }
+
+  #draw() {
+    const { draft } = this;
+    this.zone.classList.toggle("compact", draft.files.length > 0);
     // Loading the example would throw away the user's own files.
-    loadExample.hidden = !example || (draft.files.length > 0 && !draft.synthetic);
-    fill(
-      list,
-      draft.files.length > 0 &&
+    this.loadExample.hidden = !this.about.example || (draft.files.length > 0 && !draft.synthetic);
+    const rows = draft.files.flatMap((entry) =>
+      entry.parts?.length ? entry.parts.map((part) => this.#row(entry, part)) : this.#row(entry),
+    );
+    redraw(
+      this.#list,
+      this.#series(),
+      rows.length > 0 && h("ul.files", { ariaLabel: "Files" }, rows),
+      draft.holding("layers").length > 0 && h("p.hint", "Layers are taken in this order, oldest first."),
+      draft.synthetic && h("p.notice", SYNTHETIC),
+    );
+    if (!rows.length && document.activeElement === this.#list) this.zone.querySelector("button").focus();
+  }
+
+  #chooser(parts, role, words, ariaLabel) {
+    const onclick = () => {
+      choose(this.draft, parts, role);
+      this.#changed();
+    };
+    return h("button.small", { onclick, ariaLabel }, words);
+  }
+
+  #series() {
+    const parts = this.draft.parts.filter(({ role, choices }) => !role && choices.includes("layers"));
+    return (
+      parts.length > 1 &&
+      h(
+        "div.notice.warning",
+        h("p", "If these files all hold links, how do they go together? Otherwise answer for each below."),
         h(
-          "ul.files",
-          { ariaLabel: "Files" },
-          draft.files.map((entry) => row(draft, entry, roles, changed)),
+          "div.row",
+          this.#chooser(parts, "layers", "Each is one step in time"),
+          this.#chooser(parts, "edges", "Pool them into one network"),
         ),
-      draft.filesFor("layers").length > 0 && h("p.hint", "Layers are taken in this order, oldest first."),
-      draft.synthetic &&
-        h(
-          "p.notice",
-          "The example is synthetic: linkcast made up this lake’s species, links and traits. It is not field data.",
-        ),
+      )
     );
   }
 
-  const loadExample = action(h("button", "Load the example"), errors, async () => add(await example(), true));
-  const zone = dropZone({ invitation, hint, onFiles: add }, loadExample);
-  draw();
-  return [zone, errors, list];
-}
+  #row(entry, part) {
+    const { draft } = this;
+    const { file } = entry;
+    const layers = draft.holding("layers");
+    const place = layers.indexOf(part);
+    const moveUp = () => {
+      const [here, above] = [part, layers[place - 1]].map((each) => draft.files.findIndex((other) => other.file === each.file));
+      [draft.files[here], draft.files[above]] = [draft.files[above], entry];
+      announce(`${file.name} is now layer ${place}.`);
+      this.#changed();
+    };
+    const remove = () => {
+      draft.files.splice(draft.files.indexOf(entry), 1);
+      announce(`Removed ${file.name}.`);
+      this.identify();
+    };
+    const detail = [part?.sheet && `sheet ${part.sheet}`, place >= 0 && `layer ${place + 1}`].filter(Boolean);
+    return h(
+      "li",
+      h("span.file-name", file.name, " ", h("span.quiet", detail.join(", ") || fileSize(file.size))),
+      place > 0 &&
+        h("button.plain", { id: `${part.id}-up`, ariaLabel: `Move up ${file.name}`, onclick: moveUp }, "Move up"),
+      part && this.#roleSelect(part),
+      part === entry.parts?.[0] && h("button.plain", { ariaLabel: `Remove ${file.name}`, onclick: remove }, "Remove"),
+      entry.problem && failure(new Error(entry.problem), this.settings),
+      part && [this.#question(part), this.#preview(part)],
+    );
+  }
 
-function row(draft, entry, roles, changed) {
-  const { file, id } = entry;
-  const layers = draft.filesFor("layers");
-  const place = layers.indexOf(entry);
-  const setRole = (event) => {
-    entry.role = event.target.value;
-    changed();
-  };
-  const moveUp = () => {
-    const [here, above] = [entry, layers[place - 1]].map((each) => draft.files.indexOf(each));
-    [draft.files[here], draft.files[above]] = [draft.files[above], entry];
-    announce(`${file.name} is now layer ${place}.`);
-    changed();
-  };
-  const remove = () => {
-    draft.files.splice(draft.files.indexOf(entry), 1);
-    if (entry.role !== "traits") delete draft.values.reverse;
-    if (!draft.files.length) draft.reset();
-    announce(`Removed ${file.name}.`);
-    changed();
-  };
-  return h(
-    "li",
-    h(
-      "span.file-name",
-      file.name,
-      " ",
-      h("span.quiet", place < 0 ? fileSize(file.size) : `layer ${place + 1}`),
-    ),
-    place > 0 &&
-      h("button.plain", { id: `${id}-up`, ariaLabel: `Move up ${file.name}`, onclick: moveUp }, "Move up"),
-    select(roles, { id, value: entry.role, ariaLabel: `What ${file.name} holds`, onchange: setRole }),
-    h("button.plain", { ariaLabel: `Remove ${file.name}`, onclick: remove }, "Remove"),
-  );
+  #roleSelect(part) {
+    const roles = rolesFor(part, this.about.allowed).map((role) => [role, ROLES[role]]);
+    const onchange = (event) => {
+      choose(this.draft, [part], event.target.value);
+      this.#changed();
+    };
+    const properties = { id: part.id, value: part.role ?? "", ariaLabel: `What ${nameOf(part)} holds`, onchange };
+    return select(part.role ? roles : [["", "Choose…"], ...roles], properties);
+  }
+
+  #question(part) {
+    if (part.role === "unused" && part.sheet && part.could_hold.length) {
+      return h("p.hint", "One sheet can hold the links and one the traits. To use another, save it as a file.");
+    }
+    if (part.role) return null;
+    const bare = part.choices.includes("absences") && part.choices.some((role) => LINKS.includes(role));
+    return h(
+      "div.notice.warning",
+      h("p", bare ? "Were these pairs seen linked, or ruled out? The file does not show it." : "What does this hold?"),
+      h(
+        "div.row",
+        part.choices.map((role) => this.#chooser([part], role, ROLES[role], `${nameOf(part)}: ${ROLES[role]}`)),
+      ),
+    );
+  }
+
+  #preview(part) {
+    if (part.role === "unused") return null;
+    const table = firstRows(part, this.#network, this.settings, `The first rows of ${nameOf(part)}`);
+    const open = this.#unfolded.get(part.id) ?? this.draft.parts.length <= UNFOLDED;
+    const ontoggle = (event) => event.target.open !== open && this.#unfolded.set(part.id, event.target.open);
+    return table && h("details.preview", { open, ontoggle }, h("summary", { id: `${part.id}-rows` }, "First rows"), table);
+  }
 }

@@ -1,60 +1,62 @@
-// What each file holds: a first guess, which the user sees and can change.
+// What each file holds. The service says what its content allows, and where that leaves a choice, the user picks.
+import { LINKS } from "./draft.js";
 
-export const ROLES = [
-  ["edges", "Links"],
-  ["traits", "Traits or species list"],
-  ["layers", "Links of one time layer"],
-  ["absences", "Absences (known non-links)"],
-  ["effort", "Sampling effort"],
-  ["similarity", "Similarity or distance matrix"],
-  ["tree", "Phylogeny"],
-  ["pair_traits", "Values for pairs, such as overlap"],
-  ["pairs", "The only pairs to rank"],
-  ["workbook", "Links and traits, on two sheets"],
-];
+export const ROLES = {
+  edges: "Links",
+  layers: "Links of one time layer",
+  traits: "Traits or species list",
+  absences: "Pairs ruled out (absences)",
+  effort: "Sampling effort",
+  similarity: "Similarity or distance matrix",
+  tree: "Phylogeny",
+  pair_traits: "Values for pairs, such as overlap",
+  pairs: "The only pairs to rank",
+  unused: "Not used",
+};
+const OF_SHEETS = [...LINKS, "traits", "unused"];
 
-const BY_NAME = [
-  ["absences", /absen|forbidden|non.?links/i],
-  ["effort", /effort/i],
-  ["tree", /\.(nwk|newick|nex|nexus|tre|tree)$/i],
-  ["similarity", /similar|distance/i],
-  ["pair_traits", /overlap|pair.?trait/i],
-  ["traits", /trait|attribute/i],
-  ["edges", /link|edge|interaction|matrix|diet/i],
-  ["traits", /node|species|taxa/i],
-];
-const END = /^(resource|consumer|prey|predator|source|target|from|to|plant|pollinator|host|parasite)s?$/i;
+export const rolesFor = ({ sheet }, allowed) => allowed.filter((role) => !sheet || OF_SHEETS.includes(role));
 
-function evidentRole({ file, rows }) {
-  const [named] = BY_NAME.find(([, pattern]) => pattern.test(file.name)) ?? [];
-  if (/^(#nexus|\(+[^()]*$)/i.test(rows[0]?.[0] ?? "")) return "tree";
-  if (rows[0]?.includes("expected_links")) return "edges";
-  const namesBothEnds = rows[0]?.filter((heading) => END.test(heading)).length > 1;
-  if (!namesBothEnds && rows[0]?.some((heading) => /^effort$/i.test(heading))) return "effort";
-  return namesBothEnds && !["absences", "pair_traits"].includes(named) ? "edges" : named;
-}
-
-/** Files of one series differ only in their numbers, or have the same headings. */
-function alike(one, other) {
-  const pattern = ({ file }) => file.name.replace(/\d+/g, "0");
-  return (
-    pattern(one) === pattern(other) || (one.rows.length > 0 && String(one.rows[0]) === String(other.rows[0]))
-  );
-}
-
-/** Gives a role to each of `entries` that has none. */
-export function guessRoles(entries) {
-  const fresh = entries.filter(({ role }) => !role);
-  for (const entry of fresh) entry.role = evidentRole(entry);
-  const holdsLinks = ({ role }) => role === "edges" || role === "layers";
-  for (const entry of fresh.filter(({ role }) => !role)) {
-    const links = entries.filter(holdsLinks);
-    entry.role = !links.length || links.some((each) => alike(each, entry)) ? "edges" : "traits";
+/** Files of links are all layers or all pooled, so a choice for one is a choice for all. */
+export function choose(draft, parts, role) {
+  for (const part of [...parts, ...(LINKS.includes(role) ? draft.holding(...LINKS) : [])]) {
+    part.role = part.chosen = role;
   }
-  // Only numbers in the names give an order. Without them the user must say that these are layers.
-  const series = entries.filter(holdsLinks);
-  const numbered = series.every((each) => /\d/.test(each.file.name) && alike(each, series[0]));
-  if (series.length > 1 && numbered && fresh.some(holdsLinks)) {
-    for (const entry of series) entry.role = "layers";
+}
+
+/** Gives each part a `role`, or else the `choices` to ask about. */
+export function settle(draft, { allowed, needsLinks }) {
+  for (const part of draft.parts) {
+    // Links stay links when more files arrive, but not if they were so only for want of others.
+    const stays = LINKS.includes(part.role) && part.could_hold[0] === "edges";
+    part.role = part.chosen ?? (stays ? part.role : undefined);
+    part.choices = part.could_hold.filter((role) => rolesFor(part, allowed).includes(role));
+  }
+  const open = draft.parts.filter(({ role }) => !role);
+  const likely = open.filter(({ could_hold }) => could_hold[0] === "edges");
+  if (needsLinks && !draft.holding(...LINKS).length) {
+    const sure = likely.filter(({ could_hold }) => could_hold.length === 1);
+    const possible = open.filter(({ choices }) => choices.includes("edges"));
+    const first = [sure, likely, possible].find(({ length }) => length) ?? [];
+    if (first.length === 1) first[0].role = "edges";
+  }
+  const links = draft.holding(...LINKS);
+  const elsewhere = !needsLinks || links.length + likely.length > 0;
+  for (const part of open.filter(({ role }) => !role)) {
+    const rivals = new Set([...links, ...likely].filter((other) => other !== part));
+    const alike = links.some(({ could_hold }) => String(could_hold) === String(part.could_hold));
+    const noLinks = links.some(({ file }) => file === part.file) || (elsewhere && !likely.includes(part) && !alike);
+    part.choices = part.choices.flatMap((role) => {
+      if (role !== "edges") return role;
+      if (noLinks) return [];
+      const asLayer = allowed.includes("layers") && [...rivals].some(({ file }) => file !== part.file);
+      return asLayer ? LINKS : role;
+    });
+    const sibling = (other) => other !== part && other.file === part.file && other.could_hold[0] === part.could_hold[0];
+    // A sheet may have to be left out, since only one can have each role.
+    if (part.sheet && (!part.choices.length || part.could_hold.includes("absences") || draft.parts.some(sibling))) {
+      part.choices.push("unused");
+    }
+    if (part.choices.length === 1) [part.role] = part.choices;
   }
 }

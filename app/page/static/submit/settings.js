@@ -1,14 +1,15 @@
-// Controls for fields, and the way from a message that names a field to its control.
+// Controls for fields.
 import { fill, h, newId } from "../lib/dom.js";
+import { afterClick } from "../lib/pointer.js";
 import { labelled, select } from "../parts/labelled.js";
 import { folded } from "../parts/panel.js";
 
-// Fields that are also everyday words count as named only as `field=` or after a verb such as "set".
-const names = (message, field) =>
-  new RegExp(
-    field.includes("_") ? `\\b${field}\\b` : `(^|\\s)${field}=|\\b(set|add|in) ${field}\\b`,
-    "i",
-  ).test(message);
+/** As the service takes it: `30%` and `0,3` are both 0.3, and `1,000` is a thousand. */
+function asSent(text, { number, share }) {
+  if (!share) return number ? text.replace(/(?<=\d)[, ](?=\d{3}\b)/g, "") : text;
+  const [, digits, percent] = /^(\d*[.,]?\d+) ?(%?)$/.exec(text) ?? [];
+  return digits ? String(Number(`${digits.replace(",", ".")}e-${percent ? 2 : 0}`)) : text;
+}
 
 export class Settings {
   #boxes = new Map();
@@ -47,30 +48,15 @@ export class Settings {
     box.querySelector("input, select").focus();
   }
 
+  has(field) {
+    return this.#boxes.has(field);
+  }
+
   /** Sets fields to values, which may be lists. */
   apply(fields) {
-    for (const [field, value] of Object.entries(fields)) this.draft.values[field] = [value].flat().map(String);
+    for (const [field, value] of Object.entries(fields)) this.draft.set(field, [value].flat().map(String));
     this.redraw();
-    this.onChange();
-  }
-
-  /** A button for each way out that the service has tried, or else for the fields that it names. */
-  remedies({ message, suggestions = [] }) {
-    if (!suggestions.length) return this.shortcuts(message);
-    const buttons = suggestions.map(({ label, fields }) =>
-      h("li", h("button.suggestion", { onclick: () => this.apply(fields) }, label)),
-    );
-    return [h("ul.suggestions", buttons), this.shortcuts(message)];
-  }
-
-  /** A button for each field that the message names. */
-  shortcuts(message) {
-    const buttons = [...this.#boxes]
-      .filter(([field]) => names(message, field))
-      .map(([field, { about }]) =>
-        h("button.small", { onclick: () => this.reveal(field) }, `${about.label}…`),
-      );
-    return buttons.length > 0 && h("div.row", buttons);
+    this.onChange(Object.keys(fields));
   }
 
   #count() {
@@ -88,15 +74,19 @@ export class Settings {
       { id: newId() },
       headings.map((value) => h("option", { value })),
     );
-    const onchange = () => {
-      this.draft.values[field] = [...box.querySelectorAll("input, select")].map(({ value }) => value.trim());
+    const oninput = () =>
+      this.draft.set(field, [...box.querySelectorAll("input, select")].map(({ value }) => asSent(value.trim(), about)));
+    const onchange = async () => {
+      oninput();
+      await afterClick();
       this.#count();
-      this.onChange(field);
+      this.onChange([field]);
     };
     const control = (value = "") => {
       if (about.choices) return select(about.choices, { value, onchange });
       const input = h("input", {
         value,
+        oninput,
         onchange,
         placeholder: about.placeholder ?? "",
         autocomplete: "off",
@@ -106,16 +96,11 @@ export class Settings {
       return input;
     };
     const further = (value) => Object.assign(control(value), { ariaLabel: `${about.label}, another` });
-    const [value, ...others] = this.draft.values[field] ?? [];
+    const [value, ...others] = this.draft.typed(field);
     const first = control(value);
     const line = h("div.values");
     const addAnother = () => line.appendChild(further()).focus();
-    // The field's own name is shown because the service's messages use it.
-    fill(
-      box,
-      labelled([about.label, " ", h("code", { ariaHidden: true }, field)], first, about.hint),
-      suggestions,
-    );
+    fill(box, labelled(about.label, first, about.hint), suggestions);
     first.replaceWith(line);
     fill(
       line,

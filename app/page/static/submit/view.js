@@ -1,13 +1,12 @@
 // From files to a job, in three steps.
-import { post, request } from "../lib/api.js";
+import { request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { COLUMNS, FORMAT, METHOD, NAME, PARTS, ROLE_NAMES, SAMPLING, TIME } from "../lib/fields.js";
 import { action } from "../parts/actions.js";
-import { failure } from "../parts/notices.js";
 import { card, refiller } from "../parts/panel.js";
-import { check, obstacle, preview } from "./check.js";
-import { newJob as draft } from "./draft.js";
-import { COLUMNS, FORMAT, METHOD, NAME, PARTS, SAMPLING, TIME } from "./fields.js";
-import { filesPanel } from "./files.js";
+import { check, inspected } from "./check.js";
+import { LINKS, draftOf } from "./draft.js";
+import { FilesPanel } from "./files.js";
 import { referencesPanel } from "./references.js";
 import { ROLES } from "./roles.js";
 import { Settings } from "./settings.js";
@@ -17,40 +16,51 @@ const exampleFile = async (name) => new File([await (await request(`example/${na
 const FILES = {
   invitation: "Drop your files here",
   hint: "A list or matrix of links, and a table of traits if you have one. CSV, Excel, GraphML, Pajek and more.",
-  roles: ROLES,
+  allowed: Object.keys(ROLES),
   example: () => Promise.all(["links.csv", "species.csv"].map(exampleFile)),
 };
 
+function obstacle(draft) {
+  const speciesList = draft.holding("traits").length && draft.given("references").length;
+  if (draft.obstacle || draft.holding(...LINKS).length || speciesList) return draft.obstacle;
+  return (
+    "No file is marked as links. If you have only a species list, mark it as traits and choose earlier " +
+    "jobs under “Learn from other networks”."
+  );
+}
+
 export async function submitView({ signal }) {
-  const [understood, firstRows, errors] = [h("div.stack.readback"), h("div"), h("div")];
-  const settings = new Settings(draft, (field) => field in NAME || inspect());
-  const refill = refiller(understood, signal, (error) => failure(error, settings.remedies(error)));
+  const draft = draftOf();
+  const [understood, errors] = [h("div.stack.readback"), h("div")];
+  const settings = new Settings(draft, (fields) => {
+    if (fields.includes("encoding")) files.identify();
+    else if (!fields.every((field) => field in NAME)) inspect();
+  });
+  const refill = refiller(understood, signal, settings);
   const references = await referencesPanel(draft, signal, inspect);
-
-  function inspect() {
-    fill(errors);
-    if (!understood.hasChildNodes()) fill(understood, h("p.waiting", "Reading the files…"));
-    refill((latest) => check(draft, settings, latest));
-  }
-
-  function filesChanged() {
+  const files = new FilesPanel(settings, FILES, signal, () => {
     later.hidden = !draft.files.length;
     introduction.hidden = !later.hidden;
     settings.redraw();
-    references.redraw();
-    fill(firstRows, preview(draft));
-    if (later.hidden) fill(understood);
-    else inspect();
+    inspect();
+  });
+
+  function inspect() {
+    fill(errors);
+    refill(async (latest) => {
+      if (draft.files.some(({ parts }) => !parts)) return h("p.waiting", "Reading the files…");
+      if (!draft.holding(...LINKS).length) references.offerFor(null);
+      if (obstacle(draft)) return h("p.notice", { role: "status" }, obstacle(draft));
+      const network = await inspected(files, {}, latest);
+      references.offerFor(network);
+      return check(network, settings);
+    });
   }
 
   async function submit() {
     if (obstacle(draft)) throw new Error(obstacle(draft));
-    const accepted = await post(
-      "jobs",
-      draft.asForm(draft.synthetic ? { name: "Example lake (synthetic)" } : {}),
-    );
-    draft.reset();
-    location.hash = `#/${accepted.jobs ? "batches" : "jobs"}/${accepted.id}`;
+    const made = await draft.submit(draft.synthetic ? { name: "Example lake (synthetic)" } : {});
+    if (!signal.aborted) location.hash = `#/${made.jobs ? "batches" : "jobs"}/${made.id}`;
   }
 
   const later = h(
@@ -59,13 +69,14 @@ export async function submitView({ signal }) {
       "Check what was understood",
       "Nothing is stored until you start the job.",
       understood,
+      settings.grid(ROLE_NAMES),
       h(
         "div.folds",
-        settings.fold("Columns, direction and kind", COLUMNS, firstRows),
+        settings.fold("Columns, direction and kind", COLUMNS),
         settings.fold("Time", TIME),
         settings.fold("Several networks, or part of a file", PARTS),
         references.element,
-        settings.fold("Sheets and file format", FORMAT),
+        settings.fold("File format", FORMAT),
       ),
     ),
     card(
@@ -77,19 +88,19 @@ export async function submitView({ signal }) {
         settings.fold("How the network was sampled", SAMPLING),
         settings.fold("Method and testing", METHOD),
       ),
+      h("div", action(h("button.primary.large", "Find missing links"), errors, submit, settings)),
       errors,
-      h("div", action(h("button.primary.large", "Find missing links"), errors, submit)),
     ),
   );
   const introduction = whatYouGet();
   const view = h(
     "div.stack.submit",
     hero(),
-    card("Add your files", null, filesPanel(draft, FILES, filesChanged)),
+    card("Add your files", null, files.element),
     later,
     introduction,
   );
-  filesChanged();
+  files.identify();
   return view;
 }
 

@@ -1,12 +1,18 @@
 // The service's fields in plain words. A field that is left blank is not sent, so the defaults are the service's.
 //
-// `columns` names the table whose headings are suggested, and `repeats` allows several values.
+// `columns` names the table whose headings are suggested, and `repeats` allows several values. A field that
+// describes files goes when they do: those of links, unless it is `of` others.
 
 const AUTOMATIC = ["", "Work it out"];
 
+export const ROLE_NAMES = {
+  source_role: { label: "Call the ones eaten or visited", hint: "One word, such as prey, plant or host." },
+  target_role: { label: "Call the eaters or visitors", hint: "Such as predator, pollinator or parasite." },
+};
+
 export const COLUMNS = {
   layout: {
-    label: "The table is",
+    label: "Layout of the table",
     choices: [
       AUTOMATIC,
       ["edge_list", "One link in each row"],
@@ -27,25 +33,23 @@ export const COLUMNS = {
     repeats: true,
   },
   rows: {
-    label: "In a matrix, the rows are",
+    label: "Rows of a matrix",
     choices: [AUTOMATIC, ["source", "The ones eaten (sources)"], ["target", "The eaters (targets)"]],
   },
   name_columns: {
-    label: "In a matrix, the column of names",
+    label: "Column of names in a matrix",
     hint: "Or “none”.",
     columns: "edges",
     repeats: true,
   },
   reverse: {
-    label: "The links run",
+    label: "Direction of the links",
     choices: [
       ["", "As the file has them"],
       ["true", "Turned round"],
       ["false", "As the file has them, for sure"],
     ],
   },
-  source_role: { label: "Call the ones eaten or visited", hint: "Such as plant." },
-  target_role: { label: "Call the eaters or visitors", hint: "Such as pollinator." },
   kind: {
     label: "Kind of network",
     choices: [
@@ -61,7 +65,7 @@ export const COLUMNS = {
     columns: "edges",
   },
   amounts: {
-    label: "The amounts are",
+    label: "Meaning of the amounts",
     choices: [
       AUTOMATIC,
       ["counts", "Times observed"],
@@ -91,19 +95,21 @@ export const COLUMNS = {
     ],
   },
   similarity_as: {
-    label: "A similarity matrix holds",
+    label: "Meaning of a similarity matrix",
+    of: "similarity",
     repeats: true,
     choices: [AUTOMATIC, ["likeness", "Likeness"], ["distance", "Distances"]],
   },
   unlisted_pairs: {
     label: "Pairs with no listed value",
+    of: "pair_traits",
     choices: [
       ["", "Are unknown"],
       ["zero", "Have the value 0"],
     ],
   },
-  node_column: { label: "Column of names in the traits", columns: "traits", repeats: true },
-  trait_columns: { label: "Use only these traits", hint: "Or “none”.", columns: "traits", repeats: true },
+  node_column: { label: "Column of names in the traits", of: "traits", columns: "traits", repeats: true },
+  trait_columns: { label: "Use only these traits", hint: "Or “none”.", of: "traits", columns: "traits", repeats: true },
 };
 
 export const TIME = {
@@ -118,15 +124,15 @@ export const TIME = {
   },
   time_column: { label: "Column of dates or layers", columns: "edges", repeats: true },
   period: {
-    label: "One layer for each",
+    label: "Period of one layer",
     choices: [
       AUTOMATIC,
       ...["hour", "day", "week", "month", "quarter", "season", "year"].map((each) => [each, each]),
     ],
   },
-  layer_count: { label: "Or this many layers", hint: "With about as many rows in each.", number: true },
+  layer_count: { label: "Number of layers", hint: "In place of a period, with about as many rows in each.", number: true },
   date_order: {
-    label: "01/02/03 is written",
+    label: "Order of a date such as 01/02/03",
     choices: [
       AUTOMATIC,
       ["day_first", "Day first"],
@@ -154,15 +160,13 @@ export const PARTS = {
 };
 
 export const FORMAT = {
-  sheet: { label: "Sheet of the links" },
-  traits_sheet: { label: "Sheet of the traits" },
-  separator: { label: "Cells are separated by", hint: "A mark such as ; or the word tab or space." },
+  separator: { label: "Mark between cells", hint: "A mark such as ; or the word tab or space." },
   header_row: { label: "Row of the header", hint: "0 if there is none.", number: true },
   first_row: { label: "First row of data", number: true },
   last_row: { label: "Last row of data", number: true },
-  traits_separator: { label: "In the traits, cells are separated by" },
-  traits_header_row: { label: "In the traits, row of the header", number: true },
-  missing: { label: "A missing value is written", hint: "Blank and NA are known already.", repeats: true },
+  traits_separator: { label: "Mark between cells, in the traits", of: "traits" },
+  traits_header_row: { label: "Row of the header, in the traits", of: "traits", number: true },
+  missing: { label: "Marks of a missing value", hint: "Blank and NA are known already.", repeats: true },
   encoding: { label: "Text encoding", hint: "Such as mac-roman, if accents look wrong." },
 };
 
@@ -189,8 +193,9 @@ export const SAMPLING = {
   },
   missing_fraction: {
     label: "Share of real links that were missed",
-    hint: "Between 0 and 1. Estimated from counts or samples, and otherwise 0.2. It never changes the order.",
+    hint: "Such as 30%. Estimated from counts or samples, and otherwise 20%. It never changes the order.",
     number: true,
+    share: true,
   },
 };
 
@@ -246,3 +251,20 @@ export const METHOD = {
     ],
   },
 };
+
+export const OF_FILES = { ...ROLE_NAMES, ...COLUMNS, ...TIME, ...PARTS, ...FORMAT };
+
+export const FIELDS = {
+  ...OF_FILES,
+  ...NAME,
+  ...SAMPLING,
+  ...METHOD,
+  sheet: { label: "Sheet of the links" },
+  traits_sheet: { label: "Sheet of the traits" },
+  references: { label: "Learn from other networks" },
+  budget: { label: "How many" },
+  total_effort: { label: "Further effort" },
+};
+
+export const valueInWords = (field, value) =>
+  FIELDS[field].choices?.find(([choice]) => choice === String(value))?.[1];

@@ -1,0 +1,67 @@
+// The network as a matrix, in which a pair can be pointed at and asked about.
+import { get } from "../lib/api.js";
+import { announce, fill, h } from "../lib/dom.js";
+import { capitalised, share, whole } from "../lib/format.js";
+import { isForecast } from "../lib/words.js";
+import { Grid } from "../parts/grid.js";
+import { card, refiller } from "../parts/panel.js";
+import { reason } from "./why.js";
+
+const INVITATION = "Point at a cell to name it, and click it for the reason. The arrow keys and Enter work too.";
+
+export async function matrixTab({ job, signal }) {
+  const matrix = await get(`jobs/${job.id}/matrix`, signal);
+  const { words, layers, kind: networkKind } = job.network;
+  const kinds = {
+    ranked: "Ranked: the stronger, the likelier",
+    earlier: "Only in earlier layers",
+    observed: layers.length ? "In the last layer" : "Observed",
+    absences: "Ruled out",
+  };
+  const cells = new Map();
+  const at = (row, column) => cells.get(row * matrix.columns.length + column);
+  const best = matrix.ranked.reduce((most, [, , , score]) => Math.max(most, score), 0);
+  for (const kind of Object.keys(kinds)) {
+    for (const [row, column, rank, score] of matrix[kind]) {
+      const own = kind === "ranked" ? { rank, score, strength: score / best } : { strength: 1 };
+      cells.set(row * matrix.columns.length + column, { ...at(row, column), row, column, kind, ...own });
+    }
+  }
+  const swatches = Object.fromEntries(Object.keys(kinds).map((kind) => [kind, h(`span.swatch.${kind}`)]));
+  const [readout, why] = [h("p.readout", INVITATION), h("div")];
+  const refill = refiller(why, signal);
+  const pairAt = (row, column) => ({ source: matrix.rows[row], target: matrix.columns[column] });
+  const isLoop = ({ source, target }) => source === target && networkKind !== "bipartite";
+
+  function onPoint(row, column, byKey) {
+    const [pair, { kind, rank, score } = {}] = [pairAt(row, column), at(row, column)];
+    const facts = [kind && kind !== "ranked" && kinds[kind].toLowerCase(), rank && `rank ${whole(rank)}, score ${share(score)}`];
+    const said = facts.filter(Boolean).join("; ") || (isLoop(pair) ? "not ranked" : "not among the leading pairs");
+    fill(readout, h("strong", pair.source), ` ${words.source_verb} `, h("strong", pair.target), `? ${capitalised(said)}.`);
+    if (byKey) announce(readout.textContent);
+  }
+
+  async function onPick(row, column) {
+    const [pair, kind] = [pairAt(row, column), at(row, column)?.kind];
+    const settled = isLoop(pair) || kind === "absences" || (kind === "observed" && !isForecast(job));
+    await refill(async (latest) => !settled && reason(job, pair, latest));
+    why.scrollIntoView({ block: "nearest" });
+  }
+
+  const colourOf = (kind) => getComputedStyle(swatches[kind]).backgroundColor;
+  const grid = new Grid({ ...matrix, cells: [...cells.values()], colourOf, onPoint, onPick, signal });
+  const across = networkKind === "undirected" ? words.node : words.target;
+  const zoom = (label, factor) => h("button.small", { onclick: () => grid.zoom(factor) }, label);
+  return card(
+    "Observed and likely links",
+    `${capitalised(words.source.many)} run down and ${across.many} across. ${matrix.caption}`,
+    h(
+      "div.row.apart",
+      h("ul.legend", Object.entries(kinds).map(([kind, label]) => matrix[kind].length > 0 && h("li", swatches[kind], label))),
+      h("div.row", zoom("Zoom in", 1.6), zoom("Zoom out", 1 / 1.6), zoom("Show all", 0)),
+    ),
+    readout,
+    grid.element,
+    why,
+  );
+}

@@ -1,0 +1,166 @@
+// A file's first rows, with the role of each column above it. Changing one sets the fields that say so.
+import { h } from "../lib/dom.js";
+import { capitalised } from "../lib/format.js";
+import { labelled, select } from "../parts/labelled.js";
+import { scrolling } from "../parts/table.js";
+import { LINKS } from "./draft.js";
+
+const SHOWN_ROWS = 4;
+const FIELD_OF = {
+  source: "source_column",
+  target: "target_column",
+  amount: "weight_column",
+  sample: "sample_column",
+  time: "time_column",
+};
+const ROLE_WORDS = {
+  source: "Eaten or visited",
+  target: "Eater or visitor",
+  amount: "Count or amount",
+  sample: "Sample",
+  time: "Date or layer",
+  node: "Name",
+  trait: "Trait",
+  direction: "Direction",
+  filter: "Picks the rows",
+  unused: "Not used",
+};
+const OTHER_END = { source: "target", target: "source" };
+
+export function firstRows(part, network, settings, label) {
+  const isLinks = LINKS.includes(part.role);
+  const read = network?.previews.find(
+    ({ file }) =>
+      file.includes(`(${part.file.name.slice(-100)})`) &&
+      (isLinks ? /^(edges|layer)/.test(file) : part.role === "traits" && file.startsWith("traits")),
+  );
+  const shown = read ?? part.preview;
+  if (!shown) return null;
+  const columns = shown.columns.map((column) => ({ ...column, name: nameFor(column, shown.columns) }));
+  const layout = read ? network.description.layout : (settings.draft.given("layout")[0] ?? "edge_list");
+  const context = { columns, shown, network: read && network, settings, id: part.id };
+  // A graph file and a plan's sheet are read in their own ways, and have no layout.
+  const editor = isLinks
+    ? layout && (layout === "edge_list" ? listEditor : read && matrixEditor)
+    : part.role === "traits" && traitsEditor;
+  const { choicesFor, roleOf, change, above } = (editor && editor(context)) || {};
+  const head = (column) =>
+    h(
+      "th",
+      { scope: "col" },
+      choicesFor &&
+        select(choicesFor(column), {
+          id: `${part.id}-column-${column.number}`,
+          value: roleOf(column),
+          className: roleOf(column) === "unused" ? "unused" : "",
+          ariaLabel: `Role of ${column.heading || `column ${column.number}`} in ${part.sheet ?? part.file.name}`,
+          onchange: (event) => settings.apply(change(column, event.target.value)),
+        }),
+      column.heading || (!choicesFor && `Column ${column.number}`),
+    );
+  const rows = shown.rows.slice(0, SHOWN_ROWS).map((row) => h("tr", row.map((cell) => h("td", cell))));
+  const table = h("table", { ariaLabel: label }, h("thead", h("tr", columns.map(head))), h("tbody", rows));
+  return h("div.stack", above, scrolling(table));
+}
+
+/** A heading is preferred to a number, since a later file may have its columns in another order. */
+function nameFor({ heading, number }, columns) {
+  const alone = columns.filter((other) => other.heading.toLowerCase() === heading.toLowerCase()).length === 1;
+  return heading && alone && heading.length < 60 && heading !== "none" ? heading : `column ${number}`;
+}
+
+function wordsOf(role, network) {
+  const own = role in OTHER_END && network?.words[role].one;
+  return own && own !== role ? capitalised(own) : ROLE_WORDS[role];
+}
+
+/** Without a read-back, a column's role is what the fields say of it. */
+function roleGiven(column, { columns, shown, settings }, fields) {
+  const names = [column.name, String(column.number), shown.rows[0]?.[columns.indexOf(column)]];
+  const says = ([, field]) => settings.draft.given(field).some((name) => names.includes(name));
+  return Object.entries(fields).find(says)?.[0] ?? "unused";
+}
+
+const keepingHeader = ({ description: { header_row } = {} }) => (header_row === undefined ? {} : { header_row });
+
+function listEditor(context) {
+  const { columns, network, settings } = context;
+  const turned = settings.draft.given("reverse")[0] === "true";
+  const roleOf = (column) =>
+    network ? (turned && OTHER_END[column.role]) || column.role : roleGiven(column, context, FIELD_OF);
+  function change(column, role) {
+    const before = roleOf(column);
+    const roleNow = (other) => {
+      if (other === column) return role;
+      // A sample or a date may be made of several columns. The two ends change places.
+      if (roleOf(other) !== role || ["sample", "time", "unused"].includes(role)) return roleOf(other);
+      return OTHER_END[role] === before ? before : "unused";
+    };
+    const touched = [role, before].some((each) => each in OTHER_END) ? ["source", "target", role, before] : [role, before];
+    const fields = touched
+      .filter((each) => each in FIELD_OF)
+      .map((each) => {
+        const names = columns.filter((other) => roleNow(other) === each).map(({ name }) => name);
+        return [FIELD_OF[each], names.length || !["amount", "sample"].includes(each) ? names : "none"];
+      });
+    const direction = network && touched.includes("source") && { reverse: [] };
+    return { ...keepingHeader(network ?? {}), ...direction, ...Object.fromEntries(fields) };
+  }
+  const choicesFor = (column) => {
+    const fixed = !(roleOf(column) in FIELD_OF) && roleOf(column);
+    return [...Object.keys(FIELD_OF), fixed || "unused"].map((role) => [role, wordsOf(role, network)]);
+  };
+  return { roleOf, change, choicesFor };
+}
+
+function matrixEditor({ columns, network, settings, id }) {
+  const { rows, layout } = network.description;
+  const turned = settings.draft.given("reverse")[0] === "true";
+  const side = turned ? OTHER_END[rows] : rows;
+  const roleOf = ({ role }) => (role === rows ? "node" : role === OTHER_END[rows] ? "partner" : role);
+  const leftOut = settings.draft.given("ignore");
+  function change(column, role) {
+    const named = (wanted) =>
+      columns.filter((other) => (other === column ? role : roleOf(other)) === wanted).map(({ name }) => name);
+    const either = (wanted, field, empty) =>
+      [role, roleOf(column)].includes(wanted) && { [field]: named(wanted).length ? named(wanted) : empty };
+    return {
+      layout,
+      ...either("node", "name_columns", "none"),
+      ...either("sample", "sample_column", "none"),
+      ...either("time", "time_column", []),
+      ignore: [...leftOut.filter((name) => name !== column.heading), ...(role === "unused" && roleOf(column) === "partner" ? [column.heading] : [])],
+    };
+  }
+  const choicesFor = (column) =>
+    [...new Set(["node", "partner", "sample", "time", "unused", roleOf(column)])].map((role) => [
+      role,
+      wordsOf(role === "partner" ? OTHER_END[side] : role, network),
+    ]);
+  const sides = select(
+    Object.keys(OTHER_END).map((end) => [end, wordsOf(end, network)]),
+    { id: `${id}-side`, value: side, onchange: (event) => settings.apply({ rows: event.target.value, reverse: [] }) },
+  );
+  const above = network.kind !== "undirected" && h("div.inline", labelled("Each row is one", sides));
+  return { roleOf, change, choicesFor, above };
+}
+
+function traitsEditor(context) {
+  const { columns, network } = context;
+  const roleOf = (column) => (network ? column.role : roleGiven(column, context, { node: "node_column" }));
+  function change(column, role) {
+    if (role === "node") return { node_column: column.name };
+    const shown = network.previews.flatMap((each) => (each.file.startsWith("traits") ? each.columns : []));
+    const used = new Set([
+      ...network.traits.filter(({ type }) => type !== "taxonomy").map(({ name }) => name),
+      ...shown.filter((other) => other.role === "trait").map(({ heading }) => heading),
+    ]);
+    used[role === "trait" ? "add" : "delete"](column.heading);
+    return { trait_columns: used.size ? [...used] : "none" };
+  }
+  const choicesFor = (column) => {
+    const roles = roleOf(column) === "node" ? ["node"] : network ? ["node", "trait", "unused"] : ["node", "unused"];
+    return roles.map((role) => [role, ROLE_WORDS[role]]);
+  };
+  return columns.length > 0 && { roleOf, change, choicesFor };
+}

@@ -1,0 +1,204 @@
+"""What each of some files could hold, judged by content alone. Where that cannot tell, a person is asked."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from linkcast.reading import headings
+from linkcast.reading.files.graph import Graph
+from linkcast.reading.files.sources import is_tree, open_network, tables_in
+from linkcast.reading.inputs import File
+from linkcast.reading.later.plan_sheet import is_plan
+from linkcast.reading.layout.describe import describe
+from linkcast.reading.layout.description import SHOWN_COLUMNS, Description, preview
+from linkcast.reading.layout.margins import without_margins
+from linkcast.reading.numbers import cell_values
+from linkcast.reading.table import Table, words
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import FileContents, FilePart
+
+MOST_NAMES = 50_000
+"""Of one column, that are compared with those of other files."""
+MOST_SHEETS = 30
+NEARLY_ALL = 0.9
+PAIRS = ("edges", "absences", "pairs")
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A table without its margins, taken to have a header."""
+
+    table: Table
+
+    @cached_property
+    def header(self) -> tuple[str, ...]:
+        return self.table.header or self.table.row(0)
+
+    @cached_property
+    def columns(self) -> list[pl.Series]:
+        return [column[self.table.header is None :] for column in self.table.columns[:SHOWN_COLUMNS]]
+
+    @cached_property
+    def worded(self) -> list[int]:
+        heads = (column.drop_nulls()[:200] for column in self.columns)
+        return [k for k, cells in enumerate(heads) if 2 * cell_values(cells).count() < len(cells)]
+
+    @cached_property
+    def names(self) -> dict[int, set[str]]:
+        """Of each column that could hold some: those of words, and the first two if of whole numbers."""
+        ids = [k for k, column in enumerate(self.columns[:2]) if column.str.contains(r"^\d+$").all()]
+        return {k: _plain(self.columns[k]) for k in sorted({*self.worded, *ids})}
+
+    @cached_property
+    def every_name(self) -> set[str]:
+        return _plain(self.header).union(*self.names.values())
+
+
+def contents(
+    files: Sequence[File], known: Sequence[str] = (), encoding: str | None = None
+) -> list[FileContents]:
+    """`known` are the nodes of a job that the files continue."""
+    opened = [_opened(file, encoding) for file in files]
+    looks = [part for parts in opened if isinstance(parts, dict) for part in parts.values()]
+    seen = Counter(name for look in looks if isinstance(look, Look) for name in look.every_name)
+    shared = {name for name, count in seen.items() if count > 1} | _plain(known, len(known))
+
+    def judged(sheet: str | None, part: Look | tuple[str, ...]) -> FilePart:
+        if not isinstance(part, Look):
+            return FilePart(sheet, part)
+        could_hold = _could_hold(part, shared)
+        # In a workbook, a table that has no name in common with the others is one of notes.
+        if (
+            sheet
+            and could_hold[0] == "traits"
+            and not any(_among(each, shared) for each in part.names.values())
+        ):
+            could_hold = ()
+        return FilePart(sheet, could_hold, preview(part.table.with_header_as_row(), {}))
+
+    return [
+        FileContents(file.name, (), parts)
+        if isinstance(parts, str)
+        else FileContents(file.name, tuple(judged(*each) for each in parts.items()))
+        for file, parts in zip(files, opened, strict=True)
+    ]
+
+
+def _opened(file: File, encoding: str | None) -> dict[str | None, Look | tuple[str, ...]] | str:
+    """By sheet, each a table or else what it holds. A file that cannot be read gives the cause."""
+    try:
+        if is_tree(file):
+            return {None: ("tree",)}
+        sheets = tables_in(file)[:MOST_SHEETS]
+        if len(sheets) < 2:
+            return {None: _part(file, ReadingOptions(encoding=encoding))}
+    except InputError as error:
+        # Fields may yet settle a doubt, such as which character separates the cells.
+        return {None: ("edges", "traits")} if error.suggestions else str(error)
+    parts: dict[str | None, Look | tuple[str, ...]] = {}
+    for sheet in sheets:
+        try:
+            parts[sheet] = _part(file, ReadingOptions(sheet=sheet))
+        except InputError:
+            parts[sheet] = ()
+    return parts
+
+
+def _part(file: File, options: ReadingOptions) -> Look | tuple[str, ...]:
+    opened = open_network(file, "file", options, [])
+    if isinstance(opened, Graph):
+        return ("edges",)
+    if not len(table := without_margins(opened, [])):
+        raise opened.fault("it is empty.")
+    return Look(replace(table, label=file.name))
+
+
+def _could_hold(look: Look, shared: set[str]) -> tuple[str, ...]:
+    """After another, `edges` is a last resort: right only if no other file holds the links."""
+    if is_plan(look.header):
+        return ("edges",)
+    if len(look.columns) == 1:
+        return ("traits",)
+    try:
+        found = describe(look.table, ReadingOptions(), [])
+    except InputError:
+        found = None
+    if found and found.layout == "adjacency_list":
+        return ("edges",)
+    both_ends = headings.names_both_ends(look.header) or bool(
+        found and found.layout == "edge_list" and found.ends.source_role and found.ends.target_role
+    )
+    if not both_ends and len(look.header) < 6 and ("effort",) in map(words, look.header):
+        return ("effort",)
+    if found and found.layout == "matrix":
+        return _of_matrix(found, shared)
+    return _of_pairs(look, found) if both_ends else _of_nodes(look, shared) or _of_pairs(look, found)
+
+
+def _of_matrix(found: Description, shared: set[str]) -> tuple[str, ...]:
+    table = found.table
+    rows = _plain(table.columns[found.names[0]]) if found.names else set()
+    across = _plain(map(table.heading, found.partners))
+    cells = cell_values(table.selecting(found.partners).cells()).fill_null(0).to_numpy()
+    values = cells.reshape(len(found.partners), -1)
+    measured = bool((values != values.round()).any())
+    if rows != across or len(rows) != len(values) or len(values) != len(table):
+        if _among(rows, shared) and not _among(across, shared | rows):
+            return ("traits", "edges")
+        return ("edges", "pair_traits") if measured else ("edges",)
+    graded = len(np.unique(values)) > 2
+    if graded and (values.diagonal() == values.max()).all() and measured:
+        return ("similarity",)
+    return ("similarity", "edges") if graded and np.allclose(values, values.T) else ("edges",)
+
+
+def _of_nodes(look: Look, shared: set[str]) -> tuple[str, ...]:
+    """Empty unless it has a row for each of some names."""
+    height = len(look.columns[0])
+    # Numbers that no other file has only count the rows.
+    naming = [k for k, names in look.names.items() if k in look.worded or _among(names, shared)]
+    keys = [k for k in naming if look.columns[k].n_unique() >= NEARLY_ALL * height]
+    if not keys:
+        return ()
+    key = min(keys, key=lambda k: (not _among(look.names[k], shared), k not in look.worded))
+    named = [k for k, heading in enumerate(look.header) if headings.heads_names(heading)]
+    others = [k for k in look.names if k != key]
+    if not others or named == [key]:
+        return ("traits",)
+    linking = [k for k in others if _among(look.names[k], shared | look.names[key])]
+    if 2 * len(linking) >= len(others):
+        return (*PAIRS, "traits")
+    return ("traits", "edges")
+
+
+def _of_pairs(look: Look, found: Description | None) -> tuple[str, ...]:
+    """Nothing in a bare list of pairs shows whether they were seen, or looked for in vain."""
+    if not found:
+        return PAIRS
+    table = found.table
+    numbers = {
+        k: cell_values(table.columns[k][:MOST_NAMES]) for k in found.ends.others(table)[:SHOWN_COLUMNS]
+    }
+    measures = {k for k, values in numbers.items() if (values != values.round()).any()}
+    if found.samples or {*found.amounts} - measures:
+        return ("edges",)
+    sources, targets = (table.columns[end[0]].n_unique() for end in found.ends.both)
+    if measures and len(table) >= NEARLY_ALL * sources * targets:
+        return ("pair_traits", "edges")
+    return (*PAIRS, "pair_traits") if numbers else PAIRS
+
+
+def _plain(names: Iterable[str], most: int = MOST_NAMES) -> set[str]:
+    cells = names if isinstance(names, pl.Series) else pl.Series(list(names), dtype=pl.String)
+    distinct = cells.drop_nulls().unique(maintain_order=True)[:most]
+    return {*distinct.str.to_lowercase().str.replace_all("[_.]", " ")} - {""}
+
+
+def _among(names: set[str], known: set[str]) -> bool:
+    """A table of traits may well list far more species than the network has."""
+    return len(names & known) >= max(min(2, len(names)), min(10, len(names) / 2), 1)

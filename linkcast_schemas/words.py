@@ -1,0 +1,90 @@
+"""What things are called for people, so that the page, the report and the terminal agree."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from linkcast_schemas.options import End, Kind
+
+FAMILIES = {
+    "centrality": "How well connected each one is",
+    "ensemble": "Further models of time",
+    "history": "Links in earlier layers",
+    "low rank": "Broad patterns in the network",
+    "nearest neighbours": "Links of the closest look-alikes",
+    "neighbourhood": "Shared partners",
+    "niche": "Fit to the partners\u2019 traits",
+    "paths": "Indirect routes between the two",
+    "references": "Lessons from other networks",
+    "regression": "Links of similar pairs",
+    "sampling": "How often, and where, each was seen",
+    "side information": "Relatives, look-alikes and values for pairs",
+    "traits": "Traits of the two",
+    "whole network": "Shape of the whole network",
+}
+_EATING, _LINKED = ("eats", "is eaten by"), ("is linked with", "is linked with")
+_VERBS = {
+    **dict.fromkeys(("herbivore", "frugivore"), _EATING),
+    **dict.fromkeys(("pollinator", "visitor"), ("visits", "is visited by")),
+    **dict.fromkeys(("parasite", "parasitoid"), ("parasitises", "is parasitised by")),
+    **dict.fromkeys(("pathogen", "virus", "phage"), ("infects", "is infected by")),
+    "disperser": ("disperses", "is dispersed by"),
+}
+_LIVING = {*_VERBS, "host", "plant", "flower", "animal", "species"}
+# A name in quotes, a file's in brackets and a field's value are the user's, and are passed over.
+_NODES = re.compile(r"(?<!\w)'(?:[^']|'(?=\w))*'(?!\w)|\(.*?\)|=.*|\bnodes?\b(?!')")
+_PLURALS = {"prey": "prey", "fish": "fish", "bacterium": "bacteria", "fungus": "fungi", "taxon": "taxa"}
+
+
+@dataclass(frozen=True)
+class Noun:
+    one: str
+    many: str
+
+    @classmethod
+    def of(cls, word: str) -> Self:
+        """One that a user gave in the plural stays so, unless its singular is known."""
+        word = word[:-1] if word.endswith("s") and word[:-1] in _LIVING else word
+        if word in _PLURALS or word in _PLURALS.values():
+            return cls(word, _PLURALS.get(word, word))
+        if re.search("(us|ss|sh|ch|x)$", word):
+            return cls(word, f"{word}es")
+        return cls(word, word if word.endswith("s") else re.sub("(?<=[^aeiou])y$", "ie", word) + "s")
+
+    def counted(self, count: int) -> str:
+        return f"{count:,} {self.one if count == 1 else self.many}"
+
+
+@dataclass(frozen=True)
+class Words:
+    node: Noun
+    source: Noun
+    target: Noun
+    source_verb: str
+    """What a source does to a target: a plant `is visited by` a pollinator."""
+    target_verb: str
+
+    @classmethod
+    def of(cls, kind: Kind, source_role: str | None, target_role: str | None, feeding: bool) -> Self:
+        usual = {"source": "resource", "target": "consumer", "diet": "resource"} if feeding else {}
+        roles = source_role or "source", target_role or "target"
+        source, target = (Noun.of(usual.get(role, role)) for role in roles)
+        living = feeding or not _LIVING.isdisjoint((source.one, target.one))
+        node = Noun.of("species" if living else "node")
+        if kind == "undirected":
+            return cls(node, node, Noun.of("partner"), *_LINKED)
+        plain = _LINKED if kind == "bipartite" and living else ("has a link from", "links to")
+        target_verb, source_verb = _EATING if feeding else _VERBS.get(target.one, plain)
+        return cls(node, source, target, source_verb, target_verb)
+
+    def said(self, message: str) -> str:
+        """A message that was written before the roles were known, with their word for a node."""
+        own = {"node": self.node.one, "nodes": self.node.many}
+        return _NODES.sub(lambda found: own.get(found[0], found[0]), message)
+
+    def at(self, end: End | None) -> Noun:
+        return self.node if end is None else self.source if end == "source" else self.target
+
+
+def family_label(family: str) -> str:
+    return FAMILIES.get(family, family)
