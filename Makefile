@@ -13,7 +13,7 @@ serve: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# Needs PostgreSQL, Redis, Chromium, docker-compose and root; .ci/run installs them.
+# Needs PostgreSQL, Redis, Chromium, Firefox, geckodriver, docker-compose and root; .ci/run installs them.
 test-services: $(INSTALLED)
 	$(BIN)/pytest -m services
 

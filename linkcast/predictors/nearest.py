@@ -43,7 +43,7 @@ def nearest_by_traits(view: View, side: Side) -> dict[str, PairValues]:
     }
 
 
-@family.side("Similar nodes' links", methods=STACK, source="linkcast", score_like=True)
+@family.side("Look-alikes' links", methods=STACK, source="linkcast", score_like=True)
 def similar_nodes(view: View, side: Side) -> PairValues:
     """The same share among all other nodes, each weighed by the 8th power of the cosine of their partners."""
     squared = side.similarity() ** 2

@@ -19,7 +19,7 @@ family = Family(
 )
 
 
-@family.side("Partner against the node's niche")
+@family.side("Partner against the niche")
 def niche(view: View, side: Side) -> dict[str, PairValues]:
     """The other node's value less the least, the greatest and the mean among this node's partners, for
     each numeric trait, in standard deviations. 0 for a node without partners."""

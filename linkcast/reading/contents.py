@@ -124,10 +124,8 @@ def _could_hold(look: Look, shared: set[str]) -> tuple[str, ...]:
         return ("edges",)
     if len(look.columns) == 1:
         return ("traits",)
-    try:
-        found = describe(look.table, ReadingOptions(), [])
-    except InputError:
-        found = None
+    # A column that holds zeros is refused until it is said whether they are amounts.
+    found = _described(look.table) or _described(look.table, "none")
     if found and found.layout == "adjacency_list":
         return ("edges",)
     both_ends = headings.names_both_ends(look.header) or bool(
@@ -138,6 +136,13 @@ def _could_hold(look: Look, shared: set[str]) -> tuple[str, ...]:
     if found and found.layout == "matrix":
         return _of_matrix(found, shared)
     return _of_pairs(look, found) if both_ends else _of_nodes(look, shared) or _of_pairs(look, found)
+
+
+def _described(table: Table, weight_column: str | None = None) -> Description | None:
+    try:
+        return describe(table, ReadingOptions(weight_column=weight_column), [])
+    except InputError:
+        return None
 
 
 def _of_matrix(found: Description, shared: set[str]) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ _CARRY = """files => {
 
 
 def drop(page, *files):
+    settle(page)
     carried = page.evaluate_handle(_CARRY, [[name, list(content)] for name, content in files])
     page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": carried})
 
@@ -37,7 +38,6 @@ def heading(page, name):
 
 
 def settle(page):
-    """A read-back that arrives during a click moves the control away between press and release."""
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
 
@@ -52,8 +52,9 @@ def enter(page, label, text):
     box.press("Tab")
 
 
-def start(page, folds=2):
-    unfold(page, "Method and testing")
+def start(page, folds=2, unfolded=False):
+    if not unfolded:
+        unfold(page, "Method and testing")
     enter(page, "Rounds of testing", str(folds))
     settle(page)
     button(page, "Find missing links").click()
@@ -77,6 +78,14 @@ def downloaded(page, press):
 def downloaded_rows(page, name):
     content = downloaded(page, button(page, name).click)
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def answer(page, file, role):
+    button(page, f"{file}: {role}").click()
+
+
+def held(page, file):
+    return page.get_by_label(f"What {file} holds")
 
 
 def pairs(links):

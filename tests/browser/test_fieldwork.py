@@ -27,20 +27,35 @@ def test_a_plan_follows_its_budget_and_survives_a_reload(served, job, visit):
     expect(heading(page, "from 3 pairs")).to_be_visible()
     page.reload()
     assert [tuple(row[1:3]) for row in rows(page, "Ranked links")] == pairs(job["result"]["top_links"][:3])
+    assert list(downloaded_rows(page, "Download the plan")[0]) == [
+        "rank",
+        "resource",
+        "consumer",
+        "score",
+        "found",
+    ]
 
 
 def test_new_observations_test_the_ranking_and_start_the_next_job(served, job, visit):
     page = visit(served, f"/#/jobs/{job['id']}/verify")
     header, absent = ("resource", "consumer"), (SPECIES[-1], SPECIES[0])
     drop(page, ("summer.csv", csv_of(header, *UNSEEN)), ("absences.csv", csv_of(header, absent)))
+    steps.answer(page, "summer.csv", "Links")
+    steps.answer(page, "absences.csv", "Pairs ruled out (absences)")
     top = pairs(job["result"]["top_links"][:10])
     assert rows(page, "Links at the top of the ranking")[0][:2] == [
         "the top 10",
         str(len({*top} & {*UNSEEN})),
     ]
     expect(page.locator(".facts")).to_contain_text("70 links")
+    steps.enter(page, "Share of real links that were missed", "7 %")
+    page.get_by_role("link", name="Past jobs").click()
+    expect(heading(page, "Past jobs")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".summary").first).to_contain_text("6 new links")
     button(page, "Start the follow-up job").click()
     expect(heading(page, "Pond, updated")).to_be_visible()
+    expect(page.locator("main")).to_contain_text("if 7% of all real links went unobserved")
     assert len(downloaded_rows(page, "Download CSV")) == 20 * 19 - 70 - 1
     page.get_by_role("link", name="an earlier job").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Pond")
@@ -86,6 +101,10 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     assert slopes == pytest.approx([fit["coefficient"] for fit in fits], abs=0.005)
     assert len(downloaded_rows(page, "Download the table")) == 11
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert steps.downloaded(page, button(page, "Download the study").click).startswith(b"PK")
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name="Open the report").click()
+    expect(heading(popup.value, "Do links or traits predict better?")).to_be_visible()
 
     page.get_by_role("link", name="pond 3").click()
     page.get_by_role("link", name="a batch").click()

@@ -45,3 +45,37 @@ def test_everything_works_with_a_key_that_no_address_holds(tmp_path, visit):
         later = page.context.new_page()
         later.goto(page.url)
         expect(heading(later, "pond.csv")).to_be_visible()
+
+
+def test_keys_stay_apart_and_forgetting_one_signs_out_every_tab(tmp_path, visit):
+    with prepared(tmp_path, require_keys=True) as service:
+        keys = {name: service.new_key(name) for name in ("lake-lab", "reef-lab")}
+        service.start()
+        other = visit(service)
+        page = other.context.new_page()
+        page.goto("/")
+        page.get_by_label("Remember it on this device").check()
+        sign_in(page, keys["lake-lab"])
+        expect(page.get_by_text("Key of lake-lab")).to_be_visible()
+        drop(page, LINKS)
+        other.get_by_label("Remember it on this device").check()
+        sign_in(other, keys["reef-lab"])
+        expect(other.get_by_text("Key of reef-lab")).to_be_visible()
+        job_id = start(page, folds=0)
+        assert service.row(job_id).owner == "lake-lab"
+
+        with page.expect_popup() as popup:
+            page.get_by_role("link", name="Open the report").click()
+        report = popup.value
+        expect(heading(report, "pond.csv")).to_be_visible()
+        page.get_by_role("link", name="New job").click()
+        drop(page, ("secret.csv", LINKS[1]))
+        expect(page.locator(".facts")).to_be_visible()
+        button(other, "Forget key").click()
+        expect(heading(report, "The report cannot be shown")).to_be_visible()
+        report.goto("/#/jobs")
+        for tab in (other, report, page):
+            expect(heading(tab, "Enter your key")).to_be_visible()
+        sign_in(page, keys["reef-lab"])
+        expect(heading(page, "Add your files")).to_be_visible()
+        expect(page.get_by_text("secret.csv")).to_have_count(0)

@@ -12,20 +12,12 @@ from tests.service.harness import csv_of, serving
 
 pytestmark = pytest.mark.services
 
-TABS = ["Ranked links", "Accuracy", "Sampling plan", "New observations", "Data and downloads"]
+TABS = ["Ranked links", "Matrix", "Accuracy", "Sampling plan", "New observations", "Data and downloads"]
 
 
-def test_the_figures_shown_are_the_jobs_own(served, job, visit):
+def test_the_page_leads_with_the_jobs_verdict(served, job, visit):
     page = visit(served, f"/#/jobs/{job['id']}")
-    full = served.http.get(f"/jobs/{job['id']}/evaluation").json()["models"]["full"]
-    # A fold hides 32 of the 64 links among the 20 * 19 - 32 pairs that it does not know as links.
-    chance = 32 / 348
-    values = page.locator(".statistic .value")
-    expect(values).to_have_count(3)
-    shown = [[float(part) for part in text.split(" chance ")] for text in values.all_text_contents()]
-    assert shown[0] == pytest.approx([20 * full["precision_at"]["20"], 20 * chance], abs=0.5)
-    assert shown[1] == pytest.approx([full["roc_auc"], 0.5], abs=0.0005)
-    assert shown[2] == pytest.approx([full["pr_auc"], chance], abs=0.0005)
+    expect(page.locator("nav.tabs + *")).to_have_attribute("aria-label", "Verdict")
     expect(page.get_by_role("list", name="Warnings")).to_contain_text("Only 64 links could be tested")
     verdict = page.get_by_role("region", name="Verdict")
     assert len(job["result"]["verdict"]) == 3
@@ -66,10 +58,54 @@ def test_a_search_survives_a_reload_and_a_link_explains_itself(served, job, visi
     expect(page.locator(".reason .bars li")).to_have_count(len(why["contributions"]))
 
     unfold(page, "Ask about any pair")
-    page.get_by_label("Resource").fill("Taxon A")
-    page.get_by_label("Consumer").fill("Taxon B")
+    page.get_by_label("Resource", exact=True).fill("taxon a")
+    page.get_by_label("Consumer", exact=True).fill("b")
     button(page, "Explain").click()
     expect(page.get_by_role("alert")).to_contain_text("observed link")
+
+
+def test_a_search_lists_one_side_and_never_leaves_another_names_rows(served, job, visit):
+    page = visit(served, f"/#/jobs/{job['id']}", viewport={"width": 900, "height": 500})
+    button(page, "Next").click()
+    expect(page.get_by_role("cell", name="21", exact=True)).to_be_in_viewport()
+    search = page.get_by_label("Search by species")
+    search.fill("taxon k")
+    search.press("Enter")
+    button(page, "Its resources").click()
+    expect(page.locator("main")).to_contain_text("pairs with Taxon K as the consumer")
+    page.reload()
+    assert {row[2] for row in rows(page, "Ranked links")} == {"Taxon K"}
+    for text, said in (("zander", "No species has"), ("taxon", "and 11 more")):
+        search.fill(text)
+        search.press("Enter")
+        expect(page.get_by_role("search")).to_contain_text(said)
+        expect(page.get_by_role("table", name="Ranked links")).to_have_count(0)
+
+
+def test_the_matrix_names_the_pair_that_is_pointed_at_however_it_is_zoomed(served, job, visit):
+    page = visit(served, f"/#/jobs/{job['id']}/matrix", viewport={"width": 1000, "height": 700})
+    matrix = served.http.get(f"/jobs/{job['id']}/matrix").json()
+    grid = page.get_by_role("application")
+    for zoom in ("Zoom in", "Zoom in", "Show all"):
+        button(page, zoom).click()
+        row, column, rank, _ = next(
+            cell for cell in matrix["ranked"] if max(cell[:2]) < 8 + (zoom == "Show all")
+        )
+        grid.evaluate("grid => grid.scrollTo(0, 0)")
+        side = grid.evaluate("grid => (grid.firstChild.offsetWidth - 180) / 20")
+        grid.click(position={"x": 181 + (column + 0.5) * side, "y": 181 + (row + 0.5) * side})
+        said = f"{matrix['rows'][row]} is eaten by {matrix['columns'][column]}? Rank {rank},"
+        expect(page.locator(".readout")).to_contain_text(said)
+        expect(page.locator(".reason")).to_contain_text(said)
+    grid.press("ArrowDown")
+    expect(page.locator(".readout")).to_contain_text(f"{matrix['rows'][row + 1]} is eaten by")
+
+
+def test_downloads_are_named_after_the_job(served, job, visit):
+    page = visit(served, f"/#/jobs/{job['id']}/files")
+    with page.expect_download() as download:
+        button(page, "Folds (CSV)").click()
+    assert download.value.suggested_filename == f"Pond-{job['id'][:8]}-folds.csv"
 
 
 def test_the_bundle_and_the_graph_download(served, job, visit):

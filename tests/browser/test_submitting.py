@@ -39,6 +39,7 @@ def test_the_ythan_estuary(real_data, served, visit):
 def test_files_to_a_ranking(served, visit):
     page = visit(served)
     drop(page, steps.TRAITS, steps.LINKS, ("absent.csv", csv_of(("resource", "consumer"), SEEN[0][::-1])))
+    steps.answer(page, "absent.csv", "Pairs ruled out (absences)")
     expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "1 trait", "directed"])
     unfold(page, "How the network was sampled")
     page.get_by_label("Which links did the fieldwork miss?").select_option("consumers")
@@ -70,9 +71,10 @@ def test_a_refusal_leads_to_the_field_that_settles_it(served, visit):
     page = visit(served)
     drop(page, ("sheet.csv", csv_of(("gut of", "held", "note"), *((b, a, "x") for a, b in SEEN))))
     expect(page.get_by_role("alert")).to_contain_text("cannot tell whether")
-    button(page, "Row of the header…").click()
-    page.keyboard.type("1\t")
-    button(page, "Column of the one eaten…").click()
+    button(page, "Row of the header").click()
+    page.keyboard.type("1")
+    page.keyboard.press("Tab")
+    button(page, "Column of the one eaten").click()
     page.keyboard.type("held")
     steps.enter(page, "Column of the eater", "gut of")
     expect(page.locator(".summary")).to_contain_text("64 links from source to target")
@@ -94,7 +96,7 @@ def test_links_can_be_reversed_and_back(served, visit, table):
     drop(page, ("web.csv", csv_of(*table)))
     for example in ("fox links to grass", "grass links to fox", "fox links to grass"):
         expect(page.locator(".summary")).to_contain_text(example)
-        button(page, "Reverse the links").click()
+        page.locator("#reverse").click()
 
 
 def test_a_suggestion_is_a_button(served, visit):
@@ -115,6 +117,7 @@ def test_layer_files_are_ordered_by_their_numbers_and_forecast(served, visit):
         (f"week{8 + k}.csv", csv_of(("resource", "consumer"), *links)) for k, links in enumerate(seasons())
     ]
     drop(page, *sorted(weeks))
+    button(page, "Each is one step in time").click()
     expect(page.locator(".chip")).to_have_text([f"week{k} (48 links)" for k in (8, 9, 10, 11)])
     button(page, "Move up week9.csv").click()
     expect(page.locator(".chip")).to_have_text([f"week{k} (48 links)" for k in (9, 8, 10, 11)])
@@ -122,6 +125,9 @@ def test_layer_files_are_ordered_by_their_numbers_and_forecast(served, visit):
     expect(heading(page, "The likeliest links after layer week11")).to_be_visible()
     # Any pair may be linked next, whether or not it was before.
     assert len(downloaded_rows(page, "Download CSV")) == 20 * 19
+    page.get_by_label("Only links never seen before").check()
+    expect(page.locator("main")).to_contain_text(f"1\N{EN DASH}20 of {20 * 19 - 64} new pairs")
+    assert all(row[2].endswith(" new") for row in rows(page, "Ranked links"))
     page.get_by_role("link", name="Accuracy").click()
     assert rows(page, "Accuracy")[-1][:2] == ["Chance: links without signal", "0.500"]
 
@@ -132,7 +138,7 @@ def test_dated_rows_become_layers_when_asked(served, visit):
     drop(page, ("survey.csv", csv_of(("prey", "predator", "date"), *dated)))
     expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "directed"])
     unfold(page, re.compile("^Time"))
-    page.get_by_label("One layer for each").select_option("year")
+    page.get_by_label("Period of one layer").select_option("year")
     expect(page.locator(".chip")).to_have_text([f"{year} (48 links)" for year in range(2019, 2023)])
 
 
@@ -142,7 +148,7 @@ def test_a_species_list_learns_from_an_earlier_job(served, job, visit):
     expect(page.get_by_text("No file is marked as links")).to_be_visible()
     unfold(page, "Learn from other networks")
     page.locator(f"[value='{job['id']}']").check()
-    expect(page.locator(".facts")).to_contain_text("0 links")
+    expect(page.locator(".summary")).to_contain_text("8 species, 0 links from resource to consumer")
     start(page)
     assert len(downloaded_rows(page, "Download CSV")) == 8 * 7
     expect(page.get_by_text("learned from 1 other network")).to_be_visible()

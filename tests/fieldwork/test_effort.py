@@ -80,7 +80,7 @@ def test_without_direction_no_effort_finds_a_link_twice():
         (Job, {"effort": 5}, "counts or samples"),
         (survey, {"effort": 5, "unit": "pair"}, "spent on nodes"),
         (survey, {"effort": 5, "total_effort": 5}, "either"),
-        (survey, {"effort": -1}, "greater than 0"),
+        (survey, {"effort": -1}, "give more than 0"),
         (survey, {"effort": float("nan")}, "effort=nan"),
     ],
 )

@@ -91,7 +91,7 @@ def test_votes_promise_nothing(unit):
     assert unit == "pair" or votes.items["expected_links"].to_list() == [None, None]
 
 
-@pytest.mark.parametrize(("top", "cause"), [(5, "`top`"), (100, "`pairs`")])
+@pytest.mark.parametrize(("top", "cause"), [(5, "top=5"), (100, "list of pairs")])
 def test_a_cut_ranking_says_so(top, cause):
     [warning] = plan(2, "consumer", candidates=50, options=Options(top=top)).warnings
     assert all(part in warning.message for part in ("5 of 50", cause, "too low"))

@@ -36,7 +36,7 @@ def test_it_gives_the_network_that_one_whole_file_would(known):
         sheet(*CHAIN, *links), sheet(*ROWS, *row, header=TRAITS), sheet(("s7", "s0"), ("s6", "a newt"))
     )
     same(after.network, read(whole, Options()).network)
-    assert "New since the earlier job: 3 links, 1 absence, 2 nodes." in after.readback.summary
+    assert "New since the earlier job: 3 links, 1 absence, 2 species." in after.readback.summary
     assert (after.readback.nodes, after.readback.links, codes(after)) == (10, 16, {"unknown_nodes"})
 
 

@@ -68,7 +68,7 @@ def test_tables_with_the_column_are_split(named, said):
 def test_a_group_that_the_traits_do_not_mention_has_none(said):
     found = groups(LONG, traits="site,species,mass\nNorth,trout,3\nNorth,alga,1\n")
     assert found["South"].network.traits == ()
-    assert "3 nodes" in said(found["South"], "nodes_without_traits")
+    assert "3 species" in said(found["South"], "nodes_without_traits")
 
 
 @pytest.mark.parametrize(

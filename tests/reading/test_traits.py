@@ -203,7 +203,7 @@ def test_traits_on_the_links_give_medians_and_every_category(reading, said):
     assert result.network.names == ("alga", "otter", "snail", "trout")
     np.testing.assert_array_equal(mass.values, [NAN, NAN, 2, 200])
     assert stage.members.tolist() == [[0, 0], [0, 0], [1, 0], [1, 1]]
-    assert "2 nodes" in said(result, "trait_values_differ")
+    assert "2 species" in said(result, "trait_values_differ")
     assert "target_column=con.taxonomy and target_column=con.lifestage" in said(result, "life_stages_pooled")
 
 

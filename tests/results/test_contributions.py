@@ -77,7 +77,7 @@ def test_naming_pairs_does_not_change_their_contributions():
         ("tiny", "n06", "n07", "it is an observed link"),
         ("tiny", "n09", "n06", "it is a known absence"),
         ("tiny", "n06", "n06", "self-loops are not ranked"),
-        ("tiny", "n06", "n099", "no node of that name. Is 'n099' meant to be 'n09'"),
+        ("tiny", "n06", "n099", "no species called 'n099'. Is 'n099' meant to be 'n09'"),
         ("pairs", "n09", "n08", "not among the job's pairs"),
         ("bipartite", "n15", "n07", "on the other side"),
     ],

@@ -13,15 +13,19 @@ from html.parser import HTMLParser
 from zipfile import ZipFile
 
 import frictionless
+import igraph
 import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
 
+import linkcast
+from linkcast.network.traits import NumericTrait
 from linkcast.reading import File, Inputs, read
 from linkcast.results.bundle import bundle_zip
 from linkcast.results.figures import draw_figures
-from linkcast.results.figures.network import trophic_levels
 from linkcast.results.graphml import graphml
+from linkcast.results.matrix import trophic_levels
 from linkcast.results.provenance import provenance
 from linkcast.results.report import report_html
 from linkcast.results.tables import as_csv
@@ -135,6 +139,38 @@ def test_graphml_holds_the_traits_and_any_name():
     assert node["label"] == r"nul\x00 ]]>"
     assert node["=size $^$"] == node["Label (trait)"] == net.traits[1].values[0]
     assert node[MARKUP] == "b"
+
+
+@pytest.mark.parametrize("kind", ["food web", "undirected", "bipartite", "next"])
+def test_graphml_reads_back_in_igraph_with_no_trait_as_a_drawing_property(kind, tmp_path):
+    job, drawn = finished(kind), ["size", "X", "color", "shape"]
+    net = job.observed
+    traits = tuple(NumericTrait(name, np.arange(net.size) + 0.5) for name in drawn)
+    (file := tmp_path / "web.graphml").write_bytes(
+        graphml(replace(job, observed=replace(net, node_traits=traits)), 3)
+    )
+    graph = igraph.Graph.Read_GraphML(str(file))
+    assert (graph.is_directed(), graph.vcount()) == (net.kind != "undirected", net.size)
+    assert (sum(graph.es["observed"]), sum(graph.es["predicted"])) == (len(net.links), 3)
+    assert graph.vs["size (trait)"][:2] == [0.5, 1.5]
+    assert not {name.lower() for name in graph.vs.attributes()} & {name.lower() for name in drawn}
+
+
+def test_the_top_pairs_are_named_legibly_where_the_whole_matrix_cannot_be():
+    rng = np.random.default_rng(0)
+    visits = {
+        (f"Plant {a}", f"Bee {b}")
+        for a, b in zip(rng.integers(30, size=400), rng.integers(90, size=400), strict=True)
+    }
+    result = linkcast.predict(sorted(visits), source_role="plant", target_role="bee", folds=0)
+    figures = draw_figures(result)
+    texts = list(ET.fromstring(figures["top_pairs"].svg).iter("{http://www.w3.org/2000/svg}text"))
+    assert {"Plants", "Bees", *result.links["source"][:20], *result.links["target"][:20]} <= {
+        t.text for t in texts
+    }
+    # An A4 page prints the figure's 8 inches in 7.
+    assert min(float(re.search(r"([\d.]+)px", each.get("style"))[1]) for each in texts) * 7 / 8 > 6.5
+    assert b"Bee 1" not in figures["matrix"].svg
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -3,11 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
-from linkcast.results.evidence import FEEDING, MUTUAL, ONE_WAY, evidence
+from linkcast.results.evidence import evidence
+from linkcast.results.text import readable
+from linkcast_schemas.words import Words
 from tests.networks import in_layers, network
 
+FEEDING, ONE_WAY = (Words.of("directed", None, None, feeding) for feeding in (True, False))
+MUTUAL = Words.of("undirected", None, None, False)
 NAMES = ("alga", "flea", "snail", "roach", "perch", "eel", "pike")
 ALGA, FLEA, SNAIL, ROACH, PERCH, EEL, PIKE = range(7)
 DIETS = {FLEA: [ALGA], SNAIL: [ALGA], ROACH: [ALGA, FLEA, SNAIL], PERCH: [FLEA, ROACH], EEL: [SNAIL, ROACH]}
@@ -21,8 +26,8 @@ def lake(links=LINKS, kind="directed", **fields):
 
 def test_a_food_web():
     assert evidence(lake(), FEEDING, SNAIL, PERCH) == [
-        "snail is eaten by 2 of the 3 other consumers whose diets are most like perch's (eel, roach).",
-        "perch eats 2 of the 3 other resources whose consumers are most like snail's (flea, roach).",
+        "snail is eaten by 2 of the 3 consumers most like perch in their links (eel, roach).",
+        "perch eats 2 of the 3 resources most like snail in their links (flea, roach).",
         "perch eats 1 of snail's consumers (roach).",
         "snail has 2 recorded consumers, and perch has 2 recorded resources.",
     ]
@@ -30,25 +35,25 @@ def test_a_food_web():
 
 def test_evidence_against_a_link_is_given_too_and_nothing_eats_unless_the_file_said_so():
     assert evidence(lake(), ONE_WAY, PIKE, PERCH) == [
-        "pike links to none of the 2 other nodes whose sources are most like perch's.",
+        "pike links to none of the 2 targets most like perch in their links.",
         "The reverse link is recorded: perch links to pike.",
         "pike has 0 recorded targets, and perch has 2 recorded sources.",
     ]
     assert evidence(lake(), FEEDING, EEL, PIKE)[0] == (
-        "Apart from these two, only perch has a resource in common with pike, "
+        "Apart from these two, only perch has resources in common with pike, "
         "and there is no record that eel is eaten by perch."
     )
 
 
 def test_nodes_that_tie_for_likeness_are_all_counted():
     star = network(9, [(0, consumer) for consumer in range(2, 9)] + [(1, 8)])
-    assert "none of the 5 other consumers" in evidence(star, FEEDING, 1, 2)[0]
+    assert "none of the 5 consumers" in evidence(star, FEEDING, 1, 2)[0]
 
 
 def test_common_neighbours():
     facts = evidence(lake(kind="undirected"), MUTUAL, FLEA, SNAIL)
-    assert "flea and snail have 2 neighbours in common (alga, roach)." in facts
-    assert "flea has 3 recorded neighbours, and snail has 3 recorded neighbours." in facts
+    assert "flea and snail have 2 partners in common (alga, roach)." in facts
+    assert "flea has 3 recorded partners, and snail has 3 recorded partners." in facts
 
 
 def test_layers():
@@ -69,7 +74,10 @@ TRAITS = (
         "zone", ("bed", "open"), np.array([[0, 1], [0, 1], [1, 0], [1, 1], [1, 0], [1, 0], [0, 0]], bool)
     ),
     TaxonomyTrait(
-        "taxonomy", ("kingdom", "class"), np.array([[0, 1, 1, 1, 1, 1, 1], [-1, 0, 1, 2, 2, 2, 2]]).T
+        "taxonomy",
+        ("kingdom", "class"),
+        np.array([[0, 1, 1, 1, 1, 1, 1], [-1, 0, 1, 2, 2, 2, 2]]).T,
+        (("Plantae", "Animalia"), ("Branchiopoda", "Gastropoda", "Actinopterygii")),
     ),
 )
 
@@ -78,7 +86,7 @@ def test_traits_are_compared_with_those_of_the_known_partners():
     assert evidence(lake(traits=TRAITS), FEEDING, PERCH, ROACH)[-4:-1] == [
         "perch's mass, 2.00001, is above the range of roach's 2 resources with a value (0.001 to 2).",
         "perch shares its zone (bed) with 1 of roach's 3 resources.",
-        "perch shares its kingdom with 2 of roach's 3 resources.",
+        "perch shares its kingdom, Animalia, with 2 of roach's 3 resources (flea, snail).",
     ]
 
 
@@ -88,3 +96,18 @@ def test_without_links_the_traits_are_stated():
         "zone is bed/open for roach and bed for eel.",
         "roach has 0 recorded consumers, and eel has 0 recorded resources.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (554_712_000_000, "5.547 \u00d7 10¹¹"),
+        (-0.00000031, "-3.1 \u00d7 10⁻⁷"),
+        (12_000, "12,000"),
+        (1998, "1998"),
+        (0.00025, "0.00025"),
+        (-0.0, "0"),
+    ],
+)
+def test_a_number_has_no_long_run_of_zeros(value, text):
+    assert readable(value, 4) == text

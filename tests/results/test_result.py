@@ -133,9 +133,10 @@ def test_a_raised_chance_level_is_shown_everywhere_and_compared_with(capsys):
     assert '<td>Chance</td><td class="n">0.812</td>' in report
     assert "against 0.812 and" in report
     assert "the right area, 0.812" in report
-    show_result(result.summary(), result.evaluation)
+    show_result(result.summary(), result.evaluation, result.network.words)
     printed = " ".join(capsys.readouterr().out.split())
     assert "Chance 0.812" in printed
+    assert printed.startswith(result.verdict[0].question)
     for finding in result.verdict:
         assert finding.answer in printed
         assert finding.detail in printed

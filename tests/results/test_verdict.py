@@ -84,7 +84,7 @@ def test_missing_fraction_is_not_named_where_scores_do_not_use_it(kind):
     [
         (
             "food web",
-            ["directed network of 20 nodes", "variant of the method of Van Kleunen", "3-fold", "=size"],
+            ["directed network of 20 species", "variant of the method of Van Kleunen", "3-fold", "=size"],
         ),
         ("paper", ["its implementation of", "random forest", "not a probability", "was not evaluated"]),
         ("tiny", ["(seed 5)", "all 72 candidate pairs, with 1 known absence"]),

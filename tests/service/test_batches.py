@@ -1,7 +1,11 @@
 import csv
 import io
 from dataclasses import replace
+from html import unescape
+from zipfile import ZipFile
 
+import frictionless
+import polars as pl
 import pytest
 
 from linkcast import InputError
@@ -154,3 +158,25 @@ def test_a_batch_is_its_owners_and_goes_with_its_last_job(database):
     jobs.remove(database, made.jobs[1], OWNER)
     with pytest.raises(batches.BatchNotFound):
         batches.find(database, made.id, OWNER)
+
+
+def test_the_study_has_a_report_and_a_bundle(service, tmp_path):
+    batch = submit(service, headers=WAIT, name="<Lacs> d'été.csv").json()
+    url, study = f"/batches/{batch['id']}", batch["study"]
+    reply = service.http.get(f"{url}/report.html")
+    assert reply.headers["content-disposition"] == (
+        f'inline; filename="Lacs-d-ete-{batch["id"][:8]}-report.html"; '
+        f"filename*=UTF-8''Lacs-d-%C3%A9t%C3%A9-{batch['id'][:8]}-report.html"
+    )
+    assert "<Lacs>" not in reply.text
+    said = (*study["notes"], study["families"][0]["label"], f"{study['paired_tests'][0]['difference']:+.3f}")
+    assert [each for each in said if each not in unescape(reply.text)] == []
+
+    ZipFile(io.BytesIO(service.http.get(f"{url}/bundle.zip").content)).extractall(tmp_path)
+    assert frictionless.validate(tmp_path / "datapackage.json").valid
+    tables = {path.stem: pl.read_csv(path) for path in (tmp_path / "data").glob("*.csv")}
+    assert tables["means"]["mean"].to_list() == [each["mean"] for each in study["scores"]]
+    assert tables["paired_tests"]["p"].to_list() == [each["p"] for each in study["paired_tests"]]
+    assert dict(tables["folds"]["network"].value_counts().rows()) == {"'=east": 40, "north": 66, "south": 86}
+    own = pl.read_csv(service.http.get(f"/jobs/{batch['jobs'][-1]}/folds.csv").content)
+    assert tables["folds"].filter(network="south").drop("network").equals(own)

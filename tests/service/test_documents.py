@@ -82,10 +82,7 @@ def test_a_drawing_process_that_has_stopped_holds_up_nothing_else(service, finis
         reply = report.result()
     assert finished["id"] in reply.text
     assert "default-src 'none'" in reply.headers["content-security-policy"]
-    assert (
-        reply.headers["content-disposition"]
-        == f'inline; filename="linkcast-{finished["id"][:8]}-report.html"'
-    )
+    assert reply.headers["content-disposition"] == f'inline; filename="web-{finished["id"][:8]}-report.html"'
 
 
 @pytest.mark.services

@@ -81,6 +81,9 @@ def test_a_species_list_learns_from_a_reference_that_is_deleted_meanwhile(servic
     slow = service.submit_slow()
     reference = service.submit({"edges": EDGES, "traits": TRAITS}, folds=0)
     job_id = service.submit({"traits": TRAITS}, references=[reference, reference], folds=0)
+    assert [job["id"] for job in service.http.get(f"/jobs?learnt_from={reference}").json()["items"]] == [
+        job_id
+    ]
     assert service.http.delete(f"/jobs/{reference}").status_code == 204
     assert service.job(job_id)["status"] == "queued"
     service.http.delete(f"/jobs/{slow}")
@@ -90,8 +93,11 @@ def test_a_species_list_learns_from_a_reference_that_is_deleted_meanwhile(servic
     assert len(set(map(pair, job["result"]["top_links"][:40])) & set(LINKS)) > 30
     assert jobs.reference_copies(service.database, job_id) == ()
     assert "references" in service.http.get(f"/jobs/{job_id}/plan").json()["basis"]
-    again = service.http.post("/jobs", json={"after": job_id, "edges": LINKS[:3]})
-    assert "references=none" in problem(again, 422)
+    learners = service.http.get("/jobs", params={"learnt_from": job_id}).json()["items"]
+    again = service.http.post("/jobs", json={"after": job_id, "edges": LINKS}).json()
+    assert (learners, again["references"], again["network"]["words"]["target"]["one"]) == ([], [], "consumer")
+    assert again["network"]["warnings"][0]["code"] == "references_deleted"
+    service.http.delete(f"/jobs/{again['id']}")
     without = service.http.post("/inspect", json={"after": job_id, "edges": LINKS, "references": "none"})
     assert (without.json()["links"], without.json()["traits"][0]["missing"]) == (86, 0)
 
@@ -129,7 +135,7 @@ def test_a_large_reference_counts_towards_the_memory_of_a_small_job():
 
 
 def test_the_job_of_another_owner_is_unknown(database):
-    wanted = Wanted("references", (admission.add(database, NEW, OWNER).id,), "")
+    wanted = Wanted("references", (admission.add(database, NEW, OWNER).id,))
     assert list(admission.named_jobs(database, OWNER, wanted, 1)) == list(wanted.job_ids)
     with pytest.raises(InputError, match="no such job"):
         admission.named_jobs(database, "another lab", wanted, 1)

@@ -128,3 +128,18 @@ def test_the_docs_page_needs_no_network(service):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', service.http.get("/docs").text)
     assert addresses
     assert all(address.startswith("/") and service.http.get(address).is_success for address in addresses)
+
+
+def test_links_of_one_side_and_the_matrix_agree_with_the_ranking(service, finished):
+    url, name = f"/jobs/{finished['id']}", LINKS[30][0]
+    every = service.http.get(f"{url}/links", params={"limit": 1000}).json()["items"]
+    for end in ("source", "target"):
+        page = service.http.get(f"{url}/links", params={end: name, "new_only": True}).json()
+        assert page["items"] == [link for link in every if link[end] == name] != []
+        assert "meant to be" in problem(service.http.get(f"{url}/links", params={end: f"{name}x"}), 422)
+    matrix = service.http.get(f"{url}/matrix").json()
+    assert {(matrix["rows"][i], matrix["columns"][j]) for i, j in matrix["observed"]} == set(LINKS)
+    ranked = [
+        (rank, matrix["rows"][i], matrix["columns"][j], score) for i, j, rank, score in matrix["ranked"]
+    ]
+    assert sorted(ranked) == [tuple(link.values()) for link in every]

@@ -113,7 +113,7 @@ def test_likeness_is_known_by_its_diagonal_or_else_asked_about():
 
 def test_lacking_nodes_and_near_misses_are_named():
     result = reading(tree=NEWICK.replace("Felis_catus", "Felis_cattus"))
-    assert "lacks 1 node" in said(result, "side_information_lacks")
+    assert "lacks 1 species" in said(result, "side_information_lacks")
     assert "Felis cattus" in said(result, "side_information_lacks")
     assert result.network.size == 9
 

@@ -50,7 +50,9 @@ def filled_in(table: Table, nodes: Sequence[str], said: Words, answers: str | No
     table = table.with_header()
     added = [k for k, heading in enumerate(header) if heading not in OWN]
     if OF_NODES.issubset(header):
-        return _partners(table, header, added, nodes, said)
+        return _partners(
+            table, header, [k for k, cell in enumerate(header) if cell not in OWN - {*SIDES}], nodes, said
+        )
     if not added:
         return None
     place = table.place_of(answers, "weight_column") if answers else _answers(table, header, added)

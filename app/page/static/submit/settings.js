@@ -69,13 +69,12 @@ export class Settings {
   #draw(field) {
     const { about, box } = this.#boxes.get(field);
     const headings = about.columns ? this.draft.headingsOf(about.columns) : [];
-    const suggestions = h(
-      "datalist",
-      { id: newId() },
-      headings.map((value) => h("option", { value })),
-    );
-    const oninput = () =>
-      this.draft.set(field, [...box.querySelectorAll("input, select")].map(({ value }) => asSent(value.trim(), about)));
+    const suggestions = box.querySelector("datalist") ?? h("datalist", { id: newId() });
+    fill(suggestions, headings.map((value) => h("option", { value })));
+    const shown = () => [...box.querySelectorAll("input, select")].map(({ value }) => asSent(value.trim(), about));
+    // A box that is being typed in must not be replaced.
+    if (box.hasChildNodes() && String(shown().filter(Boolean)) === String(this.draft.given(field))) return box;
+    const oninput = () => this.draft.set(field, shown());
     const onchange = async () => {
       oninput();
       await afterClick();
@@ -92,7 +91,7 @@ export class Settings {
         autocomplete: "off",
       });
       if (about.number) input.inputMode = "decimal";
-      if (headings.length) input.setAttribute("list", suggestions.id);
+      if (about.columns) input.setAttribute("list", suggestions.id);
       return input;
     };
     const further = (value) => Object.assign(control(value), { ariaLabel: `${about.label}, another` });

@@ -1,0 +1,183 @@
+"""Doubts about files and columns are settled by pointing, in words that name no field."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import linkcast
+from linkcast_schemas.options import Options
+from tests.browser.steps import (
+    LINKS,
+    SEEN,
+    SPECIES,
+    TRAITS,
+    UNSEEN,
+    answer,
+    button,
+    drop,
+    enter,
+    held,
+    rows,
+    settle,
+    start,
+    unfold,
+)
+from tests.reading.test_contents import workbook
+from tests.service.harness import csv_of
+
+pytestmark = pytest.mark.services
+
+
+def matrix(corner):
+    return csv_of(
+        (corner, *SPECIES), *((one, *(int((one, other) in SEEN) for other in SPECIES)) for one in SPECIES)
+    )
+
+
+def test_a_workbooks_sheets_are_found_and_both_are_used(served, visit):
+    sizes = [("species", "mass"), *((name, 2**i) for i, name in enumerate([*SPECIES, "Otter"]))]
+    notes = [("Collected", "in May"), ("Gear", "seine net")]
+    page = visit(served)
+    drop(page, ("lake.xlsx", workbook(Notes=notes, Species=sizes, Links=[("prey", "predator"), *SEEN])))
+    expect(page.locator(".facts li")).to_have_text(["21 species", "64 links", "1 trait", "directed"])
+    expect(held(page, "sheet Notes of lake.xlsx")).to_have_value("unused")
+
+
+def test_content_gives_the_roles_and_an_unreadable_file_is_named(served, visit):
+    guilds = csv_of(("fish", "guild"), *((name, "ab"[k % 2] * 4) for k, name in enumerate(SPECIES)))
+    page = visit(served)
+    drop(
+        page,
+        ("species_by_species.csv", matrix("")),
+        ("fish_diet_guilds.csv", guilds),
+        ("empty.csv", b""),
+        ("paper.pdf", b"%PDF-1.4"),
+    )
+    expect(page.get_by_role("alert")).to_contain_text(["empty.csv: it is empty", "paper.pdf: this is a PDF"])
+    button(page, "Remove empty.csv").click()
+    button(page, "Remove paper.pdf").click()
+    expect(page.locator(".facts li")).to_have_text(["20 nodes", "64 links", "1 trait", "directed"])
+    button(page, "Yes, they do").click()
+    expect(page.get_by_text("Nothing says which way")).to_have_count(0)
+    enter(page, "Call the ones eaten", "prey")
+    enter(page, "Call the eaters", "predator")
+    expect(page.locator(".summary")).to_contain_text("20 species, 64 links from prey to predator")
+
+
+def test_a_bare_list_of_later_pairs_is_never_taken_for_links_unasked(served, job, visit):
+    page = visit(served, f"/#/jobs/{job['id']}/verify")
+    drop(page, ("not_found.csv", csv_of(("resource", "consumer"), *UNSEEN)))
+    expect(page.get_by_text("Were these pairs seen linked, or ruled out?")).to_be_visible()
+    button(page, "Start the follow-up job").click()
+    expect(page.get_by_role("alert")).to_contain_text("Say above what not_found.csv holds")
+    answer(page, "not_found.csv", "Pairs ruled out (absences)")
+    expect(page.locator("main")).to_contain_text("New since the earlier job: 6 absences")
+
+
+def test_columns_are_given_their_roles_above_the_first_rows(served, visit):
+    visits = [(f"site {k % 3}", b, a, k % 4 + 1) for k, (a, b) in enumerate(SEEN)]
+    page = visit(served)
+    masses = csv_of(("species", "mass", "depth"), *((name, 2**i, i % 5) for i, name in enumerate(SPECIES)))
+    drop(page, ("guts.csv", csv_of(("place", "predator", "prey", "items"), *visits)), ("sizes.csv", masses))
+    summary = page.locator(".summary")
+
+    def give(column, role):
+        settle(page)
+        page.get_by_label(f"Role of {column} in").select_option(role)
+
+    expect(summary).to_contain_text("Eating nothing: 'Taxon A'")
+    assert rows(page, "The first rows of guts.csv")[0] == ["site 0", "Taxon B", "Taxon A", "1"]
+    give("place", "sample")
+    expect(summary).to_contain_text("3 samples")
+    give("place", "unused")
+    expect(summary).not_to_contain_text("3 samples")
+    give("depth", "unused")
+    expect(page.locator(".facts")).to_contain_text("1 trait")
+    give("predator", "source")
+    expect(summary).to_contain_text("'Taxon A'.")
+    expect(page.get_by_label("Role of prey in")).to_have_value("target")
+    expect(summary).not_to_contain_text("Eating nothing: 'Taxon A'")
+
+
+def test_a_reversal_is_shown_while_it_holds_and_goes_with_its_file(served, visit):
+    page, summary = visit(served), "Eating nothing: 'Taxon A'"
+    drop(page, ("one.csv", matrix("prey\\predator")))
+    expect(page.locator(".summary")).to_contain_text(summary)
+    button(page, "Reverse the links").click()
+    expect(page.locator(".summary")).to_contain_text("Eaten by nothing: 'Taxon A'")
+    expect(page.locator(".facts")).to_contain_text("64 links")
+    expect(page.get_by_text("You have turned the links round")).to_be_visible()
+    drop(page, ("two.csv", matrix("resource\\consumer")))
+    answer(page, "two.csv", "Links")
+    button(page, "Remove one.csv").click()
+    expect(page.locator(".summary")).to_contain_text(summary)
+    page.get_by_label("Each row is one").select_option("target")
+    expect(page.locator(".summary")).to_contain_text("Eaten by nothing: 'Taxon A'")
+
+
+def test_only_usable_references_are_offered_and_what_they_lack_is_said_at_once(served, job, visit):
+    listed = served.ended(served.submit({"traits": TRAITS}, references=job["id"], folds=0))
+    page = visit(served)
+    drop(
+        page,
+        LINKS,
+        ("more.csv", csv_of(("species", "depth"), *((name, k % 5) for k, name in enumerate(SPECIES)))),
+    )
+    unfold(page, "Learn from other networks")
+    expect(page.locator(f"[value='{listed['id']}']")).to_have_count(0)
+    page.locator(f"[value='{job['id']}']").check()
+    expect(page.get_by_role("list", name="Warnings")).to_contain_text(
+        "Nothing was learnt from the references about depth"
+    )
+
+
+def test_a_wrong_setting_is_explained_by_its_label(served, visit):
+    page = visit(served)
+    drop(page, LINKS)
+    unfold(page, "Method and testing")
+    enter(page, "Random seed", "seven")
+    expect(page.get_by_role("alert")).to_have_text("Random seed = 'seven': give a whole number.")
+    enter(page, "Random seed", "1,000")
+    assert served.job(start(page, folds=0, unfolded=True))["options"]["seed"] == 1000
+
+
+def messages_in_the_source():
+    """Each sentence that the reader or a refusal could say, with X for whatever it fills in."""
+    root = Path(linkcast.__file__).parent
+    files = [
+        *(root / "reading").rglob("*.py"),
+        *(root / "fieldwork").glob("*.py"),
+        root / "feasibility.py",
+        root / "holdouts.py",
+        root / "results/verdict.py",
+    ]
+    for tree in (ast.parse(path.read_text()) for path in files):
+        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        pieces = {part for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for part in node.values}
+        for node in set(ast.walk(tree)) - docstrings - pieces:
+            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+            text = "".join(str(part.value) if isinstance(part, ast.Constant) else "X" for part in parts)
+            if text.count(" ") > 3 and "\\" not in text and re.search("[a-z] [a-z]", text):
+                yield text
+
+
+def test_no_message_speaks_of_a_field(served, visit):
+    messages = list(messages_in_the_source())
+    shown = visit(served).evaluate(
+        """async (messages) => {
+            const { inWords } = await import("/page/lib/messages.js");
+            const { FIELDS } = await import("/page/lib/fields.js");
+            const texts = messages.map((each) => inWords(each).flat().filter(Boolean).join(""));
+            return { texts, fields: Object.keys(FIELDS) };
+        }""",
+        messages,
+    )
+    assert set(Options.model_fields) <= set(shown["fields"])
+    names = "|".join(Options.model_fields)
+    coined = "|".join(name for name in Options.model_fields if "_" in name)
+    technical = re.compile(rf"\b(?:{coined})\b|\b(?:{names})=|\b[Gg]ive (?:{names})[.,]|GET /")
+    assert sum(map(bool, map(technical.search, messages))) > 50
+    assert [text for text in shown["texts"] if technical.search(text)] == []
