@@ -105,6 +105,7 @@ class ReadingOptions(Parsed):
         (), description="The column of the trait table that names the nodes. Repeat it to join columns."
     )
     trait_columns: Texts = Field((), description="Use these traits and no others, or `none`. Repeatable.")
+    ignore_traits: Texts = Field((), description="A column to leave out of the traits. Repeatable.")
     similarity_as: tuple[Literal["likeness", "distance"], ...] = Field(
         (),
         description="What the similarity matrices hold, once for all or once for each. Else worked out.",
@@ -205,7 +206,7 @@ class Options(ReadingOptions):
     @classmethod
     def _leaves_links_to_learn_from(cls, folds: int) -> int:
         if folds == 1:
-            raise ValueError("one fold would hide every link; use 2 or more, or 0 to skip the report")
+            raise ValueError("one fold would hide every link; use 2 or more, or 0 to skip the test")
         return folds
 
 

@@ -101,6 +101,7 @@ VERIFY_FIELDS = frozenset(
     - {
         "node_column",
         "trait_columns",
+        "ignore_traits",
         "traits_sheet",
         "predict",
         "genus",

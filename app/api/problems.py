@@ -191,9 +191,9 @@ def _as_problem(error: Exception) -> Problem:
             )
             return UnusableInput(" ".join(faults))
         case JobNotFound():
-            return NotFound("There is no such job. It may have been deleted; GET /jobs lists them.")
+            return NotFound("There is no such job. It may have been deleted, or belong to another key.")
         case BatchNotFound():
-            return NotFound("There is no such batch. It may have been deleted; see GET /batches.")
+            return NotFound("There is no such batch. It may have been deleted, or belong to another key.")
         case KeyReused():
             return IdempotencyKeyReused(
                 f"This Idempotency-Key made {error} from a different request. Use a new one for each job."

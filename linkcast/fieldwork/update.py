@@ -244,11 +244,9 @@ def _still_missing(
     else:
         # Finding all that was assumed to be missing does not show that nothing is.
         real = max(known / (1 - share), now / (1 - min(share, USUALLY_MISSING) ** 2))
-        why = f"it was {share:.3g}, and {counted(now - known, 'link')} came since"
+        why = f"it was {100 * share:.3g}%, and {counted(now - known, 'link')} came since"
     left = float(f"{np.clip(1 - now / real, 0.001, 0.99):.3g}")
-    message = (
-        f"The share of real links that is missing is now {left:g}: {why}. missing_fraction sets another."
-    )
+    message = f"The missing share is now {100 * left:g}%: {why}. For another, give missing_fraction."
     notices.append(Notice("missing_fraction_updated", message))
     return left
 

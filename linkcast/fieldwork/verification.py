@@ -117,7 +117,7 @@ def verify(job: Ranked, later: Inputs, given: ReadingOptions) -> Verification:
 
 def _found(links: int, recurring: int, layered: bool) -> str:
     if not links:
-        return "None of the rows is a link that the job could have predicted."
+        return "No new link that the job could have predicted."
     if not layered:
         return f"{counted(links, 'new link')}."
     parts = f"{links - recurring:,} new, and {recurring:,} seen before"

@@ -168,7 +168,7 @@ def settled(network: Network, options: ReadingOptions, notices: list[Notice]) ->
         return replace(
             network, absences=Pairs.join(network.absences, zeros).distinct().without(network.links)
         )
-    message = f"{pairs}: still ranked, and marked not_observed. To rule them out, add zeros=absences"
+    message = f"{pairs}: still ranked, and marked as not observed. To rule them out, add zeros=absences"
     notices.append(Notice("not_observed", message))
     return network
 

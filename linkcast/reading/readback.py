@@ -56,7 +56,12 @@ def read_back(
     ]
     if layering:
         sentences.append(layering.sentence)
-    sentences += survey_sentences(network, links.amount_heading * set_aside)
+    sentences += map(words.said, survey_sentences(network, links.amount_heading * set_aside))
+    if absences := network.absences:
+        source, target = (network.names[end[0]] for end in (absences.source, absences.target))
+        sentences.append(
+            f"Ruled out {counted(len(absences), 'pair')}, such as that {source} {words.source_verb} {target}."
+        )
     sentences += side_sentences(network)
     used = network.survey.amounts != "none" or network.survey.unit
     counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))

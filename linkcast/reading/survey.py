@@ -157,7 +157,9 @@ def survey_sentences(network: Network, heading: str) -> list[str]:
         nodes = counted(len(np.unique(network.records.pairs.source[effort > 0])), "node")
         sentences.append(f"Effort of {effort.sum():,.10g} in all, on {nodes}.")
     if survey.by_genus:
-        sentences.append("Names that share a first word are taken as one genus (genus=false stops that).")
+        sentences.append(
+            "Names that share a first word are taken as one genus (to stop that, add genus=false)."
+        )
     return sentences
 
 

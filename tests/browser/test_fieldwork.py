@@ -79,7 +79,7 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     page = visit(served, viewport={"width": 360, "height": 700})
     drop(page, ponds())
     unfold(page, "Several networks")
-    steps.enter(page, "One job for each value of", "site")
+    steps.enter(page, "Column that tells networks apart", "site")
     expect(page.locator(".readback")).to_contain_text("11 jobs")
     # Or the batch could end before its page has loaded.
     child = served.running("linkcast_worker.compute")

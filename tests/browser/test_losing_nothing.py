@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import LINKS, WEB, button, drop, enter, heading, rows, settle, unfold
+from tests.browser.steps import LINKS, WEB, button, drop, enter, heading, rows, settle, start, unfold
 
 pytestmark = pytest.mark.services
 
@@ -61,6 +61,18 @@ def test_a_submit_whose_reply_is_lost_makes_one_job(served, visit):
     button(page, "Find missing links").click()
     expect(heading(page, "once.csv")).to_be_visible()
     assert len(named(served, "once.csv")) == 1
+
+
+def test_a_cancelled_job_gives_its_files_back(served, visit):
+    slow, page = served.submit_slow(), visit(served)
+    drop(page, LINKS)
+    enter(page, "Name of this job", "Again")
+    start(page)
+    button(page, "Cancel the job").click()
+    served.http.delete(f"/jobs/{slow}")
+    page.get_by_role("link", name="Change it and send it again").click()
+    expect(page.locator(".facts")).to_contain_text("64 links")
+    expect(page.get_by_label("Name of this job")).to_have_value("Again")
 
 
 def test_a_failed_read_back_or_page_of_links_can_be_tried_again(served, job, visit):

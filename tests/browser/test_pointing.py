@@ -96,6 +96,8 @@ def test_columns_are_given_their_roles_above_the_first_rows(served, visit):
     expect(summary).not_to_contain_text("3 samples")
     give("depth", "unused")
     expect(page.locator(".facts")).to_contain_text("1 trait")
+    drop(page, ("more.csv", csv_of(("species", "length"), *((name, 3**i) for i, name in enumerate(SPECIES)))))
+    expect(page.locator(".chip strong")).to_have_text(["length", "mass"])
     give("predator", "source")
     expect(summary).to_contain_text("'Taxon A'.")
     expect(page.get_by_label("Role of prey in")).to_have_value("target")
@@ -110,12 +112,38 @@ def test_a_reversal_is_shown_while_it_holds_and_goes_with_its_file(served, visit
     expect(page.locator(".summary")).to_contain_text("Eaten by nothing: 'Taxon A'")
     expect(page.locator(".facts")).to_contain_text("64 links")
     expect(page.get_by_text("You have turned the links round")).to_be_visible()
+    drop(page, ("one.csv", matrix("food\\predator")))
+    expect(page.locator(".summary")).to_contain_text("Eaten by nothing: 'Taxon A'")
     drop(page, ("two.csv", matrix("resource\\consumer")))
-    answer(page, "two.csv", "Links")
+    button(page, "Pool them into one network").click()
     button(page, "Remove one.csv").click()
     expect(page.locator(".summary")).to_contain_text(summary)
+    page.get_by_label("Role of Taxon E in").select_option("unused")
+    expect(page.locator(".facts")).to_contain_text("19 species")
+    expect(page.get_by_label("Role of Taxon E in")).to_have_value("unused")
     page.get_by_label("Each row is one").select_option("target")
     expect(page.locator(".summary")).to_contain_text("Eaten by nothing: 'Taxon A'")
+
+
+def test_a_list_that_came_first_is_asked_about_when_the_links_arrive(served, visit):
+    page, header = visit(served), ("resource", "consumer")
+    drop(page, ("first.csv", csv_of(header, *UNSEEN)))
+    expect(page.locator(".facts")).to_contain_text("6 links")
+    drop(
+        page,
+        (
+            "web.csv",
+            csv_of((*header, "count", "site"), *((*link, 2, "NS"[k % 2]) for k, link in enumerate(SEEN))),
+        ),
+    )
+    answer(page, "first.csv", "Pairs ruled out (absences)")
+    expect(page.locator(".facts")).to_contain_text("64 links")
+    button(page, "Remove first.csv").click()
+    unfold(page, "Several networks")
+    enter(page, "Keep only rows where", "site=N")
+    for role in ("absences", "edges"):
+        held(page, "web.csv").select_option(role)
+    expect(page.locator(".facts")).to_contain_text("32 links")
 
 
 def test_only_usable_references_are_offered_and_what_they_lack_is_said_at_once(served, job, visit):
@@ -139,7 +167,7 @@ def test_a_wrong_setting_is_explained_by_its_label(served, visit):
     drop(page, LINKS)
     unfold(page, "Method and testing")
     enter(page, "Random seed", "seven")
-    expect(page.get_by_role("alert")).to_have_text("Random seed = 'seven': give a whole number.")
+    expect(page.get_by_role("alert")).to_have_text("“Random seed” = 'seven': give a whole number.")
     enter(page, "Random seed", "1,000")
     assert served.job(start(page, folds=0, unfolded=True))["options"]["seed"] == 1000
 

@@ -40,6 +40,9 @@ def test_files_to_a_ranking(served, visit):
     page = visit(served)
     drop(page, steps.TRAITS, steps.LINKS, ("absent.csv", csv_of(("resource", "consumer"), SEEN[0][::-1])))
     steps.answer(page, "absent.csv", "Pairs ruled out (absences)")
+    expect(page.locator(".summary")).to_contain_text(
+        "Ruled out 1 pair, such as that Taxon B is eaten by Taxon A."
+    )
     expect(page.locator(".facts li")).to_have_text(["20 species", "64 links", "1 trait", "directed"])
     unfold(page, "How the network was sampled")
     page.get_by_label("Which links did the fieldwork miss?").select_option("consumers")
@@ -71,10 +74,10 @@ def test_a_refusal_leads_to_the_field_that_settles_it(served, visit):
     page = visit(served)
     drop(page, ("sheet.csv", csv_of(("gut of", "held", "note"), *((b, a, "x") for a, b in SEEN))))
     expect(page.get_by_role("alert")).to_contain_text("cannot tell whether")
-    button(page, "Row of the header").click()
+    button(page, "“Row of the header”").click()
     page.keyboard.type("1")
     page.keyboard.press("Tab")
-    button(page, "Column of the one eaten").click()
+    button(page, "“Column of the one eaten”").click()
     page.keyboard.type("held")
     steps.enter(page, "Column of the eater", "gut of")
     expect(page.locator(".summary")).to_contain_text("64 links from source to target")

@@ -230,3 +230,12 @@ def test_traits_follow_their_node_when_a_verb_turns_the_row(reading):
 def test_other_columns_show_which_mark_is_the_decimal_one(reading, rows):
     traits = reading("prey,predator\nx,y\n", traits=f"node;length;mass\n{rows}").network.traits
     assert [trait.values.tolist() for trait in traits] == [[1100, 90], [0.5, 2.25]]
+
+
+def test_a_trait_can_be_left_out_by_name(reading):
+    table = "node,mass,depth\na,1,4\nb,2,5\nc,3,7\n"
+    assert [each.name for each in reading(EDGES, traits=table, ignore_traits="Depth").network.traits] == [
+        "mass"
+    ]
+    with pytest.raises(InputError, match="ignore_traits names 'width'"):
+        reading(EDGES, traits=table, ignore_traits="width")

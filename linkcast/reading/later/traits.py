@@ -38,7 +38,8 @@ def with_later_traits(
         said: list[Notice] = []
         for column in columns_by_node(table, nodes, np.ones(network.size, bool), said):
             same = [used[place] for place in places_named(column.name, used)]
-            if same or options.trait_columns or not earlier.trait_columns:
+            unwanted = earlier.trait_columns or places_named(column.name, earlier.ignore_traits)
+            if same or options.trait_columns or not unwanted:
                 columns[(same or [column.name])[0]] = column
         # The nodes that have no row here keep the traits that they had.
         notices += [notice for notice in said if notice.code != "nodes_without_traits"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,14 +97,18 @@ def read_traits(
 
 
 def chosen_columns(names: Sequence[str], options: ReadingOptions) -> set[str]:
-    """Those that `trait_columns` names, or all."""
-    chosen = set() if options.trait_columns else set(names)
-    for name in () if options.trait_columns == ("none",) else options.trait_columns:
-        if not (found := places_named(name, names)):
-            known = f"the traits are {listed(names, 30)}" if names else "there are no traits"
-            raise InputError(f"trait_columns names {quoted(name)}, but {known}.{near_matches([name], names)}")
-        chosen.update(names[place] for place in found)
-    return chosen
+    """Those that `trait_columns` names, or all, less `ignore_traits`."""
+
+    def named(field: str, given: Sequence[str]) -> Iterator[str]:
+        for name in given:
+            if not (found := places_named(name, names)):
+                known = f"the traits are {listed(names, 30)}" if names else "there are no traits"
+                raise InputError(f"{field} names {quoted(name)}, but {known}.{near_matches([name], names)}")
+            yield from (names[place] for place in found)
+
+    asked = () if options.trait_columns == ("none",) else options.trait_columns
+    chosen = set(named("trait_columns", asked) if options.trait_columns else names)
+    return chosen.difference(named("ignore_traits", options.ignore_traits))
 
 
 def _read_column(name: str, cells: pl.Series, mark: str | None, asked: bool) -> Trait | LeftOut:

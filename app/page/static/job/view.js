@@ -7,6 +7,7 @@ import { deleteJobButton, downloadButton, reportLink } from "../parts/actions.js
 import { failure } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
 import { readback } from "../parts/readback.js";
+import { Draft } from "../submit/draft.js";
 import { accuracyTab } from "./accuracy.js";
 import { filesTab } from "./files.js";
 import { linksTab } from "./links.js";
@@ -78,11 +79,13 @@ function origins({ batch, after, references }) {
   ];
 }
 
-function ending({ error }) {
+function ending({ id, error, after }) {
+  const restore = Draft.restorer(id);
+  const again = restore && { href: after ? `#/jobs/${after}/verify` : "#/", onclick: restore };
   return card(
     error ? "The job failed" : "The job was cancelled",
     "There is no result.",
     error && failure(error),
-    h("div", h("a.button", { href: "#/" }, "Start a new job")),
+    h("div", h("a.button", again ?? { href: "#/" }, again ? "Change it and send it again" : "Start a new job")),
   );
 }

@@ -109,6 +109,7 @@ export const COLUMNS = {
     ],
   },
   node_column: { label: "Column of names in the traits", of: "traits", columns: "traits", repeats: true },
+  ignore_traits: { label: "Leave out these traits", of: "traits", columns: "traits", repeats: true },
   trait_columns: { label: "Use only these traits", hint: "Or “none”.", of: "traits", columns: "traits", repeats: true },
 };
 
@@ -149,8 +150,8 @@ export const TIME = {
 
 export const PARTS = {
   group_column: {
-    label: "One job for each value of",
-    hint: "For a table of many networks. They are then compared.",
+    label: "Column that tells networks apart",
+    hint: "For a table of many. Each gets a job, and they are then compared.",
     columns: "edges",
   },
   where: { label: "Keep only rows where", hint: "Such as site=North, or year<=2005.", repeats: true },

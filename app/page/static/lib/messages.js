@@ -13,7 +13,7 @@ const EVERYDAY = [
   /(?<=\b(?:or|another) )layout\b|(?<=\band )period\b|(?<=\bas )(?:sheet(?=\.)|missing(?= if))/,
   /(?<=\b(?:with|repeat|for) )where(?=[.,]| to | or )|(?<=\bin )ignore\b|(?<=\bwith )reverse\b/,
   /(?<=\bLeave (?:out )?)(?:layout|rows|ensemble|references)\b|(?<=\b[Ww]ith )references\b/,
-  new RegExp(`(?<=^|[.;:] )(?:${ANY})(?= (?:has no|is for|turns|names|serve)\\b)`),
+  new RegExp(`(?<=^|[.;:] )(?:${ANY})(?= (?:has no|is for|turns|names|serve|kept)\\b)`),
 ];
 const PARTS = new RegExp(
   [
@@ -44,14 +44,14 @@ function worded({ 0: text, groups: { file, table, add, set, given, value, named 
   const field = given ?? named;
   if (!field) return file ?? TABLES[table] ?? text;
   const choice = value && (valueInWords(field, value) ?? (value === "none" && value));
-  const label = [FIELDS[field].label, choice].filter(Boolean).join(": ");
+  const label = `“${[FIELDS[field].label, choice].filter(Boolean).join(": ")}”`;
   const onclick = () =>
     choice && !settings.draft.given(field).includes(value)
       ? settings.apply({ [field]: value })
       : settings.reveal(field);
   return [
     (add ?? set)?.replace(/add|give/, "set").replace(/Add|Give/, "Set"),
-    settings?.has(field) ? h("button.link", { type: "button", onclick }, label) : `“${label}”`,
+    settings?.has(field) ? h("button.link", { type: "button", onclick }, label) : label,
     given && !choice && `${add ? " to" : " ="} ${value ?? ""}`,
   ];
 }

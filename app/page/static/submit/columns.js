@@ -70,6 +70,7 @@ function nameFor({ heading, number }, columns) {
 }
 
 function wordsOf(role, network) {
+  if (!network && role === "unused") return "Choose…";
   const own = role in OTHER_END && network?.words[role].one;
   return own && own !== role ? capitalised(own) : ROLE_WORDS[role];
 }
@@ -86,8 +87,11 @@ const keepingHeader = ({ description: { header_row } = {} }) => (header_row === 
 function listEditor(context) {
   const { columns, network, settings } = context;
   const turned = settings.draft.given("reverse")[0] === "true";
-  const roleOf = (column) =>
-    network ? (turned && OTHER_END[column.role]) || column.role : roleGiven(column, context, FIELD_OF);
+  const timeless = settings.draft.given("predict")[0] === "pooled";
+  const asRead = ({ role }) => (role === "time" && timeless ? "unused" : (turned && OTHER_END[role]) || role);
+  const roleOf = (column) => (network ? asRead(column) : roleGiven(column, context, FIELD_OF));
+  // A verb such as "eats" says for each row which of the two is eaten.
+  const ends = columns.some(({ role }) => role === "direction") ? { source: "First of the two", target: "Second of the two" } : {};
   function change(column, role) {
     const before = roleOf(column);
     const roleNow = (other) => {
@@ -103,12 +107,14 @@ function listEditor(context) {
         const names = columns.filter((other) => roleNow(other) === each).map(({ name }) => name);
         return [FIELD_OF[each], names.length || !["amount", "sample"].includes(each) ? names : "none"];
       });
+    const untimed = fields.some(([field, names]) => field === "time_column" && !names.length);
+    const time = touched.includes("time") && (untimed || timeless) && { predict: untimed ? "pooled" : [] };
     const direction = network && touched.includes("source") && { reverse: [] };
-    return { ...keepingHeader(network ?? {}), ...direction, ...Object.fromEntries(fields) };
+    return { ...keepingHeader(network ?? {}), ...direction, ...time, ...Object.fromEntries(fields) };
   }
   const choicesFor = (column) => {
     const fixed = !(roleOf(column) in FIELD_OF) && roleOf(column);
-    return [...Object.keys(FIELD_OF), fixed || "unused"].map((role) => [role, wordsOf(role, network)]);
+    return [...Object.keys(FIELD_OF), fixed || "unused"].map((role) => [role, ends[role] ?? wordsOf(role, network)]);
   };
   return { roleOf, change, choicesFor };
 }
@@ -117,8 +123,9 @@ function matrixEditor({ columns, network, settings, id }) {
   const { rows, layout } = network.description;
   const turned = settings.draft.given("reverse")[0] === "true";
   const side = turned ? OTHER_END[rows] : rows;
-  const roleOf = ({ role }) => (role === rows ? "node" : role === OTHER_END[rows] ? "partner" : role);
   const leftOut = settings.draft.given("ignore");
+  const roleOf = ({ role, heading }) =>
+    leftOut.includes(heading) ? "unused" : ({ [rows]: "node", [OTHER_END[rows]]: "partner" }[role] ?? role);
   function change(column, role) {
     const named = (wanted) =>
       columns.filter((other) => (other === column ? role : roleOf(other)) === wanted).map(({ name }) => name);
@@ -135,7 +142,7 @@ function matrixEditor({ columns, network, settings, id }) {
   const choicesFor = (column) =>
     [...new Set(["node", "partner", "sample", "time", "unused", roleOf(column)])].map((role) => [
       role,
-      wordsOf(role === "partner" ? OTHER_END[side] : role, network),
+      role === "unused" ? "Left out of the network" : wordsOf(role === "partner" ? OTHER_END[side] : role, network),
     ]);
   const sides = select(
     Object.keys(OTHER_END).map((end) => [end, wordsOf(end, network)]),
@@ -146,21 +153,18 @@ function matrixEditor({ columns, network, settings, id }) {
 }
 
 function traitsEditor(context) {
-  const { columns, network } = context;
+  const { network, settings } = context;
+  const leftOut = settings.draft.given("ignore_traits");
   const roleOf = (column) => (network ? column.role : roleGiven(column, context, { node: "node_column" }));
-  function change(column, role) {
-    if (role === "node") return { node_column: column.name };
-    const shown = network.previews.flatMap((each) => (each.file.startsWith("traits") ? each.columns : []));
-    const used = new Set([
-      ...network.traits.filter(({ type }) => type !== "taxonomy").map(({ name }) => name),
-      ...shown.filter((other) => other.role === "trait").map(({ heading }) => heading),
-    ]);
-    used[role === "trait" ? "add" : "delete"](column.heading);
-    return { trait_columns: used.size ? [...used] : "none" };
+  function change({ name, heading }, role) {
+    if (role === "node") return { node_column: name };
+    return { ignore_traits: role === "trait" ? leftOut.filter((each) => each !== heading) : [...leftOut, heading] };
   }
-  const choicesFor = (column) => {
-    const roles = roleOf(column) === "node" ? ["node"] : network ? ["node", "trait", "unused"] : ["node", "unused"];
-    return roles.map((role) => [role, ROLE_WORDS[role]]);
-  };
-  return columns.length > 0 && { roleOf, change, choicesFor };
+  // One that the service left out has a warning that says why, and is not brought back by a slip here.
+  const couldBeTrait = (column) => roleOf(column) === "trait" || leftOut.includes(column.heading);
+  const choicesFor = (column) =>
+    ["node", couldBeTrait(column) && "trait", roleOf(column) !== "node" && "unused"]
+      .filter(Boolean)
+      .map((role) => [role, wordsOf(role, network)]);
+  return { roleOf, change, choicesFor };
 }

@@ -9,11 +9,12 @@ const SINGLE = {
   effort: "the effort",
   pair_traits: "the values for pairs",
 };
-// These say nothing that could be checked against a corrected file, so they go even when its name stays.
-const DIRECTION = ["reverse", "rows"];
 
 const sheetField = ({ role }) => (role === "traits" ? "traits_sheet" : "sheet");
 const randomText = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** The latest submission, in case its job fails or is cancelled. */
+let sent = null;
 
 export class Draft {
   /** Each is `{ file, id, synthetic }`, and once identified has its `parts` or a `problem`. */
@@ -52,15 +53,15 @@ export class Draft {
     this.#values.set(field, { texts, describes: field in OF_FILES ? this.#described(field) : [] });
   }
 
-  /** Drops each field that was set for files of which none is left. */
+  /** Drops each field whose files are gone, or have given way to others. A corrected file is the same one. */
   forgetStale() {
     for (const [field, { describes }] of this.#values) {
-      const same = (one) => (other) =>
-        one.sheet === other.sheet &&
-        (DIRECTION.includes(field) ? one.file === other.file : one.file.name === other.file.name);
-      if (describes.length && !describes.some((part) => this.#described(field).some(same(part)))) {
-        this.#values.delete(field);
-      }
+      if (!describes.length) continue;
+      const among = (parts) =>
+        parts.some((one) => describes.some(({ file, sheet }) => file.name === one.file.name && sheet === one.sheet));
+      const holders = this.#described(field);
+      const undecided = this.parts.filter(({ role }) => !role);
+      if (!among(holders.length ? [...holders, ...undecided] : this.parts)) this.#values.delete(field);
     }
   }
 
@@ -96,8 +97,19 @@ export class Draft {
     const content = JSON.stringify([[...form], this.parts.map(({ id, role }) => [id, role])]);
     if (!this.#idempotencyKeys.has(content)) this.#idempotencyKeys.set(content, randomText());
     const made = await post("jobs", form, null, { "Idempotency-Key": this.#idempotencyKeys.get(content) });
+    sent = { job: made.id, draft: this, files: this.files, values: new Map(this.#values) };
     this.reset();
     return made;
+  }
+
+  /** Gives a function that puts back what this job was sent, if that is still known and nothing would be lost. */
+  static restorer(job) {
+    const { draft, files, values } = sent ?? {};
+    if (sent?.job !== job || draft.files.length) return null;
+    return () => {
+      draft.files = files;
+      draft.#values = values;
+    };
   }
 
   /** Why the files cannot be sent as they stand, if they cannot. */
@@ -125,4 +137,11 @@ export function draftOf(earlierJob = null) {
   return drafts.get(earlierJob);
 }
 
-export const dropDrafts = () => drafts.clear();
+export function dropDrafts() {
+  drafts.clear();
+  sent = null;
+}
+
+addEventListener("beforeunload", (event) => {
+  if ([...drafts.values()].some(({ files, synthetic }) => files.length && !synthetic)) event.preventDefault();
+});

@@ -169,18 +169,19 @@ export class FilesPanel {
   }
 
   #question(part) {
-    if (part.role === "unused" && part.sheet && part.could_hold.length) {
-      return h("p.hint", "One sheet can hold the links and one the traits. To use another, save it as a file.");
-    }
-    if (part.role) return null;
+    const ofSheets = part.sheet && h("p.hint", "One sheet can hold the links and one the traits. To use another, save it as a file.");
+    if (part.role) return part.role === "unused" && part.could_hold.length > 0 && ofSheets;
+    const pooled = this.draft.holding("edges").length > 0;
+    const words = (role) => (role === "edges" && pooled ? "More links, to pool with the others" : ROLES[role]);
     const bare = part.choices.includes("absences") && part.choices.some((role) => LINKS.includes(role));
     return h(
       "div.notice.warning",
       h("p", bare ? "Were these pairs seen linked, or ruled out? The file does not show it." : "What does this hold?"),
       h(
         "div.row",
-        part.choices.map((role) => this.#chooser([part], role, ROLES[role], `${nameOf(part)}: ${ROLES[role]}`)),
+        part.choices.map((role) => this.#chooser([part], role, words(role), `${nameOf(part)}: ${words(role)}`)),
       ),
+      ofSheets,
     );
   }
 

@@ -27,23 +27,22 @@ export function choose(draft, parts, role) {
 /** Gives each part a `role`, or else the `choices` to ask about. */
 export function settle(draft, { allowed, needsLinks }) {
   for (const part of draft.parts) {
-    // Links stay links when more files arrive, but not if they were so only for want of others.
-    const stays = LINKS.includes(part.role) && part.could_hold[0] === "edges";
-    part.role = part.chosen ?? (stays ? part.role : undefined);
+    // Only the user's choices stand: a file may have been taken for the links just for want of another.
+    part.role = part.chosen;
     part.choices = part.could_hold.filter((role) => rolesFor(part, allowed).includes(role));
   }
   const open = draft.parts.filter(({ role }) => !role);
   const likely = open.filter(({ could_hold }) => could_hold[0] === "edges");
+  const possible = open.filter(({ choices }) => choices.includes("edges"));
   if (needsLinks && !draft.holding(...LINKS).length) {
     const sure = likely.filter(({ could_hold }) => could_hold.length === 1);
-    const possible = open.filter(({ choices }) => choices.includes("edges"));
     const first = [sure, likely, possible].find(({ length }) => length) ?? [];
     if (first.length === 1) first[0].role = "edges";
   }
   const links = draft.holding(...LINKS);
   const elsewhere = !needsLinks || links.length + likely.length > 0;
   for (const part of open.filter(({ role }) => !role)) {
-    const rivals = new Set([...links, ...likely].filter((other) => other !== part));
+    const rivals = new Set([...links, ...(elsewhere ? likely : possible)].filter((other) => other !== part));
     const alike = links.some(({ could_hold }) => String(could_hold) === String(part.could_hold));
     const noLinks = links.some(({ file }) => file === part.file) || (elsewhere && !likely.includes(part) && !alike);
     part.choices = part.choices.flatMap((role) => {

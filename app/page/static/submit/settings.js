@@ -4,11 +4,12 @@ import { afterClick } from "../lib/pointer.js";
 import { labelled, select } from "../parts/labelled.js";
 import { folded } from "../parts/panel.js";
 
-/** As the service takes it: `30%` and `0,3` are both 0.3, and `1,000` is a thousand. */
+/** As the service takes it: `30%`, `30` and `0,3` are all 0.3, and `1,000` is a thousand. */
 function asSent(text, { number, share }) {
   if (!share) return number ? text.replace(/(?<=\d)[, ](?=\d{3}\b)/g, "") : text;
   const [, digits, percent] = /^(\d*[.,]?\d+) ?(%?)$/.exec(text) ?? [];
-  return digits ? String(Number(`${digits.replace(",", ".")}e-${percent ? 2 : 0}`)) : text;
+  const value = digits?.replace(",", ".");
+  return digits ? String(Number(`${value}e-${percent || value > 1 ? 2 : 0}`)) : text;
 }
 
 export class Settings {

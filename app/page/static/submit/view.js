@@ -24,8 +24,8 @@ function obstacle(draft) {
   const speciesList = draft.holding("traits").length && draft.given("references").length;
   if (draft.obstacle || draft.holding(...LINKS).length || speciesList) return draft.obstacle;
   return (
-    "No file is marked as links. If you have only a species list, mark it as traits and choose earlier " +
-    "jobs under “Learn from other networks”."
+    "No file is marked as links. If you have only a species list, choose earlier jobs " +
+    "under “Learn from other networks”."
   );
 }
 
