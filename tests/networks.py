@@ -14,7 +14,7 @@ from linkcast.predictors.history import History
 from linkcast.predictors.table import PredictorTable
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
-from linkcast.reading import Reading
+from linkcast.reading import ReadBack, Reading
 from linkcast.synthetic.example import example_web
 from linkcast_schemas.options import Options
 
@@ -22,7 +22,7 @@ from linkcast_schemas.options import Options
 def run(net, **options):
     """A whole job. With layers, `predict` belongs to the network too."""
     net = replace(net, completing=options.get("predict") == "last")
-    return analyse(Reading(net, None), Options(**options))
+    return analyse(Reading(net, ReadBack(net.kind, net.size, len(net.links), 0, 0, "stated", (), (), "", ())), Options(**options))
 
 
 def network(size, links, kind="directed", traits=(), **fields):

@@ -52,7 +52,7 @@ def test_a_forecast_shows_what_was_seen_before_and_tests_new_links_apart(linkcas
     seen = pl.read_parquet(tmp_path / "results/ranking.parquet")["seen_before"][:10]
     assert [word == "yes" for word in re.findall(r"\d +(yes|no)\b", printed)] == seen.to_list()
     report = json.loads((tmp_path / "results/evaluation.json").read_text())
-    _, recurring, new = printed.split("Only ", 2)
+    _, recurring, new = re.split(r"Only \w+ links, among", printed)
     for table, subset in ((recurring, "recurring_links"), (new, "new_links")):
         for score in (report["models"]["full"], *report["baselines"].values()):
             assert re.search(rf"{score['label']} +{score[subset]['roc_auc']:.3f}", table)

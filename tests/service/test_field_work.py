@@ -124,7 +124,7 @@ def test_references_are_checked_at_submit(service, finished):
 def test_a_large_reference_counts_towards_the_memory_of_a_small_job():
     def learning_from(nodes):
         network = read(Inputs([(f"n{i}", f"n{i + 1}") for i in range(nodes)]), NEW.options).network
-        reference = EarlierJob("chain", NEW.options, NEW.readback, dump_network(network), ())
+        reference = EarlierJob("chain", NEW.options, NEW.readback, dump_network(network), (), 0)
         body = FormBody((("references", NO_JOB),), (Upload("edges", *EDGES),))
         return prepare(Submit(body, {NO_JOB: reference}))
 
