@@ -1,4 +1,4 @@
-"""How the time and memory of a whole job grow with the network, on random networks with communities."""
+"""How a whole job's time and memory grow with the network, its hubs, its traits and its bundle."""
 
 import time
 from collections.abc import Iterator
@@ -9,39 +9,58 @@ import numpy as np
 import polars as pl
 from joblib import cpu_count
 
-from benchmarks.networks import as_file
+import linkcast
 from benchmarks.runner import Case, Row, run, show
-from linkcast.analysis import analyse, warm_up
+from linkcast.analysis import warm_up
 from linkcast.feasibility import memory_needed_mb
-from linkcast.reading import Inputs, read
-from linkcast_schemas.options import Method, Options
+from linkcast_schemas.options import Method
 
 LINKS_PER_NODE = 8
 COMMUNITY = 25
 
 
 def cases(_: Path) -> Iterator[Case]:
-    for nodes in (100, 1_000, 10_000):
-        yield from (partial(job, nodes=nodes, layers=0, method="stack", folds=folds) for folds in (0, 5))
-    yield from (partial(job, nodes=nodes, layers=0, method="stack", folds=0) for nodes in (2_000, 100_000))
-    yield from (partial(job, nodes=1_000, layers=7, method=method, folds=5) for method in ("stack", "paper"))
+    plain = partial(job, shape="plain", layers=0, method="stack", folds=0)
+    yield from (partial(plain, nodes=nodes, folds=5) for nodes in (100, 1_000))
+    yield from (partial(plain, nodes=nodes) for nodes in (2_000, 10_000, 100_000))
+    yield from (partial(plain, shape="star", nodes=nodes) for nodes in (5_000, 50_000))
+    yield from (partial(plain, shape="traits", nodes=200, traits=count, folds=5) for count in (80, 800))
+    yield from (partial(plain, shape="bundle", nodes=nodes) for nodes in (1_000, 10_000))
+    yield partial(plain, nodes=1_000, layers=7, folds=5)
 
 
-def job(_: Path, nodes: int, layers: int, method: Method, folds: int) -> Row:
+def job(_: Path, shape: str, nodes: int, layers: int, method: Method, folds: int, traits: int = 0) -> Row:
     rng = np.random.default_rng(0)
+    links = _star(nodes, rng) if shape == "star" else _communities(nodes, rng)
+    if layers:
+        links = links.with_columns(layer=rng.integers(layers, size=len(links)))
+    columns = {f"trait {k}": rng.choice(list("abcdefghijkl"), nodes) for k in range(traits)}
+    table = pl.DataFrame({"node": np.arange(nodes), **columns}) if traits else None
+    kind = "undirected" if shape == "star" else "directed"
+    warm_up()
+    start = time.perf_counter()
+    result = linkcast.predict(links, table, kind=kind, method=method, folds=folds)
+    row = {
+        "seconds": time.perf_counter() - start,
+        "estimated_mb": memory_needed_mb(result.observed, result.options, cpu_count()),
+    }
+    if shape == "bundle":
+        start = time.perf_counter()
+        row |= {"bundle_mb": len(result.bundle()) / 2**20, "bundle_seconds": time.perf_counter() - start}
+    return row
+
+
+def _communities(nodes: int, rng: np.random.Generator) -> pl.DataFrame:
     source = rng.integers(nodes, size=LINKS_PER_NODE * nodes)
     near = source // COMMUNITY * COMMUNITY + rng.integers(COMMUNITY, size=len(source))
     target = np.where(rng.random(len(source)) < 0.8, near, rng.integers(nodes, size=len(source)))
-    links = pl.DataFrame({"source": source, "target": target})
-    if layers:
-        links = links.with_columns(layer=rng.integers(layers, size=len(source)))
-    options = Options(kind="directed", method=method, folds=folds)
-    warm_up()
-    start = time.perf_counter()
-    reading = read(Inputs(as_file(links)), options)
-    analyse(reading, options)
-    seconds = time.perf_counter() - start
-    return {"seconds": seconds, "estimated_mb": memory_needed_mb(reading.network, options, cpu_count())}
+    return pl.DataFrame({"source": source, "target": target})
+
+
+def _star(nodes: int, rng: np.random.Generator) -> pl.DataFrame:
+    """One link in a hundred joins two leaves, so that there is something to learn."""
+    one, other = rng.integers(1, nodes, size=(2, nodes // 100))
+    return pl.DataFrame({"source": [0] * (nodes - 1) + [*one], "target": [*range(1, nodes), *other]})
 
 
 if __name__ == "__main__":

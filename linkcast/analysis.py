@@ -28,6 +28,7 @@ from linkcast_schemas.readback import Notice
 from linkcast_schemas.words import Words
 
 TYPICAL_PAIRS = 2_000
+FEW_NODES = 60
 LEFT_TO_REFERENCES = Notice(
     "side_information_unused",
     "The model was trained on the references alone, so the side information was not used.",
@@ -42,7 +43,9 @@ def analyse(
     tests = min(1, options.folds) if network.is_forecast else options.folds * options.repeats
     of_nodes = options.folds * (options.ablation and options.method == "stack" and is_worth_testing(network))
     one_fit, new_nodes = 1 / (1 + tests + of_nodes), tuple[NewNodeScore, ...]()
-    with start_threads(threads), reporting_to(progress):
+    # On tiny arrays, threads only wait for each other.
+    tiny = max(each.size for each in (network, *network.references)) < FEW_NODES and options.method == "stack"
+    with start_threads(1 if tiny and not network.layers else threads), reporting_to(progress):
         with step(0.85 * one_fit):
             model = LinkPredictor.from_options(options).fit(network)
         with step(0.15 * one_fit, "scoring pairs"):

@@ -11,12 +11,17 @@ import numpy as np
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.features import Features
 from linkcast.holdouts import Holdout, Split, Training
+from linkcast.metrics import RankingMetrics
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map, side_by_side
 from linkcast.predictors.table import Column, PredictorTable, aligned
 from linkcast.progress import step
 from linkcast_schemas.errors import InputError
+
+NON_LINKS_FOR_TRAITS = 2_000, 10_000
+LITTLE_LEFT = 0.03
+"""Twice as much left to learn calls for twice as many masks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +74,18 @@ class Examples:
         weight = self.weight * np.where(self.is_link, 1, np.exp(self.offset - common))
         return replace(self, offset=np.full(len(self), common), weight=weight)
 
+    def metrics(self, row: int) -> RankingMetrics:
+        """Of one column, with each non-link standing for all that it was drawn from."""
+        values, others = self.values[row], ~self.is_link
+        return RankingMetrics(
+            values[self.is_link], values[others], np.exp(self.offset[others] - self.offset.min())
+        )
+
+    def left_to_learn(self) -> float:
+        """What the kernel regressions, which need no examples, lack of a perfect ROC-AUC."""
+        starts = [row for row, column in enumerate(self.columns) if column.predictor.is_chance]
+        return 1 - max((self.metrics(row).roc_auc() for row in starts if not self.is_link.all()), default=0)
+
     def shifted(self, log_odds: Floats | float) -> Examples:
         return replace(self, offset=self.offset + log_odds)
 
@@ -104,11 +121,26 @@ def training_examples(
         features.scored()
         return features.table()
 
-    parts, table = side_by_side(step(0.85)(lambda: parallel_map(from_mask, masks)), step(0.15)(prepare))
+    first = plan[0].first or len(masks)
+    share = 0.85 * min(1, first / len(masks))
+    parts, table = side_by_side(
+        step(share)(lambda: parallel_map(from_mask, masks[:first])), step(0.15)(prepare)
+    )
     drawn = [part for part in parts if part]
+    with step(0.85 - share):
+        left = Examples.join(drawn, table.columns).left_to_learn() if drawn and masks[first:] else 1
+        drawn += filter(None, parallel_map(from_mask, masks[first : round(first * left / LITTLE_LEFT)]))
     if not any(0 < part.is_link.sum() < len(part) for part in drawn):
         raise InputError("There is nothing to learn from: hiding links leaves their nodes without any.")
     return Examples.join(drawn, table.columns)
+
+
+def trait_examples(features: Features, rng: np.random.Generator) -> Examples:
+    """Of the predictors that see no link, with every link hidden at once."""
+    network = features.network
+    table = PredictorTable.of(features.view(), [p for p in features.predictors if p.uses == "traits"])
+    non_links = int(np.clip(4 * len(network.links), *NON_LINKS_FOR_TRAITS))
+    return draw(Split.of(network, np.ones(len(network.records), bool)), table, [], (3_000, non_links), rng)
 
 
 def draw(

@@ -7,8 +7,9 @@ import numpy as np
 
 from linkcast.holdouts import holdout_for
 from linkcast.methods import Method, class_sizes, method_of
-from linkcast.network import MAX_DENSE_NODES, Network
+from linkcast.network import HUB, MAX_DENSE_NODES, Network
 from linkcast.network.candidates import Candidates
+from linkcast.network.traits import CategoricalTrait, NumericTrait
 from linkcast.references import on_shared_traits
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
@@ -26,6 +27,8 @@ SHORTLIST_MB = 1_100
 SHORTLIST_MB_WITH_LAYERS = 1_500
 BYTES_PER_RANKED_PAIR = 200
 BYTES_PER_LINK = 400
+BYTES_PER_COLUMN = 400_000
+BYTES_PER_CATEGORY_OF_A_NODE = 30
 BYTES_PER_CELL = 300
 BYTES_PER_CELL_WITH_LAYERS = 450
 BYTES_PER_CELL_OF_AN_INPUT = 60
@@ -95,15 +98,28 @@ def memory_needed_mb(network: Network, options: Options, threads: int) -> int:
     """A generous estimate of a job's resident memory."""
     if network.is_large:
         shortlist = SHORTLIST_MB_WITH_LAYERS if network.layers else SHORTLIST_MB
-        per_thread = shortlist * 2**20 + BYTES_PER_LINK * len(network.records)
+        # Walks fill the shortlist, and none leads through a hub.
+        walked = network.links.between(network.links.degrees(network.size) <= HUB)
+        filled = min(1, 0.1 + len(walked) / 5_000)
+        per_thread = int(filled * shortlist * 2**20) + BYTES_PER_LINK * len(network.records)
     else:
         per_cell = BYTES_PER_CELL_WITH_LAYERS if network.layers else BYTES_PER_CELL
         if network.layers and (method_of(options).lags(network) or options.ensemble):
             per_cell += BYTES_PER_CELL_OF_A_KEPT_LAYER * min(len(network.layers), options.search + 1)
         per_cell += BYTES_PER_CELL_OF_AN_INPUT * len(network.side_inputs)
         per_thread = per_cell * max(map(_cells, (network, *network.references)))
+    per_thread += _for_traits(network)
     ranking = BYTES_PER_RANKED_PAIR * min(options.top, network.pair_count)
     return IDLE_MB + NEURAL_MB * ("e_lstm_d" in options.ensemble) + (threads * per_thread + ranking) // 2**20
+
+
+def _for_traits(network: Network) -> int:
+    """Each trait adds columns to the examples, and each of its categories a coordinate to every node."""
+    numeric = sum(isinstance(trait, NumericTrait) for trait in network.traits)
+    categories = [min(200, len(t.categories)) for t in network.traits if isinstance(t, CategoricalTrait)]
+    columns = 10 * numeric + 3 * len(categories) + min(800, 2 * sum(min(16, count) for count in categories))
+    examples = BYTES_PER_COLUMN * columns * (4 if network.is_large else 1)
+    return examples + BYTES_PER_CATEGORY_OF_A_NODE * sum(categories) * network.size
 
 
 def _cells(network: Network) -> int:

@@ -236,3 +236,5 @@ class Training:
     counts: tuple[int, int]
     """The most links and non-links that each gives."""
     weight: float = 1
+    first: int | None = None
+    """So many masks come first. The more they show is left to learn, the more follow."""

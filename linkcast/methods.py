@@ -6,7 +6,7 @@ The service sizes and refuses jobs with this, so the numeric stack is imported o
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import ceil
 from typing import TYPE_CHECKING, ClassVar
@@ -90,7 +90,12 @@ class Stack(Method):
     def masking(self, network: Network, holdout: Holdout) -> Training:
         if holdout.as_sampled:
             return _thinnings(network)
-        return _tenths(network, *((10_000, 100_000) if network.is_large else (3_000, 15_000)))
+        if network.is_large:
+            return _tenths(network, 10_000, 100_000)
+        most, links = _tenths(network, 3_000, 15_000), len(network.links)
+        non_links = min(most.counts[1], max(500, 8 * links // most.parts))
+        first = min(3, max(1, round(600 * most.parts / links)))
+        return replace(most, counts=(most.counts[0], non_links), first=first)
 
     def window(self, network: Network, age: int) -> Training:
         links = len(network.latest_links)

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from linkcast.arrays import Floats
 from linkcast.completeness import USUALLY_MISSING, Unseen, among_known_nodes, missing_fraction
-from linkcast.examples import Examples, stratified, training_examples
+from linkcast.examples import Examples, stratified, training_examples, trait_examples
 from linkcast.feasibility import MIN_LINKS, is_species_list, require_trainable
 from linkcast.features import Features, Window
 from linkcast.holdouts import Holdout
@@ -78,6 +78,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
             network = self.features_.network
             own, holdout = self.references_ == "predictors", method.holdout(network, self.holdout)
             plan = method.training(network, holdout) if own else on_references(network.references)
+            self.masked_few_ = bool(plan[0].first)
             with step(0.6, "computing predictors"):
                 examples = training_examples(self.features_, plan, holdout, rng)
             with step(0.4, "training"):
@@ -141,7 +142,10 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         """Trained on the same examples with only the predictors of links, or only those of traits."""
         columns = tuple(column for column in self.examples_.columns if column.predictor.uses in USES[model])
         rng = np.random.default_rng(self.random_state)
-        return copy(self)._learn(Examples.join([self.examples_], columns), rng)
+        # Traits say the same whatever is hidden, so they can learn from the links that no mask hid too.
+        from_all = model == "traits" and self.masked_few_
+        examples = trait_examples(self.features_, rng) if from_all else self.examples_
+        return copy(self)._learn(Examples.join([examples], columns), rng)
 
     def output(self, values: Floats) -> Floats:
         """The learner's, from the values of `features_.table()`."""

@@ -22,7 +22,10 @@ from linkcast_schemas.options import Options
 def run(net, **options):
     """A whole job. With layers, `predict` belongs to the network too."""
     net = replace(net, completing=options.get("predict") == "last")
-    return analyse(Reading(net, ReadBack(net.kind, net.size, len(net.links), 0, 0, "stated", (), (), "", ())), Options(**options))
+    return analyse(
+        Reading(net, ReadBack(net.kind, net.size, len(net.links), 0, 0, "stated", (), (), "", ())),
+        Options(**options),
+    )
 
 
 def network(size, links, kind="directed", traits=(), **fields):

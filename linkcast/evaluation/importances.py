@@ -1,6 +1,7 @@
 """Which predictors made the ranking."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -73,6 +74,8 @@ def permutation_losses(
         return RankingMetrics(scores[:cut], scores[cut:], weights[cut:] / weights[0]).pr_auc()
 
     def loss(columns: Indices) -> float:
+        if not learner.depends_on(columns):
+            return 0.0
         before, own = learner.output_involving(values, columns), values[columns]
         values[columns] = donors[columns]
         change = learner.output_involving(values, columns) - before
@@ -80,9 +83,7 @@ def permutation_losses(
         return unshuffled - pr_auc(intact + change)
 
     def losses(groups: list[str | None]) -> dict[str, float]:
-        return {
-            group: loss(np.flatnonzero(np.array(groups) == group)) for group in dict.fromkeys(groups) if group
-        }
+        return {group: loss(np.array(rows)) for group, rows in _places(groups).items() if group}
 
     def loss_without(network: Network) -> float:
         """The learner stays as it is, and every predictor that sees more than links is computed again."""
@@ -106,19 +107,26 @@ def permutation_losses(
     )
 
 
+def _places(names: Iterable[str | None]) -> dict[str | None, list[int]]:
+    places = defaultdict(list)
+    for place, name in enumerate(names):
+        places[name].append(place)
+    return places
+
+
 def importances(model: LinkPredictor, losses: Sequence[Losses]) -> Importances:
     learner, columns = model.learner_, model.examples_.columns
-    weighed = list(zip(columns, learner.importance.tolist(), strict=True))
+    weights = learner.importance.tolist()
     items = [
         PredictorImportance(
-            predictor=title,
+            predictor=(column := columns[rows[0]]).title,
             label=column.label,
             family=column.predictor.family,
-            importance=sum(weight for other, weight in weighed if other.title == title),
-            permutation=mean_of_known([fold.predictors.get(title) for fold in losses]),
-            by_lag={other.lag: weight for other, weight in weighed if other.title == title and other.lag},
+            importance=sum(weights[row] for row in rows),
+            permutation=mean_of_known([fold.predictors.get(column.title) for fold in losses]),
+            by_lag={lag: weights[row] for row in rows if (lag := columns[row].lag)},
         )
-        for title, column in {column.title: column for column in columns}.items()
+        for rows in _places(column.title for column in columns).values()
     ]
     families = [
         FamilyImportance(

@@ -22,6 +22,8 @@ from linkcast_schemas.evaluation import FoldScore, SubsetScore
 
 TOP_COUNTS = (10, 20, 50, 100)
 BALANCED_SAMPLE = 10_000
+CLEAR_LEAD = 3
+"""In standard errors, roughly."""
 LABELS = {
     "full": "Full model",
     "structure": "Structure only",
@@ -132,12 +134,18 @@ def _simple_rules(features: Features) -> dict[str, Callable[[Pairs], Floats]]:
 
 
 def _best_single_predictor(examples: Examples) -> int:
-    """Chosen on the training examples, so that the baseline has no more hindsight than the models."""
-    links, others = examples.values[:, examples.is_link], examples.values[:, ~examples.is_link]
-    offsets = examples.offset[~examples.is_link]
-    weights = np.exp(offsets) if np.ptp(offsets) > 0.5 else None
-    return int(
-        np.argmax([RankingMetrics(*column, weights).pr_auc() for column in zip(links, others, strict=True)])
+    """Chosen on the training examples, so that the baseline has no more hindsight than the models.
+
+    Among dozens of predictors one wins by luck, so a regression stays unless another is clearly ahead.
+    """
+    predictors = [column.predictor for column in examples.columns]
+    starts = [row for row, each in enumerate(predictors) if each.is_chance and each.family != "references"][
+        -1:
+    ]
+    rows = [row for row, each in enumerate(predictors) if each.score_like or not starts]
+    noise = 1 / np.sqrt(examples.is_link.sum())
+    return max(
+        rows, key=lambda row: examples.metrics(row).pr_auc() * (1 + CLEAR_LEAD * noise * (row in starts))
     )
 
 

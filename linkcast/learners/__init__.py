@@ -30,6 +30,9 @@ class Fitted(ABC):
     def output(self, values: Floats) -> Floats:
         """`values` has a row for each column of the examples."""
 
+    def depends_on(self, columns: Indices) -> bool:
+        return True
+
     def output_involving(self, values: Floats, columns: Indices) -> Floats:
         """At least the terms of the output that depend on these columns."""
         return self.output(values)

@@ -23,6 +23,9 @@ class Additive(Fitted):
     def output(self, values: Floats) -> Floats:
         return self.trees.total(values) + self._linear(values, np.flatnonzero(self.slopes)) + self.intercept
 
+    def depends_on(self, columns: Indices) -> bool:
+        return bool(self.importance[columns].any())
+
     def output_involving(self, values: Floats, columns: Indices) -> Floats:
         linear = self._linear(values, columns[self.slopes[columns] != 0])
         return self.trees.total(values, self.trees.using(columns)) + linear

@@ -20,8 +20,9 @@ from linkcast.parallel import parallel_map
 from linkcast.predictors.algebra import ratio
 
 PENALTY = 30.0
-PENALTY_BESIDE_A_CHANCE = 1000.0
+PENALTY_OF_A_CHANCE, PENALTY_BESIDE_A_CHANCE = 100.0, 300.0
 LINKS_FOR_HALF_THAT_SHARE = 200
+FEWEST_LINKS, NOTHING_LEFT = 100, 0.03
 SHARE_PENALTY = 50.0
 SAY_OF_THE_TOP = 0.8
 MEASURE = (
@@ -37,22 +38,28 @@ class Blend(Learner):
     """With very many links."""
     weigh_by_holdout: bool = False
     """This needs examples that are like the pairs to rank, which those of earlier layers are not."""
+    trees_only_if_needed: bool = False
+    """None are grown on few links, or where the kernel regression leaves them next to nothing to add."""
 
     def fit(self, examples: Examples, rng: np.random.Generator) -> Additive:
         if not any(column.predictor.score_like for column in examples.columns):
             return Blend(boosting.ALONE, 1)._fit(examples.reweighted(), 1, rng)
         links = int(examples.is_link.sum())
-        return self._fit(examples, self.tree_share * links / (links + LINKS_FOR_HALF_THAT_SHARE), rng)
+        share = self.tree_share * links / (links + LINKS_FOR_HALF_THAT_SHARE)
+        idle = self.trees_only_if_needed and (links < FEWEST_LINKS or examples.left_to_learn() < NOTHING_LEFT)
+        return self._fit(examples, 0 if idle else share, rng)
 
     def _fit(self, examples: Examples, share: float, rng: np.random.Generator) -> Additive:
-        line, start = _regression(examples), fit_intercept(np.zeros(len(examples)), examples)
+        # The regression has too little freedom to know its own examples, so only trees are cross-fitted.
+        (line, by_line), start = _regression(examples), fit_intercept(np.zeros(len(examples)), examples)
         weights, shift = np.array([1 - share, share]), 0.0
-        cross_fit = cache(
-            partial(self._cross_fit, examples, start, 4 if self.weigh_by_holdout else 2, *rng.spawn(1))
-        )
-        if self.weigh_by_holdout:
-            trees, gain, unseen = cross_fit()
-            weights = _weights(unseen, examples, weights)
+        cross_fit = cache(partial(self._cross_fit, examples, start, *rng.spawn(1)))
+        gain: Floats
+        if not share:
+            trees, gain = Trees.none(), np.zeros(len(examples.columns))
+        elif self.weigh_by_holdout:
+            trees, gain, by_trees = cross_fit()
+            weights = _weights(unseen := np.array([by_line, by_trees]), examples, weights)
             shift = fit_intercept(weights @ unseen, examples)
         else:
             grown, gain = boosting.boost(examples, start, self.trees, rng)
@@ -61,7 +68,7 @@ class Blend(Learner):
         return Additive(
             importance=ratio(importance, importance.sum()),
             measure=MEASURE,
-            unseen=lambda: weights @ cross_fit()[2] + shift,
+            unseen=lambda: weights @ np.array([by_line, cross_fit()[2]]) + shift if share else by_line,
             trees=trees.times(weights[1]),
             slopes=weights[0] * line.slopes,
             is_chance=np.array([column.predictor.is_chance for column in examples.columns]),
@@ -69,27 +76,23 @@ class Blend(Learner):
         )
 
     def _cross_fit(
-        self, examples: Examples, start: float, parts: int, rng: np.random.Generator
+        self, examples: Examples, start: float, rng: np.random.Generator
     ) -> tuple[Trees, Floats, Floats]:
-        """The mean of one set of trees for each part of the pairs, and their gain. Then each example's log
-        odds by the regressions and by the trees of the other parts."""
-        part_of, rngs = examples.in_parts(parts, rng), rng.spawn(parts)
+        """The mean of one set of trees for each half of the pairs, their gain, and each example's log odds
+        by the trees of the other half."""
+        half_of, rngs, unseen = examples.in_parts(2, rng), rng.spawn(2), np.empty(len(examples))
 
-        def on_part(part: int) -> tuple[list[Tree], Floats, Floats]:
-            own = examples[part_of == part]
-            grown, gain = boosting.boost(own, start, self.trees, rngs[part])
-            outputs = [
-                _log_odds(_regression(own), examples),
-                Trees.join(grown).total(examples.values) + start,
-            ]
-            return grown, gain, np.array(outputs) * (part_of != part)
+        def on_half(half: int) -> tuple[list[Tree], Floats]:
+            own = half_of == half
+            grown, gain = boosting.boost(examples[own], start, self.trees, rngs[half])
+            unseen[~own] = Trees.join(grown).total(examples.values[:, ~own]) + start
+            return grown, gain
 
-        grown, gains, outputs = zip(*parallel_map(on_part, np.unique(part_of)), strict=True)
-        trees = Trees.join([tree for trees in grown for tree in trees]).times(1 / len(grown))
-        return trees, np.sum(gains, axis=0), np.sum(outputs, axis=0) / (len(grown) - 1)
+        (one, other), gains = zip(*parallel_map(on_half, range(2)), strict=True)
+        return Trees.join(one + other).times(0.5), np.sum(gains, axis=0), unseen
 
 
-MISSING_LINKS = Blend(boosting.IN_A_BLEND, 0.5, weigh_by_holdout=True)
+MISSING_LINKS = Blend(boosting.IN_A_BLEND, 0.5, weigh_by_holdout=True, trees_only_if_needed=True)
 # A survey's rare links are too few to weigh the two parts by.
 SURVEY = Blend(boosting.IN_A_BLEND, 0.25)
 LAYERS = Blend(boosting.IN_A_BLEND, 0.6)
@@ -111,27 +114,22 @@ def _weights(unseen: Floats, examples: Examples, prior: Floats) -> Floats:
     return weights
 
 
-def _regression(examples: Examples) -> LogisticModel:
-    """On the score-like columns, with slopes of 0 for the others."""
+def _regression(examples: Examples) -> tuple[LogisticModel, Floats]:
+    """On the score-like columns, with slopes of 0 for the others. Then each example's log odds."""
     rows = np.flatnonzero([column.predictor.score_like for column in examples.columns])
     predictors = [examples.columns[row].predictor for row in rows]
     is_chance = np.array([p.is_chance for p in predictors], bool)
     with_traits = is_chance & np.array([p.uses == "both" for p in predictors], bool)
     start = (with_traits if with_traits.any() else is_chance) * 1.0
-    penalty = np.where(is_chance | ~is_chance.any(), PENALTY, PENALTY_BESIDE_A_CHANCE)
     values = np.empty((len(rows), len(examples)))
     for place, row in enumerate(rows):
         values[place] = straightened(examples.values[row], is_chance[place])
-    fitted = fit_logistic(values, examples, ratio(start, start.sum()), penalty)
+    prior, penalty = ratio(start, start.sum()), np.full(len(rows), PENALTY)
+    if is_chance.any():
+        # The start's own scale comes first, or the other columns would be bent to make up for it.
+        prior *= fit_logistic((prior @ values)[None], examples, np.ones(1), np.full(1, 10.0)).slopes
+        penalty = np.where(is_chance, PENALTY_OF_A_CHANCE, PENALTY_BESIDE_A_CHANCE)
+    fitted = fit_logistic(values, examples, prior, penalty)
     slopes, effects = np.zeros((2, len(examples.columns)))
     slopes[rows], effects[rows] = fitted.slopes, fitted.effects
-    return LogisticModel(slopes, fitted.intercept, effects)
-
-
-def _log_odds(line: LogisticModel, examples: Examples) -> Floats:
-    total = np.full(len(examples), line.intercept)
-    for row in np.flatnonzero(line.slopes):
-        total += line.slopes[row] * straightened(
-            examples.values[row], examples.columns[row].predictor.is_chance
-        )
-    return total
+    return LogisticModel(slopes, fitted.intercept, effects), fitted.slopes @ values + fitted.intercept

@@ -12,6 +12,7 @@ from linkcast.learners.trees import LEAF, Tree
 
 Settings: TypeAlias = Mapping[str, Any]
 
+EXAMPLES_FOR_A_TREE, FEWEST_TREES = 80, 30
 COMMON: Settings = {
     "objective": "binary",
     "num_iterations": 80,
@@ -46,14 +47,22 @@ def boost(
 ) -> tuple[list[Tree], Floats]:
     """Trees that add to the intercept, and each column's gain."""
     rising = [int(column.predictor.score_like) for column in examples.columns]
-    chosen = {**settings, "seed": int(rng.integers(2**31)), "monotone_constraints": rising}
+    # Few examples are soon learnt, so they get fewer and longer steps.
+    trees = int(np.clip(len(examples) // EXAMPLES_FOR_A_TREE, FEWEST_TREES, settings["num_iterations"]))
+    rate = settings["learning_rate"] * (settings["num_iterations"] / trees) ** 0.7
+    sized = {
+        "num_iterations": trees,
+        "learning_rate": rate,
+        "bin_construct_sample_cnt": max(500, len(examples) // 4),
+    }
+    chosen = {**settings, **sized, "seed": int(rng.integers(2**31)), "monotone_constraints": rising}
     labels = examples.is_link.astype(np.float32)
     data = lightgbm.Dataset(
         examples.values.T, labels, weight=examples.weight, init_score=examples.offset + intercept
     )
     booster = lightgbm.train(chosen, data, keep_training_booster=True)
-    trees = [as_arrays(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
-    return trees, booster.feature_importance("gain")
+    grown = [as_arrays(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+    return grown, booster.feature_importance("gain")
 
 
 def as_arrays(root: dict[str, Any]) -> Tree:

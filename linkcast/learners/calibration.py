@@ -13,6 +13,8 @@ from linkcast.arrays import Floats
 from linkcast.examples import Examples
 
 PRIOR_SPREAD = np.array([1, 1.5, 0.35])
+FULLER = 0.3
+"""A pair's log odds are higher by about this on the whole network than under the masks of its training."""
 RESOLUTION = 20
 """Examples whose log odds agree to one part in this many are counted together."""
 
@@ -21,7 +23,7 @@ RESOLUTION = 20
 class Calibration:
     """The odds of an observed link against an unlinked pair, as a curve of the learner's odds, x.
 
-    They are `ceiling` g / (1 + g), with g = `low` x + (`steep` x)³; the fields hold logarithms. There is a
+    They are `ceiling` g / (1 + g), with g = `low` x + (`steep` x)²; the fields hold logarithms. There is a
     ceiling because even the surest links have missing ones beside them, which are labelled as non-links.
     The defaults suit a food web with a fifth of its links missing, and hold where examples are few.
     """
@@ -39,20 +41,22 @@ class Calibration:
         links, others = (
             np.bincount(cell_of, examples.weight * side) for side in (examples.is_link, ~examples.is_link)
         )
-        prior = np.array(astuple(cls()))
+        prior, odds, offset = np.array(astuple(cls())), cells.real / RESOLUTION, cells.imag / RESOLUTION
 
-        def loss(guess: Floats) -> float:
+        def loss(guess: Floats) -> tuple[float, Floats]:
             curve = cls(*guess)
-            logits = (
-                curve.ceiling + log_expit(curve._log_g(cells.real / RESOLUTION)) + cells.imag / RESOLUTION
-            )
-            surprise = -(links @ log_expit(logits) + others @ log_expit(-logits))
-            return float(surprise + (((guess - prior) / PRIOR_SPREAD) ** 2).sum() / 2)
+            log_g = curve._log_g(odds)
+            logits = curve.ceiling + log_expit(log_g) + offset
+            surprise = (links + others) @ np.logaddexp(0, logits) - links @ logits
+            error = (links + others) * expit(logits) - links
+            by_g, gentle = error * expit(-log_g), np.exp(odds + curve.low - log_g)
+            gradient = np.array([by_g @ gentle, 2 * by_g @ (1 - gentle), error.sum()])
+            away = (guess - prior) / PRIOR_SPREAD
+            return float(surprise + away @ away / 2), gradient + away / PRIOR_SPREAD
 
         # A gentle slope and a sharp step to a low ceiling can both be local optima.
-        fits = (
-            minimize(loss, prior + away, method="L-BFGS-B", tol=1e-6) for away in ((0, 0, 0), (0, 2, -1.5))
-        )
+        starts = (prior + away for away in ((0, 0, 0), (0, 2, -1.5)))
+        fits = (minimize(loss, start, method="L-BFGS-B", jac=True, tol=1e-5) for start in starts)
         return cls(*min(fits, key=lambda fit: fit.fun).x.tolist())
 
     def missing_link_chance(self, log_odds: Floats, missing_fraction: float) -> Floats:
@@ -62,9 +66,9 @@ class Calibration:
         to that chance. Where that would pass 1, the curve levels off at 1 instead.
         """
         most = self.ceiling + log(missing_fraction / (1 - missing_fraction))
-        chance: Floats = np.exp(min(most, 0)) * expit(self._log_g(log_odds) + max(most, 0))
+        chance: Floats = np.exp(min(most, 0)) * expit(self._log_g(log_odds - FULLER) + max(most, 0))
         return chance
 
     def _log_g(self, log_odds: Floats) -> Floats:
-        log_g: Floats = np.logaddexp(log_odds + self.low, 3 * (log_odds + self.steep))
+        log_g: Floats = np.logaddexp(log_odds + self.low, 2 * (log_odds + self.steep))
         return log_g

@@ -47,12 +47,19 @@ class Trees(Tree):
             starts=np.cumsum([0, *(len(tree.value) for tree in trees)]),
         )
 
+    @classmethod
+    def none(cls) -> Trees:
+        leaf = np.array([LEAF])
+        return cls.join([Tree(leaf, np.zeros(1), leaf, leaf, np.zeros(1))])
+
     def times(self, weight: float) -> Trees:
         return replace(self, value=self.value * weight)
 
     def using(self, columns: Indices) -> Indices:
         """The trees that ask about any of these columns."""
-        return np.flatnonzero(np.logical_or.reduceat(np.isin(self.column, columns), self.starts[:-1]))
+        return np.flatnonzero(
+            np.logical_or.reduceat((self.column == columns[:, None]).any(axis=0), self.starts[:-1])
+        )
 
     def total(self, values: Floats, chosen: Indices | None = None) -> Floats:
         total: Floats = self.totals(values, self.value[None], chosen)[0]

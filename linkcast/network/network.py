@@ -18,6 +18,8 @@ from linkcast.network.survey import Survey
 from linkcast.network.traits import Trait, of_nodes, overlaid
 from linkcast_schemas.options import End, Kind
 
+HUB = 2_000
+"""No walk or path of three steps leads through a node with more links: it would join all their ends."""
 MAX_DENSE_NODES = 2_000
 MAX_DENSE_SIDE, MAX_DENSE_PAIRS = 6_500, 10_000_000
 """Of a bipartite network without layers, whose kernels are of one side each."""

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import reduce
-from operator import matmul
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from linkcast.arrays import Floats, Indices
 from linkcast.predictors.sparse import sparse_entries, sparse_product
@@ -18,6 +17,7 @@ PairValues: TypeAlias = Callable[[Indices, Indices], Floats]
 """Gives a predictor's value at the given rows and columns of a link matrix."""
 
 CHUNK_VALUES = 2**18
+FEW_CELLS, NEARLY_EMPTY = 1_000_000, 0.02
 
 
 def entries(matrix: Matrix) -> PairValues:
@@ -26,7 +26,16 @@ def entries(matrix: Matrix) -> PairValues:
 
 def product(*factors: Matrix) -> PairValues:
     """Of two or three matrices. A sparse product is never formed whole."""
-    return sparse_product(*factors) if issparse(factors[0]) else entries(reduce(matmul, factors))
+    return sparse_product(*factors) if issparse(factors[0]) else entries(reduce(times, factors))
+
+
+def times(one: Floats, other: Floats) -> Floats:
+    """The product of two arrays. If one is large and nearly all zeros, those are skipped."""
+    if one.size > FEW_CELLS and np.count_nonzero(other) < NEARLY_EMPTY * other.size:
+        return np.ascontiguousarray((csr_array(other.T) @ one.T).T)
+    if one.size > FEW_CELLS and np.count_nonzero(one) < NEARLY_EMPTY * one.size:
+        return np.asarray(csr_array(one) @ other)
+    return one @ other
 
 
 def rowwise(measure: Callable[[Floats, Floats], Floats], sources: Floats, targets: Floats) -> PairValues:

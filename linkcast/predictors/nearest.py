@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from linkcast.arrays import Floats
 from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, product, shares
-from linkcast.predictors.declaration import BOTH, STACK, VAN_KLEUNEN, Family
+from linkcast.predictors.declaration import BOTH, PAPER, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.trait_distance import binary_vectors, full_vectors
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
@@ -33,7 +33,7 @@ def nearest_by_links(view: View, side: Side) -> dict[str, PairValues]:
     return {way: product(_nearest_by_partners(judge), side.links) for way, judge in judged_by.items()}
 
 
-@family.side("Nearest neighbours by traits", uses="both")
+@family.side("Nearest neighbours by traits", methods=PAPER, uses="both")
 def nearest_by_traits(view: View, side: Side) -> dict[str, PairValues]:
     """The same, by a distance between trait vectors."""
     return {

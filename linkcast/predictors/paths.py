@@ -5,7 +5,7 @@ import numpy as np
 from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
 from linkcast.memo import once
-from linkcast.predictors.algebra import Matrix, PairValues, entries, inverse, product, ratio
+from linkcast.predictors.algebra import Matrix, PairValues, entries, inverse, product, ratio, times
 from linkcast.predictors.declaration import ANY_SIZE, BOTH, LARGE, PAPER, SMALL, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.sparse import Rows, rows_of
 from linkcast.predictors.view import Side, View
@@ -68,7 +68,7 @@ def _normalised(side: Side) -> Matrix:
 @once
 def _two_steps(view: View, side: Side) -> tuple[Matrix, ...]:
     step = _normalised(side)
-    return (step, step.T) if view.network.is_large else (step @ step.T,)
+    return (step, step.T) if view.network.is_large else (times(step, step.T),)
 
 
 def _distances(view: View) -> PairValues:

@@ -4,22 +4,23 @@ import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.memo import once
-from linkcast.network import MAX_DENSE_NODES
 from linkcast.predictors.algebra import PairValues, entries, ratio
 from linkcast.predictors.declaration import STACK, Family
-from linkcast.predictors.side_kernels import kernel_of, pair_effects, speaking_of
+from linkcast.predictors.side_kernels import gap_effect, kernel_of, pair_effects, speaking_of
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
 family = Family("regression", source="linkcast", methods=STACK, score_like=True)
 
-STEPS = 8
+FEWEST_STEPS, MOST_STEPS = 4, 8
 STEP_SIZE = 5
 """About the inverse of the logistic loss's greatest curvature."""
-NO_TRAITS = 1.55
+NO_TRAITS = 1.0
 """What the kernel of traits comes to where all nodes have the same."""
-LEADING = 600
-"""The eigenvectors that are kept of a side, in a network of more nodes than `MAX_DENSE_NODES`."""
+OBSERVED = 0.6
+"""The chance that a real link is in A."""
+LEADING = 256
+"""The fewest eigenvectors that are kept of a side. One with under three times as many nodes keeps all."""
 SAME_VALUE = 0.02
 """In standard deviations. Nodes given the same value are often the same kind of organism."""
 
@@ -28,13 +29,14 @@ SAME_VALUE = 0.02
 def kernel_logistic(view: View) -> PairValues:
     """The chance of an unobserved link, by logistic regression of A on the product of a source kernel and
     a target kernel, allowing for links that were missed. The kernels compare nodes' links."""
-    return entries(_unobserved_link_chance(view, observed=0.6, with_traits=False))
+    return entries(_unobserved_link_chance(view, with_traits=False))
 
 
 @family.pair("Kernel logistic regression with traits", is_chance=True, uses="both", needs="no sightings")
 def trait_kernel_logistic(view: View) -> PairValues:
-    """The same, with kernels that compare traits, similarities and trees too. It starts from pair traits."""
-    return entries(_unobserved_link_chance(view, observed=0.8, with_traits=True))
+    """The same, with kernels that compare traits, similarities and trees too. It starts from pair traits,
+    and from the gaps between the two nodes' numeric traits."""
+    return entries(_unobserved_link_chance(view, with_traits=True))
 
 
 @family.pair("Kernel ridge", source="after Stock et al. 2018", methods=(), temporal=STACK)
@@ -58,20 +60,23 @@ def _left_out(view: View, penalty: float, with_traits: bool) -> PairValues:
 
 
 @once
-def _unobserved_link_chance(view: View, observed: float, with_traits: bool) -> Floats:
-    """`observed` is the chance that a real link is in A."""
+def _unobserved_link_chance(view: View, with_traits: bool) -> Floats:
     links, smoother = view.links, Smoother(view, STEP_SIZE, with_traits)
     rows, columns = (np.log1p(side.degree) for side in (view.source, view.target))
     density = max(float(links.mean()), 1 / links.size)
-    prior = 0.15 * ((rows - rows.mean())[:, None] + columns - columns.mean()) + float(
-        np.log(density) / 2 - 0.14
+    by_degrees = (rows - rows.mean())[:, None] + columns - columns.mean()
+    prior = (0.05 if view.traits and with_traits else 0.15) * by_degrees + float(
+        0.38 * np.log(density) - 0.14
     )
-    prior = sum(pair_effects(view).values(), prior) if with_traits else prior
+    if with_traits:
+        prior = sum(pair_effects(view).values(), prior + 0.3 * gap_effect(view))
+    # The sparser the network, the further its log odds have to move from where they start.
+    steps = int(np.clip(round(-1.6 * np.log(density)), FEWEST_STEPS, MOST_STEPS))
     shift = np.zeros_like(links)
-    for step in range(STEPS + 1):
+    for step in range(steps + 1):
         odds = np.exp((prior + shift).clip(-20, 20))
-        missed = (1 - observed) * odds / (1 + (1 - observed) * odds)
-        if step < STEPS:
+        missed = odds / (1 / (1 - OBSERVED) + odds)
+        if step < steps:
             # Expectation-maximisation: an unlinked pair is a link with the chance that it was missed.
             gradient = links + (1 - links) * missed - odds / (1 + odds)
             if view.kind != "bipartite":
@@ -96,7 +101,7 @@ class Smoother:
         row_values, self._rows = _spectrum(view, view.source, with_traits)
         column_values, self._columns = _spectrum(view, view.target, with_traits)
         strength = np.outer(row_values, column_values)
-        kept = strength / (strength + penalty)
+        self._all = kept = strength / (strength + penalty)
         self._kept, self._of_rows, self._of_columns, self._rest = (
             kept[:-1, :-1],
             kept[:-1, -1:],
@@ -117,7 +122,9 @@ class Smoother:
 
     def leverage(self) -> Floats:
         """How much each entry decides its own fitted value."""
-        leverage: Floats = self._rows**2 @ self._kept @ (self._columns**2).T
+        squares = (vectors**2 for vectors in (self._rows, self._columns))
+        rows, columns = (np.column_stack([each, 1 - each.sum(axis=1)]) for each in squares)
+        leverage: Floats = rows @ self._all @ columns.T
         return leverage
 
 
@@ -125,42 +132,57 @@ class Smoother:
 def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats]:
     """The kernel's eigenvalues and eigenvectors. One more value is the mean of those that were not kept."""
     kernel = _kernel(view, side, with_traits)
-    if view.size <= MAX_DENSE_NODES or len(kernel) <= 2 * LEADING:
+    if len(kernel) < 3 * LEADING:
         values, vectors = np.linalg.eigh(kernel)
         return np.append(values.clip(min=0), values.dtype.type(0)), vectors
     # Subspace iteration (Halko et al. 2011). A whole decomposition of 6,000 nodes takes a minute.
-    basis = np.random.default_rng(0).standard_normal((len(kernel), LEADING), np.float32)
+    kept = max(LEADING, len(kernel) // 10)
+    basis = np.random.default_rng(0).standard_normal((len(kernel), kept), np.float32)
     for _ in range(3):
         basis = np.linalg.qr(kernel @ basis)[0]
     values, vectors = np.linalg.eigh(basis.T @ kernel @ basis)
-    rest = (kernel.trace() - values.sum()) / (len(kernel) - LEADING)
+    rest = (kernel.trace() - values.sum()) / (len(kernel) - kept)
     return np.append(values, rest).clip(min=0), basis @ vectors
 
 
 def _kernel(view: View, side: Side, with_traits: bool) -> Floats:
     own, either_way = side.similarity(), view.similarity(side)
     other_way = own if view.kind == "bipartite" else view.opposite(side).similarity()
-    log_degree = np.log1p(side.degree)
-    generality = np.exp(-((log_degree[:, None] - log_degree) ** 2))
-    kernel: Floats = 0.4 * own * own * own + 0.4 * either_way + view.kinship(side)
+    kernel: Floats = 0.4 * either_way + view.kinship(side)
     if with_traits:
-        likeness, by_traits = (
-            _trait_kernels(view.traits, side.nodes.start, side.nodes.stop) if view.traits else (1, NO_TRAITS)
+        likeness, of_a_kind, by_traits = (
+            _trait_kernels(view.traits, side.nodes.start, side.nodes.stop)
+            if view.traits
+            else (1, 1, NO_TRAITS)
         )
         inputs = speaking_of(view, side)
-        kernel += 0.25 * own * likeness + 0.3 * other_way
+        kernel += own * (0.25 * own * own + 0.3 * likeness) + 0.2 * other_way
+        kernel += of_a_kind * (0.2 * either_way + 0.5 * _few_differences(side))
         kernel /= 1 + sum(given.weight for given in inputs)
-        kernel += by_traits + 0.05 * generality
+        kernel += by_traits
         for given in inputs:
             kernel += given.weight * kernel_of(view, side, given) * (1 + own)
     else:
-        kernel += 0.6 * own + 0.45 * other_way + 0.15 * generality + 0.15
+        log_degree = np.log1p(side.degree)
+        generality = np.exp(-((log_degree[:, None] - log_degree) ** 2))
+        kernel += own * (0.4 * own * own + 0.6) + 0.45 * other_way + 0.15 * generality + 0.15
     kernel[np.diag_indices_from(kernel)] += 0.03 if with_traits else 0.1
     return kernel
 
 
+def _few_differences(side: Side) -> Floats:
+    """Unlike a cosine, it holds two nodes alike for the partners that both lack."""
+    shared = side.shared_partners()
+    own = shared.diagonal()
+    differences = (own[:, None] + own - 2 * shared) / (1.5 * float(own.mean()) or 1)
+    alike: Floats = np.exp(-differences.clip(0, 20))
+    return alike
+
+
 @once
-def _trait_kernels(traits: TraitSpace, start: int, stop: int) -> tuple[Floats, Floats]:
-    numeric, categorical = traits.likeness(1, start, stop), traits.category_likeness(start, stop)
+def _trait_kernels(traits: TraitSpace, start: int, stop: int) -> tuple[Floats, Floats, Floats]:
+    """Likeness in all traits, likeness in categories, and the part of the kernel that needs no link."""
+    numeric, categorical = traits.likeness(1, start, stop), traits.category_likeness(start, stop) ** 0.6
     same = traits.likeness(SAME_VALUE, start, stop)
-    return numeric * categorical, (0.5 * numeric + 0.5 * same + 0.25) * categorical + 0.3 * numeric
+    by_traits = (0.15 * numeric + 0.5 * same + 0.05) * categorical + 0.15 * numeric
+    return numeric * categorical, categorical, by_traits

@@ -18,6 +18,7 @@ NEARBY_PAIRS = 3_000_000
 ALIKE_PAIRS = 500_000
 HUB_PAIRS = 1_000_000
 HUBS = 3_000
+LONGEST = 6_000
 LIKELIEST = 500
 TIER_ENDS = (10_000, 100_000)
 CELLS_AT_A_TIME = 2**22
@@ -87,12 +88,18 @@ def _hub_pairs(view: View) -> Pairs:
 
 
 def _best_in_rows(rows: Floats, columns: Floats, links: Matrix) -> Pairs:
+    """Among the longest columns, since a short vector has no large product and all pairs are too many."""
+    lengths = np.linalg.norm(columns, axis=1)
+    floor = np.partition(lengths, -LONGEST)[-LONGEST] if len(columns) > LONGEST else -1
+    if not len(kept := np.flatnonzero(lengths > floor)):
+        return Pairs.of()
+    columns, links = columns[kept], links.tocsr()[:, kept]
     each = min(len(columns), max(1, ALIKE_PAIRS // len(rows)))
     step = max(1, CELLS_AT_A_TIME // len(columns))
-    best, links = [], links.tocsr()
+    best = []
     for start in range(0, len(rows), step):
         scores = rows[start : start + step] @ columns.T
         scores[links[start : start + step].nonzero()] = -np.inf
         row, column = np.nonzero(scores > np.partition(scores, -each, axis=1)[:, -each, None])
-        best.append(Pairs(row + start, column))
+        best.append(Pairs(row + start, kept[column]))
     return Pairs.join(*best)

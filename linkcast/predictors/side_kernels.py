@@ -1,4 +1,4 @@
-"""Similarities and trees as kernels, and pair traits as log odds, for the regressions to start from."""
+"""For the regressions: similarities and trees as kernels, and pair traits and trait gaps as log odds."""
 
 from functools import partial
 
@@ -16,6 +16,8 @@ NEAREST = 5
 """How many places it takes for a neighbour's say to fall by a factor of e."""
 ROWS_AT_A_TIME = 500
 BINS = 24
+GAPS = (-1.5, -0.75, -0.01, 0.01, 0.75, 1.5)
+"""In standard deviations."""
 SURELY = 4
 """A pair trait counts once it explains this many times what noise would."""
 
@@ -66,9 +68,7 @@ def pair_effects(view: View) -> dict[str, Floats]:
     degrees would have it. Each is fitted to what the others leave, so two that say the same count once."""
     if not (network := view.network).pair_traits:
         return {}
-    expected = np.outer(view.source.degree + 0.5, view.target.degree + 0.5).astype(np.float32)
-    if view.kind != "bipartite":
-        np.fill_diagonal(expected, 0)
+    expected = _by_degrees(view)
     effects = {trait.name: np.zeros(expected.shape, np.float32) for trait in network.pair_traits}
     for trait in network.pair_traits * (1 + (len(effects) > 1)):
         bins, ordered = view.traits.remember(trait.name, partial(_binned, view, trait))
@@ -76,6 +76,31 @@ def pair_effects(view: View) -> dict[str, Floats]:
         seen, due = (np.bincount(bins.ravel(), cells.ravel(), BINS + 1) for cells in (view.links, rest))
         effects[trait.name] = _log_ratios(seen * 1.0, due * seen.sum() / due.sum(), ordered)[bins]
     return effects
+
+
+def gap_effect(view: View) -> Floats | float:
+    """The same for the target's value less the source's, as a mean over the numeric traits."""
+    expected = _by_degrees(view).ravel()
+    total: Floats | float = 0.0
+    for name, values in view.traits.standardised().items():
+        bins = view.traits.remember((gap_effect, name), partial(_gaps, view, values))
+        seen, due = (
+            np.bincount(bins.ravel(), cells, len(GAPS) + 1) for cells in (view.links.ravel(), expected)
+        )
+        total = total + _log_ratios(seen * 1.0, due * seen.sum() / due.sum(), 0)[bins]
+    return total / max(1, len(view.traits.numeric))
+
+
+def _gaps(view: View, values: Floats) -> Indices:
+    gaps = values[view.target.nodes] - values[view.source.nodes, None]
+    return np.searchsorted(GAPS, np.abs(gaps) if view.kind == "undirected" else gaps).astype(np.uint8)
+
+
+def _by_degrees(view: View) -> Floats:
+    expected: Floats = np.outer(view.source.degree + 0.5, view.target.degree + 0.5).astype(np.float32)
+    if view.kind != "bipartite":
+        np.fill_diagonal(expected, 0)
+    return expected
 
 
 def _binned(view: View, trait: PairTrait) -> tuple[Indices, int]:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, eye_array
 
 from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
+from linkcast.network import HUB
 
 Rows: TypeAlias = tuple[Indices, Indices, Floats]
 """Where each row starts, and the columns and values of its entries."""
@@ -27,16 +28,31 @@ def sparse_entries(matrix: Any) -> Callable[[Indices, Indices], Floats]:
 
 def sparse_product(*factors: Any) -> Callable[[Indices, Indices], Floats]:
     first, last = rows_of(factors[0]), rows_of(factors[-1].T)
-    middle = factors[1] if len(factors) == 3 else eye_array(factors[0].shape[1])
+    middle = _without_hubs(factors[1]) if len(factors) == 3 else eye_array(factors[0].shape[1])
+    of_rows, of_columns = np.diff(first[0]), np.diff(last[0])
     forward, backward = rows_of(middle), rows_of(middle.T)
 
     def values(rows: Indices, columns: Indices) -> Floats:
-        # Two steps are taken from each distinct node at one end, so start from the end that has fewer.
-        if np.count_nonzero(np.bincount(rows)) <= np.count_nonzero(np.bincount(columns)):
-            return _three_steps(first, forward, last, middle.shape[1], rows, columns, np.argsort(rows))
-        return _three_steps(last, backward, first, middle.shape[0], columns, rows, np.argsort(columns))
+        # Two steps are taken once from each node at one end, and one step for each pair from the other.
+        # So start from the end that has fewer nodes, or from a hub.
+        fewer_rows = np.count_nonzero(np.bincount(rows)) <= np.count_nonzero(np.bincount(columns))
+        one, other = of_rows[rows], of_columns[columns]
+        from_row = np.where(np.maximum(one, other) > HUB, one >= other, fewer_rows)
+        totals = np.empty(len(rows), np.float32)
+        i, j = rows[from_row], columns[from_row]
+        totals[from_row] = _three_steps(first, forward, last, middle.shape[1], i, j, np.argsort(i))
+        i, j = rows[~from_row], columns[~from_row]
+        totals[~from_row] = _three_steps(last, backward, first, middle.shape[0], j, i, np.argsort(j))
+        return totals
 
     return values
+
+
+def _without_hubs(matrix: Any) -> Any:
+    rows, columns = ((matrix != 0).sum(axis=axis) <= HUB for axis in (1, 0))
+    kept = csr_array(matrix * rows[:, None] * columns)
+    kept.eliminate_zeros()
+    return kept
 
 
 @compiled

@@ -13,33 +13,35 @@ from linkcast.predictors.view import View
 
 family = Family("traits", source=VAN_KLEUNEN, methods=BOTH, uses="traits", temporal=BOTH, sizes=ANY_SIZE)
 
-COLUMNS_PER_TRAIT = 16
+COLUMNS_PER_TRAIT, COLUMNS_OF_ALL = 16, 400
 RATIO_OVER_ZERO = 1000
 
 
 @family.node("Trait")
 def trait(view: View) -> dict[str, Floats]:
-    """The node's own value, with a 0/1 column for each of a trait's 16 commonest categories. A missing
-    number is the median, with a 0/1 column to say so."""
+    """The node's own value, with a 0/1 column for each of a trait's 16 commonest categories, or fewer
+    where there are over 25 such traits. A missing number is the median, with a 0/1 column to say so."""
     traits = view.traits
     unknown = {f"{name} is missing": np.isnan(values) for name, values in traits.numeric.items()}
+    each = min(COLUMNS_PER_TRAIT, max(1, COLUMNS_OF_ALL // max(1, len(traits.groupings))))
     return (
         {name: _filled(values) for name, values in traits.numeric.items()}
         | {name: flags.astype(float) for name, flags in unknown.items() if flags.any()}
-        | traits.indicators(COLUMNS_PER_TRAIT)
+        | traits.indicators(each)
     )
 
 
 @family.pair("Trait ratio", methods=PAPER, temporal=PAPER)
 def trait_ratio(view: View) -> dict[str, PairValues]:
-    """i's value / j's, or 1,000 over zero. Without direction, the lower over the higher."""
+    """i's value / j's, on the scale on which they are compared, or 1,000 over zero.
+    Without direction, the lower over the higher."""
 
     def divide(one: Floats, other: Floats) -> Floats:
         if view.kind == "undirected":
             one, other = np.minimum(one, other), np.maximum(one, other)
         return np.where(other == 0, RATIO_OVER_ZERO, ratio(one, other))
 
-    return {name: _compare(view, _filled(values), divide) for name, values in view.traits.given.items()}
+    return {name: _compare(view, _filled(values), divide) for name, values in view.traits.numeric.items()}
 
 
 @family.pair("Trait difference", methods=STACK, temporal=STACK, source="linkcast")
@@ -58,7 +60,7 @@ def euclidean(view: View) -> dict[str, PairValues]:
     return _on_vectors(view, lambda one, other: np.sqrt(((one - other) ** 2).sum(axis=-1)))
 
 
-@family.pair("Manhattan trait distance")
+@family.pair("Manhattan trait distance", methods=PAPER, temporal=PAPER)
 def manhattan(view: View) -> dict[str, PairValues]:
     """The sum of absolute differences between the same vectors."""
     return _on_vectors(view, lambda one, other: np.abs(one - other).sum(axis=-1))

@@ -25,10 +25,8 @@ class TraitSpace:
     def __init__(self, network: Network) -> None:
         self.memo = Memo()
         self.size = network.size
-        self.given: dict[str, Floats] = {}
-        """Numeric traits as the user gave them; NaN is missing."""
         self.numeric: dict[str, Floats] = {}
-        """The same, on the scale on which they are compared."""
+        """Numeric traits, on the scale on which they are compared. NaN is missing."""
         self.groupings: list[list[CategoricalTrait]] = []
         """The other traits. Taxonomy has one entry for each rank."""
         for trait in network.traits:
@@ -39,7 +37,6 @@ class TraitSpace:
             elif _is_yes_or_no(trait):
                 self.groupings.append([_as_categories(trait)])
             elif np.isfinite(trait.values).any():
-                self.given[trait.name] = trait.values
                 self.numeric[trait.name] = np.log10(trait.values) if trait.log_scale else trait.values
 
     def __bool__(self) -> bool:

@@ -9,7 +9,7 @@ from linkcast.arrays import Floats
 from linkcast.memo import Memo, once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.predictors.algebra import Matrix, inverse
+from linkcast.predictors.algebra import Matrix, inverse, times
 from linkcast.predictors.trait_space import TraitSpace
 
 
@@ -26,8 +26,7 @@ class Side:
 
     @once
     def shared_partners(self) -> Floats:
-        shared: Floats = self.links @ self.links.T
-        return shared
+        return times(self.links, self.links.T)
 
     @once
     def similarity(self) -> Floats:

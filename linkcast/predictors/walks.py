@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
 from linkcast.memo import once
+from linkcast.network import HUB
 from linkcast.predictors.algebra import Matrix, inverse
 from linkcast.predictors.sparse import Rows, rows_of
 from linkcast.predictors.view import View
@@ -40,7 +41,8 @@ def _walk(steps: Rows, most: int) -> tuple[Indices, Indices, Floats]:
         for step in range(STEPS):
             next_size = 0
             for node in front[:front_size]:
-                if step < 2 or present[node] >= SMALLEST_FLOW * (starts[node + 1] - starts[node]):
+                degree = starts[node + 1] - starts[node]
+                if step == 0 or (degree <= HUB and (step == 1 or present[node] >= SMALLEST_FLOW * degree)):
                     for link in range(starts[node], starts[node + 1]):
                         if arriving[neighbours[link]] == 0:
                             next_front[next_size] = neighbours[link]

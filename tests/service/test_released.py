@@ -1,9 +1,9 @@
 """What the released version's own code wrote, and what its manual promised."""
 
 import re
-from base64 import b64decode
 import subprocess
 import sys
+from base64 import b64decode
 from dataclasses import asdict
 from html import unescape
 from types import SimpleNamespace
@@ -49,7 +49,9 @@ def digits(text):
 
 def unworded(answer):
     """Sentences may be put otherwise, but their figures may not change."""
-    return answer | {name: digits(answer[name]) for name in ("basis", "evidence", "warnings") if name in answer}
+    return answer | {
+        name: digits(answer[name]) for name in ("basis", "evidence", "warnings") if name in answer
+    }
 
 
 def answers(service, job_id):
@@ -118,7 +120,9 @@ def figures(report):
     assert len(drawn) >= 3
     # These three have since been given other labels.
     return {
-        name: digits(re.findall(r">([^<]+)</text>", b64decode(svg).decode())) if name in ("matrix", "reasons", "families") else svg
+        name: digits(re.findall(r">([^<]+)</text>", b64decode(svg).decode()))
+        if name in ("matrix", "reasons", "families")
+        else svg
         for name, svg in drawn
     }
 
