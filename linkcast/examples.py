@@ -20,8 +20,9 @@ from linkcast.progress import step
 from linkcast_schemas.errors import InputError
 
 NON_LINKS_FOR_TRAITS = 2_000, 10_000
+FIRST_MASKS = 2
 LITTLE_LEFT = 0.03
-"""Twice as much left to learn calls for twice as many masks."""
+"""With this much left to learn, the usual number of masks is made. Twice as much, four times as many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +122,8 @@ def training_examples(
         features.scored()
         return features.table()
 
-    first = plan[0].first or len(masks)
+    usual = plan[0].usual
+    first = min(FIRST_MASKS, usual) if usual else len(masks)
     share = 0.85 * min(1, first / len(masks))
     parts, table = side_by_side(
         step(share)(lambda: parallel_map(from_mask, masks[:first])), step(0.15)(prepare)
@@ -129,7 +131,9 @@ def training_examples(
     drawn = [part for part in parts if part]
     with step(0.85 - share):
         left = Examples.join(drawn, table.columns).left_to_learn() if drawn and masks[first:] else 1
-        drawn += filter(None, parallel_map(from_mask, masks[first : round(first * left / LITTLE_LEFT)]))
+        drawn += filter(
+            None, parallel_map(from_mask, masks[first : round((usual or 0) * (left / LITTLE_LEFT) ** 2)])
+        )
     if not any(0 < part.is_link.sum() < len(part) for part in drawn):
         raise InputError("There is nothing to learn from: hiding links leaves their nodes without any.")
     return Examples.join(drawn, table.columns)

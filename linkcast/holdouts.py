@@ -236,5 +236,5 @@ class Training:
     counts: tuple[int, int]
     """The most links and non-links that each gives."""
     weight: float = 1
-    first: int | None = None
-    """So many masks come first. The more they show is left to learn, the more follow."""
+    usual: int | None = None
+    """If given, the first masks show how much is left to learn, and so whether more or fewer are made."""

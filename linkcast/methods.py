@@ -93,9 +93,12 @@ class Stack(Method):
         if network.is_large:
             return _tenths(network, 10_000, 100_000)
         most, links = _tenths(network, 3_000, 15_000), len(network.links)
+        if not network.traits:
+            return most
+        # With traits the kernel regression often leaves little to learn.
         non_links = min(most.counts[1], max(500, 8 * links // most.parts))
-        first = min(3, max(1, round(600 * most.parts / links)))
-        return replace(most, counts=(most.counts[0], non_links), first=first)
+        usual = min(3, max(1, round(600 * most.parts / links)))
+        return replace(most, counts=(most.counts[0], non_links), usual=usual)
 
     def window(self, network: Network, age: int) -> Training:
         links = len(network.latest_links)

@@ -78,7 +78,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
             network = self.features_.network
             own, holdout = self.references_ == "predictors", method.holdout(network, self.holdout)
             plan = method.training(network, holdout) if own else on_references(network.references)
-            self.masked_few_ = bool(plan[0].first)
+            self.masked_few_ = bool(plan[0].usual)
             with step(0.6, "computing predictors"):
                 examples = training_examples(self.features_, plan, holdout, rng)
             with step(0.4, "training"):

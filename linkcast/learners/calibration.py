@@ -12,7 +12,7 @@ from scipy.special import expit, log_expit
 from linkcast.arrays import Floats
 from linkcast.examples import Examples
 
-PRIOR_SPREAD = np.array([1, 1.5, 0.35])
+PRIOR_SPREAD = np.array([0.5, 1, 0.35, 0.12])
 FULLER = 0.3
 """A pair's log odds are higher by about this on the whole network than under the masks of its training."""
 RESOLUTION = 20
@@ -23,14 +23,15 @@ RESOLUTION = 20
 class Calibration:
     """The odds of an observed link against an unlinked pair, as a curve of the learner's odds, x.
 
-    They are `ceiling` g / (1 + g), with g = `low` x + (`steep` x)²; the fields hold logarithms. There is a
-    ceiling because even the surest links have missing ones beside them, which are labelled as non-links.
+    They are `ceiling` g / (1 + g), with g = `low` x^`slope` + (`steep` x)²; all but the slope are held as
+    logarithms. There is a ceiling because even the surest links have missing ones beside them, which are labelled as non-links.
     The defaults suit a food web with a fifth of its links missing, and hold where examples are few.
     """
 
     low: float = log(1 / 4)
     steep: float = log(2.5 / 4)
     ceiling: float = log(4)
+    slope: float = 1
 
     @classmethod
     def fit(cls, outputs: Floats, examples: Examples) -> Calibration:
@@ -49,13 +50,13 @@ class Calibration:
             logits = curve.ceiling + log_expit(log_g) + offset
             surprise = (links + others) @ np.logaddexp(0, logits) - links @ logits
             error = (links + others) * expit(logits) - links
-            by_g, gentle = error * expit(-log_g), np.exp(odds + curve.low - log_g)
-            gradient = np.array([by_g @ gentle, 2 * by_g @ (1 - gentle), error.sum()])
+            by_g, gentle = error * expit(-log_g), np.exp(curve.slope * odds + curve.low - log_g)
+            gradient = np.array([by_g @ gentle, 2 * by_g @ (1 - gentle), error.sum(), by_g @ (gentle * odds)])
             away = (guess - prior) / PRIOR_SPREAD
             return float(surprise + away @ away / 2), gradient + away / PRIOR_SPREAD
 
         # A gentle slope and a sharp step to a low ceiling can both be local optima.
-        starts = (prior + away for away in ((0, 0, 0), (0, 2, -1.5)))
+        starts = (prior + away for away in ((0, 0, 0, 0), (0, 2, -1.5, 0)))
         fits = (minimize(loss, start, method="L-BFGS-B", jac=True, tol=1e-5) for start in starts)
         return cls(*min(fits, key=lambda fit: fit.fun).x.tolist())
 
@@ -70,5 +71,5 @@ class Calibration:
         return chance
 
     def _log_g(self, log_odds: Floats) -> Floats:
-        log_g: Floats = np.logaddexp(log_odds + self.low, 2 * (log_odds + self.steep))
+        log_g: Floats = np.logaddexp(self.slope * log_odds + self.low, 2 * (log_odds + self.steep))
         return log_g
