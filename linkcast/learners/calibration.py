@@ -23,9 +23,10 @@ RESOLUTION = 20
 class Calibration:
     """The odds of an observed link against an unlinked pair, as a curve of the learner's odds, x.
 
-    They are `ceiling` g / (1 + g), with g = `low` x^`slope` + (`steep` x)²; all but the slope are held as
-    logarithms. There is a ceiling because even the surest links have missing ones beside them, which are labelled as non-links.
-    The defaults suit a food web with a fifth of its links missing, and hold where examples are few.
+    They are `ceiling` g / (1 + g), with g = `low` x^`slope` + (`steep` x)²; all but the slope are held
+    as logarithms. There is a ceiling because even the surest links have missing ones beside them, which
+    are labelled as non-links. The defaults suit a food web with a fifth of its links missing, and hold
+    where examples are few.
     """
 
     low: float = log(1 / 4)
