@@ -4,6 +4,7 @@ import pickle
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import RandomForestClassifier
@@ -16,6 +17,7 @@ from sklearn.svm import LinearSVC
 
 import linkcast
 from linkcast import Holdout, LinkPredictor, cross_validate
+from linkcast.feasibility import memory_needed_mb
 from tests.networks import grouped_network, in_layers, lake
 
 LINKS, SPECIES = lake()
@@ -125,7 +127,7 @@ def test_a_new_learner_and_a_new_holdout_need_no_change_to_the_library(fits):
         (lambda _: LinkPredictor(method="papers").fit(WEB), "'stack' or 'paper'"),
         (lambda _: LinkPredictor(references="predictor").fit(WEB), "give one of auto"),
         (lambda _: LinkPredictor(LinearRegression()).fit(WEB), "must be a scikit-learn classifier"),
-        (lambda _: LinkPredictor(random_state=np.random.RandomState(0)).fit(WEB), "valid integer"),
+        (lambda _: LinkPredictor(random_state=np.random.RandomState(0)).fit(WEB), "whole number"),
         (lambda model: model.rank(-1), "give 1 or more"),
         (lambda _: LinkPredictor(missing_fraction=1).fit(WEB), "missing_fraction=1"),
         (lambda model: cross_validate(model, WEB, folds=1), "one fold would hide every link"),
@@ -139,3 +141,37 @@ def test_refusals_name_the_cause(model, call, message):
 def test_a_table_in_place_of_a_network_is_told_to_be_read():
     with pytest.raises(TypeError, match=r"linkcast\.read"):
         LinkPredictor().fit(LINKS)
+
+
+def test_masks_and_trees_follow_what_the_kernel_regression_leaves():
+    rng, names = np.random.default_rng(0), [f"n{k}" for k in range(60)]
+    traits = pl.DataFrame({"node": names, "guild": [f"g{k % 4}" for k in range(60)]})
+    by_guild = [(names[i], names[j]) for i in range(60) for j in range(60) if j % 4 == i % 4 + 1]
+    at_random = [(names[i], names[j]) for i, j in rng.integers(60, size=(700, 2))]
+    easy, hard = (
+        LinkPredictor().fit(linkcast.read(links, traits, kind="directed")) for links in (by_guild, at_random)
+    )
+    assert easy.examples_.is_link.sum() == pytest.approx(len(by_guild) / 5, abs=2)
+    assert hard.examples_.is_link.sum() == len(hard.features_.network.links)
+    assert easy.ablated("traits").examples_.is_link.sum() == len(by_guild)
+    assert (
+        easy.learner_.trees.total(easy.examples_.values).std()
+        == 0
+        < hard.learner_.trees.total(hard.examples_.values).std()
+    )
+
+
+def test_the_memory_estimate_counts_traits():
+    names = WEB.names
+    wide = pl.DataFrame(
+        {
+            "node": names,
+            **{f"t{k}": np.random.default_rng(k).choice(list("abcd"), len(names)) for k in range(300)},
+        }
+    )
+    links = [(names[i], names[j]) for i, j in zip(WEB.links.source, WEB.links.target, strict=True)]
+    bare, with_traits = (
+        memory_needed_mb(linkcast.read(links, each, kind="directed"), linkcast.Options(), 1)
+        for each in (None, wide)
+    )
+    assert with_traits > bare + 500

@@ -5,11 +5,16 @@ from math import exp, log, sqrt
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import expit
 
+import linkcast
+from linkcast.network import HUB
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
-from linkcast.predictors import regression
+from linkcast.predictors import algebra, regression, sparse
 from linkcast.predictors.trait_space import TraitSpace
+from linkcast.predictors.view import View
+from linkcast.predictors.walks import nearby_visits
 from tests.networks import allowed_pairs, as_large, in_layers, network, predictor_values, random_network
 
 # Alga 0 feeds grazers 1 and 2, which feed fish 3. Alga 4 feeds grazer 1. Grazer 2 feeds fish 5.
@@ -105,11 +110,14 @@ def test_kernel_ridge_equals_a_regression_without_the_pair(pair):
 
 
 def test_kernel_logistic_regression_converges_on_the_likeliest_model(monkeypatch):
-    monkeypatch.setattr(regression, "STEPS", 500)
+    monkeypatch.setattr(regression, "FEWEST_STEPS", 500)
+    monkeypatch.setattr(regression, "MOST_STEPS", 500)
     net = random_network(6, 0.35, seed=2)
     links = link_matrix(net)
     rows, columns = (np.log1p(links.sum(axis=axis)) for axis in (1, 0))
-    prior = 0.15 * ((rows - rows.mean())[:, None] + columns - columns.mean()) + log(links.mean()) / 2 - 0.14
+    prior = (
+        0.15 * ((rows - rows.mean())[:, None] + columns - columns.mean()) + 0.38 * log(links.mean()) - 0.14
+    )
     root = np.linalg.cholesky(pair_kernel(links))
 
     def real(weights):
@@ -194,3 +202,40 @@ def test_a_wide_table_leaves_nodes_alike():
     traits = tuple(NumericTrait(f"t{k}", rng.normal(size=30)) for k in range(60))
     likeness = TraitSpace(network(30, [], traits=traits)).likeness(1, 0, 30)
     assert np.median(likeness) == pytest.approx(exp(-4), rel=0.3)
+
+
+@pytest.mark.parametrize("pair", [(0, 1), (12, 5)])
+def test_leverage_of_leading_eigenvectors_is_the_fit_to_the_pair_alone(pair, monkeypatch):
+    monkeypatch.setattr(regression, "LEADING", 5)
+    net = random_network(20, 0.2, seed=2)
+    smoother, alone = regression.Smoother(View(net, TraitSpace(net)), 10, False), np.zeros((20, 20))
+    alone[pair] = 1
+    assert smoother.leverage()[pair] == pytest.approx(smoother.fit(alone)[pair], rel=1e-3)
+
+
+def test_no_path_of_three_steps_leads_through_a_hub(monkeypatch):
+    monkeypatch.setattr(sparse, "HUB", 4)
+    links = (np.random.default_rng(0).random((12, 12)) < 0.3).astype(np.float32)
+    links[0, 1:] = links[1:, 2] = 1
+    rows, columns = np.indices(links.shape).reshape(2, -1)
+    middle = links * (links.sum(axis=1, keepdims=True) <= 4) * (links.sum(axis=0) <= 4)
+    stored = csr_array(links)
+    assert middle.any()
+    assert sparse.sparse_product(stored, stored, stored)(rows, columns) == pytest.approx(
+        (links @ middle @ links).ravel()
+    )
+    assert sparse.sparse_product(stored, stored)(rows, columns) == pytest.approx((links @ links).ravel())
+
+
+def test_a_walk_ends_at_a_hub_but_may_start_there():
+    star = linkcast.read([("hub", f"leaf {k}") for k in range(HUB + 1)], kind="undirected")
+    visits, hub = nearby_visits(View(star, TraitSpace(star))), star.names.index("hub")
+    assert visits[[hub]].nnz > HUB
+    assert visits[[hub - 1]].nonzero()[1].tolist() == [hub]
+
+
+def test_skipping_zeros_leaves_a_product_as_it_is(monkeypatch):
+    monkeypatch.setattr(algebra, "FEW_CELLS", 0)
+    full = np.random.default_rng(0).random((40, 40))
+    for one, other in ((full, full * (full < 0.01)), (full * (full < 0.01), full)):
+        assert algebra.times(one, other) == pytest.approx(one @ other)

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from base64 import b64decode
+from collections import Counter
 from dataclasses import asdict
 from html import unescape
 from types import SimpleNamespace
@@ -127,6 +128,15 @@ def figures(report):
     }
 
 
+def assert_same_figures(new, old):
+    ours, theirs = figures(new), figures(old)
+    # The matrix now numbers all of the top 20, and not only those that it draws as predicted.
+    labels, before = (Counter(each.pop("matrix", ())) for each in (ours, theirs))
+    assert before <= labels
+    assert set(labels - before) <= {str(rank) for rank in range(1, 21)}
+    assert ours == theirs
+
+
 def numbers(report):
     return re.findall(r'<td class="n"[^>]*>([^<]*)', report)
 
@@ -136,7 +146,7 @@ def test_a_job_opens_whole(upgraded, kind):
     old, new = upgraded.before[kind], answers(upgraded.service, upgraded.ids[kind])
     assert new.ranking.equals(old.ranking)
     assert as_far_as(old.json, new.json) == old.json
-    assert figures(new.report) == figures(old.report)
+    assert_same_figures(new.report, old.report)
     assert numbers(new.report) == numbers(old.report)
     result = new.json[""]["result"]
     assert result["roc_auc_chance"] == (None if result["roc_auc"] is None else 0.5)
@@ -188,7 +198,7 @@ def test_a_bundle_opens_whole(upgraded, kind, tmp_path):
     result = linkcast.load(tmp_path / "bundle.zip")
     assert result.links.equals(old.ranking)
     assert result.candidates == old.json[""]["result"]["candidates"]
-    assert figures(result.report()) == figures(old.report)
+    assert_same_figures(result.report(), old.report)
     served = upgraded.service.http.get(f"/jobs/{upgraded.ids[kind]}/importances").json()
     assert IMPORTANCES.dump_python(result.importances, mode="json") == served
     plan = unworded(result.plan(3, "consumer").summary().model_dump(mode="json"))
@@ -196,7 +206,7 @@ def test_a_bundle_opens_whole(upgraded, kind, tmp_path):
     assert result.verify([(NAMES[0], NAMES[9])]).precision_at == old.json["verification"]["precision_at"]
     assert result.verify([(NAMES[0], NAMES[9])]).roc_auc == old.json["verification"]["roc_auc"]
     for why in old.json["explanations"]:
-        again = asdict(result.explain(why["source"], why["target"]))
+        again = unworded(asdict(result.explain(why["source"], why["target"])))
         assert (again["scale"], list(again["evidence"])) == (why["scale"], why["evidence"])
         assert (again["logit"], again["base"]) == pytest.approx((why["logit"], why["base"]), abs=1e-12)
         ours, theirs = ({p["family"]: p["value"] for p in each["contributions"]} for each in (again, why))

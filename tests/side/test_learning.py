@@ -140,8 +140,7 @@ def test_leading_eigenvectors_stand_in_for_all(monkeypatch):
     net = grouped_network(120, "bipartite")
     pairs = allowed_pairs(net)
     exact = predictor_values(net, pairs, "kernel_logistic")["kernel_logistic"]
-    monkeypatch.setattr(regression, "MAX_DENSE_NODES", 0)
-    monkeypatch.setattr(regression, "LEADING", 25)
+    monkeypatch.setattr(regression, "LEADING", 20)
     near = predictor_values(net, pairs, "kernel_logistic")["kernel_logistic"]
     unlinked = ~Pairs.of(*zip(*pairs, strict=True)).within(net.links)
     assert 0.98 < np.corrcoef(np.log(exact[unlinked]), np.log(near[unlinked]))[0, 1] < 0.999999
