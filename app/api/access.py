@@ -13,6 +13,7 @@ from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from linkcast_app.api import accounts
 from linkcast_app.api.problems import ForeignRequest, Problem, TooLarge, TooManyRequests, Unauthorized, answer
 from linkcast_app.api.service import Service
 from linkcast_app.page import PAGE_FILES
@@ -25,9 +26,10 @@ PUBLIC_PATHS = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})
 DOCS_FILES = "/static-offline-docs"
 PUBLIC_FOLDERS = (f"{DOCS_FILES}/", f"{PAGE_FILES}/")
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
-PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([^:]+))(?::[0-9]+)?")
 _TO_SHARE = "To share it, set LINKCAST_REQUIRE_KEYS=true and give out keys."
+_NO_PROXY = f"This service takes no requests through a proxy. {_TO_SHARE}"
 
 
 class Access:
@@ -51,11 +53,13 @@ class Access:
             require_local(request.headers, self._service.settings.cors_origins)
         path = request.scope["path"]
         if path not in PUBLIC_PATHS and not path.startswith(PUBLIC_FOLDERS):
-            request.state.owner = await self._owner(request.headers.get("authorization"))
+            request.state.owner = await self._owner(request)
             until_answered.enter_context(self._rate_limit.serving(request.state.owner))
 
-    async def _owner(self, authorization: str | None) -> str:
+    async def _owner(self, request: Request) -> str:
+        authorization = request.headers.get("authorization")
         if authorization is None and not self._service.settings.require_keys:
+            await require_our_account(request)
             return KEYLESS
         scheme, _, key = (authorization or "").partition(" ")
         if scheme.lower() != "bearer":
@@ -75,11 +79,26 @@ def require_local(headers: Headers, listed_origins: tuple[str, ...]) -> None:
     named = _HOST.fullmatch(host)
     if not named or not is_loopback(named[1] or named[2]):
         raise ForeignRequest(f"This service answers only as localhost, not as {host!r:.80}. {_TO_SHARE}")
-    if any(name in headers for name in PROXY_HEADERS):
-        raise ForeignRequest(f"This service takes no requests through a proxy. {_TO_SHARE}")
+    if any(name.startswith(PROXY_HEADERS) for name in headers):
+        raise ForeignRequest(_NO_PROXY)
     origin = headers.get("origin")
     if origin is not None and origin.lower() not in (f"http://{host}", *listed_origins):
         raise ForeignRequest(f"A page from {origin!r:.80} may not use this service.")
+
+
+async def require_our_account(request: Request) -> None:
+    # Left to its defaults, nginx gives itself away only by speaking a version that clients no longer do.
+    if request.scope["http_version"] == "1.0":
+        raise ForeignRequest(f"{_NO_PROXY} HTTP/1.0 is taken for a proxy's.")
+    caller, client, server = request.state.caller, request.scope["client"], request.scope["server"]
+    if not caller.is_ours and client and await run_in_threadpool(accounts.is_ours, client, server):
+        caller.is_ours = True
+    if not caller.is_ours:
+        raise Unauthorized(
+            "Only the account that started this service may use it without a key. "
+            "That account can make you one: linkcast keys create NAME",
+            CHALLENGE,
+        )
 
 
 class RateLimit:

@@ -14,6 +14,7 @@ from fastapi_offline import FastAPIOffline
 from linkcast_app.api import about, batches, jobs, results, submitting
 from linkcast_app.api.about import RequestMetrics, registry_of
 from linkcast_app.api.access import DOCS_FILES, Access, BodyLimit, Cors
+from linkcast_app.api.accounts import CallerProtocol
 from linkcast_app.api.problems import (
     ForeignRequest,
     TooManyRequests,
@@ -80,7 +81,13 @@ class Server(uvicorn.Server):
         application = create_application(self._service)
         super().__init__(
             uvicorn.Config(
-                application, host, port, log_config=None, lifespan="on", timeout_graceful_shutdown=5
+                application,
+                host,
+                port,
+                http=CallerProtocol,
+                log_config=None,
+                lifespan="on",
+                timeout_graceful_shutdown=5,
             )
         )
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -112,8 +112,16 @@ def _transaction(engine: Engine) -> Iterator[Session]:
 
 def _sqlite(folder: Path, **options: Any) -> Engine:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = folder / "linkcast.db"
+    # Only a new file is opened here: closing one would drop the locks that SQLite holds on it.
+    with suppress(FileExistsError):
+        file.touch(mode=0o600, exist_ok=False)
+    for private in folder.glob(f"{file.name}*"):
+        # Some file systems have no permissions.
+        with suppress(OSError):
+            private.chmod(0o600)
     engine = create_engine(
-        URL.create("sqlite", database=str(folder / "linkcast.db")),
+        URL.create("sqlite", database=str(file)),
         # Left to itself the driver begins transactions late, and concurrent updates are lost.
         connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
         **options,

@@ -1,4 +1,4 @@
-"""Private PostgreSQL and Redis servers on loopback, which tests may stop and start."""
+"""Private PostgreSQL, Redis and nginx servers on loopback, which tests may stop and start."""
 
 import os
 import secrets
@@ -30,7 +30,7 @@ def until(condition):
 
 def program(name):
     # Debian keeps PostgreSQL's programs off the PATH.
-    folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
     found = shutil.which(name, path=os.pathsep.join(folders))
     assert found, f"{name} is not installed; .ci/run shows how to install it"
     return found
@@ -57,6 +57,11 @@ class Server:
         """As in a crash: PostgreSQL has to recover from its log, and Redis keeps nothing."""
         self.process.send_signal(self.CRASH)
         self.process.wait()
+
+    def _answers(self):
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+        return False
 
     def __enter__(self):
         self.start()
@@ -111,6 +116,38 @@ class Redis(Server):
             return self.client.ping()
         except redis.ConnectionError:
             return False
+
+
+def certificate(folder, name="IP:127.0.0.1"):
+    """A self-signed certificate and its key."""
+    public, private = folder / "certificate.pem", folder / "key.pem"
+    command = [program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
+    files = ["-addext", f"subjectAltName={name}", "-out", public, "-keyout", private]
+    subprocess.run([*command, *files], check=True, capture_output=True)
+    return public, private
+
+
+class Nginx(Server):
+    """Adds TLS in front of `upstream`."""
+
+    CRASH = signal.SIGTERM
+
+    def __init__(self, folder, upstream, directives="", account="nobody"):
+        self.port = free_port()
+        self.url = f"https://127.0.0.1:{self.port}"
+        self.certificate, key = certificate(folder)
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (folder / "nginx.conf").write_text(f"""
+            daemon off; pid nginx.pid; user {account} nogroup; events {{}}
+            http {{
+                access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+                server {{
+                    listen 127.0.0.1:{self.port} ssl;
+                    ssl_certificate {self.certificate}; ssl_certificate_key {key};
+                    location / {{ proxy_pass {upstream}; {directives} }}
+                }}
+            }}""")
+        super().__init__([program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
 
 
 @contextmanager

@@ -18,6 +18,8 @@ from tests.service.harness import EDGES, prepared, problem
         {"Origin": "null"},
         {"X-Forwarded-For": "127.0.0.1"},
         {"Forwarded": "proto=https"},
+        {"X-Forwarded-Proto": "https"},
+        {"Via": "1.1 portal.example"},
     ],
     ids=str,
 )
