@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 from time import monotonic
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
@@ -30,6 +30,7 @@ from linkcast_app.store.jobs import queue_statistics
 from linkcast_schemas.jobs import KeyOwner, PredictorList
 
 VERSION = version("linkcast")
+Reason: TypeAlias = Literal["storage-full", "queue-down"]
 
 router = APIRouter(tags=["service"])
 probes = APIRouter(tags=["service"])
@@ -43,8 +44,9 @@ class Health(BaseModel):
 
 class Readiness(BaseModel):
     status: Literal["ready", "degraded"] = Field(
-        description="`degraded` while Redis or the local worker is away: jobs are accepted, and start later."
+        description="While `degraded`, jobs can be read and deleted. New ones start late or are refused."
     )
+    reasons: list[Reason] = Field([], description="Why it is degraded.", exclude_if=lambda none: not none)
 
 
 @probes.get("/health")
@@ -55,9 +57,13 @@ async def get_health() -> Health:
 
 @probes.get("/ready", responses=documented(Unavailable))
 def get_readiness(service: TheService) -> Readiness:
-    """The database answers, so jobs can be accepted."""
-    service.database.ping()
-    return Readiness(status="ready" if service.workers.reachable else "degraded")
+    """The database answers. A full disk is no 503, or a load balancer would bar the cure: deleting."""
+    well: dict[Reason, bool] = {
+        "storage-full": service.database.has_room(),
+        "queue-down": service.workers.reachable,
+    }
+    reasons = [reason for reason in well if not well[reason]]
+    return Readiness(status="degraded" if reasons else "ready", reasons=reasons)
 
 
 @router.get("/key")

@@ -206,7 +206,7 @@ def _as_problem(error: Exception) -> Problem:
         # A large upload passes through a temporary file.
         case StoreFull() | OSError(errno=errno.ENOSPC):
             return StorageFull(
-                "The service's disk is full, and nothing was changed. Free some space, or tell its operator."
+                "The service's disk is full, and nothing was changed. Delete some jobs, or tell its operator."
             )
         case RenderFailed():
             return InternalError(f"{error}. The job is unharmed, and the service's log has the details.")

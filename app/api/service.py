@@ -112,7 +112,7 @@ def _workers(settings: Settings, on_ended: Callable[[str], None]) -> Workers:
 
 
 async def keep_sweeping(settings: Settings, database: Database, on_swept: Callable[[str], None]) -> None:
-    """Take jobs back from silent workers, and remove jobs past the retention time."""
+    """Take jobs back from silent workers, remove jobs past the retention time, and give back free room."""
     # A lease must be seen expired twice. When a laptop wakes or the database comes back, every lease has
     # run out, and the workers need a moment to show that they are alive.
     suspects: list[attempts.Attempt] = []
@@ -126,6 +126,7 @@ async def keep_sweeping(settings: Settings, database: Database, on_swept: Callab
             if days := settings.retention_days:
                 for job_id in await asyncio.to_thread(jobs.remove_expired, database, days * 86_400):
                     log.info("Job removed after the retention time", extra=about(job_id))
+            await asyncio.to_thread(database.shrink)
         except StoreUnavailable as error:
             log.warning("The database cannot be used: %s", error)
         except Exception:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import get_args
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from linkcast.study.report import NetworkProperties, Observation, on_one_scale
 from linkcast_app.store.database import Database
-from linkcast_app.store.jobs import cancel_where
+from linkcast_app.store.jobs import cancel_where, remove_where
 from linkcast_app.store.results import PROPERTIES
 from linkcast_app.store.tables import BatchRow, JobRow, ProfileRow
 from linkcast_schemas.jobs import UNFINISHED, Batch, BatchNetwork, BatchPage, BatchSummary, Progress, Status
@@ -99,18 +99,14 @@ def newest_first(database: Database, owner: str, limit: int, cursor: str | None)
 
 def cancel(database: Database, batch_id: str, owner: str) -> Sequence[str]:
     """The jobs that were stopped. Those that have ended stay as they are."""
-    with database.writing() as session:
+    with database.clearing(owner) as session:
         return cancel_where(session, _member(session, batch_id, owner))
 
 
 def remove(database: Database, batch_id: str, owner: str) -> Sequence[str]:
-    with database.writing() as session:
-        removed = session.scalars(
-            delete(JobRow).where(_member(session, batch_id, owner)).returning(JobRow.id)
-        )
-        job_ids = removed.all()
-        session.execute(delete(BatchRow).where(BatchRow.id == batch_id))
-    return job_ids
+    if not (removed := remove_where(database, owner, JobRow.batch == batch_id)):
+        raise BatchNotFound(batch_id)
+    return removed
 
 
 def _owned(session: Session, batch_id: str, owner: str) -> BatchRow:

@@ -2,25 +2,43 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from pydantic_core import to_json
-from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Double,
+    Engine,
+    create_engine,
+    event,
+    exc,
+    func,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from linkcast_app.settings import Settings
+from linkcast_app.store.space import Space
 from linkcast_schemas.errors import InputError
 
 CONNECTIONS = 10
 BUSY_SECONDS = 30
 POSTGRESQL_DISK_FULL = "53100"
+# SQL cannot ask how full a disk is. A megabyte that does not fit in memory goes to a temporary file.
+POSTGRESQL_SPILL = (
+    "SELECT set_config('work_mem', '64kB', true)",
+    "SELECT count(*) FROM unnest(array_fill(repeat('x', 1024), ARRAY[1024]))",
+)
 POSTGRESQL_SETTINGS = {
     "client_encoding": "utf8",
     "connect_timeout": "5",
@@ -56,6 +74,9 @@ class Database:
             else _sqlite(settings.data_dir, **options)
         )
         self._writer = self.engine.execution_options(writes=True)
+        self._space = None if self.is_postgresql else Space(settings.data_dir, self.engine)
+        # SQLite's journal must fit in the reserve. PostgreSQL needs no room to delete, but some to update.
+        self.deleted_at_once = None if self.is_postgresql else 50
 
     def reading(self) -> AbstractContextManager[Session]:
         return _transaction(self.engine)
@@ -71,9 +92,30 @@ class Database:
                 session.execute(select(func.pg_advisory_xact_lock(crc32(subject.encode()))))
             yield session
 
-    def ping(self) -> None:
-        with self.reading() as session:
-            session.execute(select(1))
+    @contextmanager
+    def clearing(self, owner: str) -> Iterator[Session]:
+        """For ending or deleting an owner's jobs, with SQLite's reserve in case the disk is full.
+
+        These change many rows in no fixed order, so they take turns instead of deadlocking.
+        """
+        room = self._space.reserve_at_hand() if self._space else nullcontext()
+        with room, self.writing_alone(f"jobs of {owner}") as session:
+            yield session
+
+    def shrink(self) -> None:
+        """Give the room of deleted rows back to the disk. PostgreSQL sees to its own."""
+        if self._space:
+            self._space.shrink()
+
+    def has_room(self) -> bool:
+        """Whether a megabyte could be stored. Raises if the database does not answer."""
+        try:
+            with self.reading() as session:
+                for probe in POSTGRESQL_SPILL if self.is_postgresql else ["SELECT 1"]:
+                    session.execute(text(probe))
+        except StoreFull:
+            return False
+        return not self._space or self._space.free_bytes >= 2**20
 
     def migrate(self) -> None:
         # Imported here because the worker starts sooner without Alembic.
@@ -92,6 +134,8 @@ class Database:
         except (StoreUnavailable, exc.DBAPIError) as error:
             reason = " ".join(str(getattr(error, "orig", error)).split())
             raise InputError(f"The database cannot be opened: {reason}") from None
+        if self._space:
+            self._space.prepare()
 
 
 @contextmanager
@@ -133,7 +177,8 @@ def _sqlite(folder: Path, **options: Any) -> Engine:
 
 def _configure(connection: sqlite3.Connection, record: object) -> None:
     # A rollback journal, because WAL can corrupt a database shared by processes before SQLite 3.51.3.
-    for pragma in ("journal_mode=TRUNCATE", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    # Wiping whole pages would need a journal as large as the job. Shrinking removes those instead.
+    for pragma in ("journal_mode=TRUNCATE", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"):
         connection.execute(f"PRAGMA {pragma}")
 
 

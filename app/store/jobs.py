@@ -67,7 +67,7 @@ def newest_first(
 
 def cancel(database: Database, job_id: str, owner: str) -> Job:
     """A job that has ended stays as it is. A worker finds out when it next renews its lease."""
-    with database.writing() as session:
+    with database.clearing(owner) as session:
         cancel_where(session, _owned(job_id, owner))
     return find(database, job_id, owner)
 
@@ -84,33 +84,36 @@ def cancel_where(session: Session, condition: ColumnElement[bool]) -> Sequence[s
 
 
 def remove(database: Database, job_id: str, owner: str) -> None:
-    with database.writing() as session:
-        if not _delete(session, _owned(job_id, owner)):
-            raise JobNotFound(job_id)
+    if not remove_where(database, owner, JobRow.id == job_id):
+        raise JobNotFound(job_id)
 
 
 def remove_expired(database: Database, kept_seconds: float) -> Sequence[str]:
     """Remove some of the jobs that ended too long ago, each in a short transaction of its own."""
     with database.reading() as session:
         cutoff = session.execute(select(Now())).scalar_one() - kept_seconds
-        expired = session.scalars(
-            select(JobRow.id).where(JobRow.finished_at < cutoff).limit(EXPIRED_AT_ONCE)
+        expired = session.execute(
+            select(JobRow.id, JobRow.owner).where(JobRow.finished_at < cutoff).limit(EXPIRED_AT_ONCE)
         ).all()
-    for job_id in expired:
-        with database.writing() as session:
-            _delete(session, JobRow.id == job_id)
-    return expired
+    return [gone for job_id, owner in expired for gone in remove_where(database, owner, JobRow.id == job_id)]
 
 
-def _delete(session: Session, condition: ColumnElement[bool]) -> bool:
+def remove_where(database: Database, owner: str, condition: ColumnElement[bool]) -> list[str]:
     """A batch goes with its last job, and its study with any."""
-    deleted = session.execute(delete(JobRow).where(condition).returning(JobRow.batch)).first()
-    if deleted and deleted.batch:
-        # On PostgreSQL this also makes two deletions take turns, so the later one sees the batch empty.
-        session.execute(update(BatchRow).where(BatchRow.id == deleted.batch).values(study=None))
-        members = select(JobRow.id).where(JobRow.batch == deleted.batch)
-        session.execute(delete(BatchRow).where(BatchRow.id == deleted.batch, ~members.exists()))
-    return deleted is not None
+    some = select(JobRow.id).where(JobRow.owner == owner, condition).limit(database.deleted_at_once)
+    removed: list[str] = []
+    while True:
+        with database.clearing(owner) as session:
+            rows = session.execute(
+                delete(JobRow).where(JobRow.id.in_(some)).returning(JobRow.id, JobRow.batch)
+            ).all()
+            theirs = BatchRow.id.in_({row.batch for row in rows if row.batch})
+            session.execute(delete(BatchRow).where(theirs, ~exists().where(JobRow.batch == BatchRow.id)))
+            session.execute(update(BatchRow).where(theirs, BatchRow.study.is_not(None)).values(study=None))
+        removed += [row.id for row in rows]
+        if len(rows) != database.deleted_at_once:
+            database.shrink()
+            return removed
 
 
 def _owned(job_id: str, owner: str) -> ColumnElement[bool]:

@@ -29,7 +29,7 @@ def create(database: Database, name: str, replace: bool = False) -> str:
 
 def revoke(database: Database, name: str) -> int:
     """Also cancels the key's unfinished jobs, whose results nobody could fetch. Returns their number."""
-    with database.writing() as session:
+    with database.clearing(name) as session:
         row = session.get(KeyRow, name)
         if row is None:
             raise InputError(f"There is no key named {name!r:.80}. `linkcast keys list` shows the names.")

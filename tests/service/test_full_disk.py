@@ -2,13 +2,22 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import pytest
 
+from linkcast_app.settings import KEYLESS, Settings
+from linkcast_app.store import admission, jobs, keys
+from linkcast_app.store.attempts import CRASHED
+from linkcast_app.store.database import Database
+from linkcast_app.store.submissions import NewBatch
+from linkcast_schemas.files import Upload
 from tests.service.harness import problem, random_web, serving, until
 from tests.service.outcomes import require_next_job_runs, require_one_failure, require_one_result
 from tests.service.servers import scratch_disk
+from tests.service.test_store import NEW
 
 pytestmark = pytest.mark.services
 
@@ -61,3 +70,50 @@ def test_a_disk_with_no_room_for_the_result(service, disk):
         child.resume()
         require_one_failure(service, job_id, "storage-full")
     require_next_job_runs(service)
+
+
+def ended_job(content):
+    return replace(NEW, uploads=(Upload("edges", "large.csv", content),), failure=CRASHED)
+
+
+def test_jobs_can_be_deleted_from_a_full_disk(service, disk):
+    megabytes = 2 if service.postgres else 30
+    first, second = (
+        admission.add(service.database, ended_job(os.urandom(megabytes * 2**20)), KEYLESS).id
+        for _ in range(2)
+    )
+    batch = admission.add_batch(
+        service.database, NewBatch("all", "site", (ended_job(b"x" * 3000),) * 120), KEYLESS
+    )
+    keys.create(service.database, "leaver")
+    slow = service.submit_slow()
+    with filled(disk, leaving_kb=0):
+        assert service.http.get("/ready").json() == {"status": "degraded", "reasons": ["storage-full"]}
+        if not service.postgres:
+            assert service.http.post(f"/jobs/{slow}/cancel").json()["status"] == "cancelled"
+            keys.revoke(service.database, "leaver")
+        for path in (f"/jobs/{slow}", f"/batches/{batch.id}", f"/jobs/{first}"):
+            assert service.http.delete(path).status_code == 204
+            problem(service.http.get(path), 404)
+        assert service.job(second)["status"] == "failed"
+        if not service.postgres:
+            assert shutil.disk_usage(disk).free > 29 * 2**20
+            assert service.http.get("/ready").json() == {"status": "ready"}
+            require_next_job_runs(service)
+    until(lambda: service.http.get("/ready").json() == {"status": "ready"})
+
+
+def test_an_older_file_shrinks_too_and_keeps_no_trace(tmp_path):
+    database, file = Database(Settings(data_dir=tmp_path)), tmp_path / "linkcast.db"
+    database.migrate()
+    contents = (b"rare orchid" * 10**6, b"rare orchid", b"common reed" * 10**5)
+    *deleted, _ = (admission.add(database, ended_job(content), KEYLESS).id for content in contents)
+    database.engine.dispose()
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript("PRAGMA auto_vacuum=NONE; VACUUM")
+    database.migrate()
+    for job_id in deleted:
+        jobs.remove(database, job_id, KEYLESS)
+    assert file.stat().st_size < 2 * 10**6
+    stored = b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    assert (b"rare orchid" in stored, b"common reed" in stored) == (False, True)

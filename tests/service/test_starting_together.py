@@ -14,7 +14,7 @@ import sys, alembic.command
 from linkcast_app.settings import Settings
 from linkcast_app.store import database, keys
 store = database.Database(Settings())
-store.ping()
+store.has_room()
 print(flush=True)
 sys.stdin.read()
 store.migrate()

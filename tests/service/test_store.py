@@ -164,7 +164,8 @@ def test_a_ranking_reads_the_same_across_chunks(database, job, pairs):
     for offset in (0, CHUNK_PAIRS - 2, CHUNK_PAIRS, 2 * CHUNK_PAIRS + 3, 10**9):
         page = ranking.page(offset, 4)
         assert (page.total, [link.rank for link in page.items]) == (pairs, ranks[offset : offset + 4])
-    assert [link.rank for link in ranking.page_touching("s1", 60, 10).items] == ranks[::1000][60:70]
+    found = ranking.page_where([pl.col("source") == "s1"], 60, 10)
+    assert [link.rank for link in found.items] == ranks[::1000][60:70]
     assert pl.read_parquet(ranking.as_parquet())["rank"].to_list() == ranks
     assert pl.concat(ranking.chunks())["rank"].to_list() == ranks
 
