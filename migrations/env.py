@@ -1,4 +1,4 @@
-"""Runs the migrations inside the transaction that `Database.migrate` has opened."""
+"""Runs the migrations inside the transaction that `upgrade` is given."""
 
 from alembic import context
 

@@ -9,7 +9,7 @@ from linkcast_app.cli.flags import explain_fields
 from linkcast_app.cli.local import example, inspect, predict, reproduce
 from linkcast_app.cli.questions import explain, plan, verify
 from linkcast_app.cli.remote import batch_commands, job_commands, submit
-from linkcast_app.cli.service import demo, key_commands, serve, worker
+from linkcast_app.cli.service import backup, demo, key_commands, restore, serve, worker
 from linkcast_app.cli.terminal import complain
 from linkcast_schemas.errors import InputError
 
@@ -20,7 +20,10 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, inspect, reproduce, serve, worker, submit, explain, plan, verify, demo, example):
+for command in (
+    *(predict, inspect, reproduce, serve, worker, backup, restore),
+    *(submit, explain, plan, verify, demo, example),
+):
     commands.command()(command)
 commands.add_typer(job_commands, name="jobs")
 commands.add_typer(batch_commands, name="batches")

@@ -1,6 +1,7 @@
-"""The commands that run a service: `serve`, `worker`, `keys` and `demo`."""
+"""The commands that run a service: `serve`, `worker`, `keys`, `backup`, `restore` and `demo`."""
 
 import os
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ from linkcast_schemas.files import File
 
 if TYPE_CHECKING:
     from linkcast_app.store.database import Database
+    from linkcast_app.store.tables import KeyRow
 
 key_commands = typer.Typer(help="Manage the keys of a shared service.", no_args_is_help=True)
 
@@ -43,10 +45,7 @@ def list_keys() -> None:
     from linkcast_app.store import keys
 
     rows = keys.every(_database())
-    width = max((len(row.name) for row in rows), default=0)
-    for row in rows:
-        state = f"revoked {_day(row.revoked_at)}" if row.revoked_at else "active"
-        say(f"{row.name:{width}}  made {_day(row.created_at)}  {state}")
+    _show_keys(rows)
     if not rows:
         messages.print("There are no keys. Make one with: linkcast keys create NAME")
 
@@ -58,6 +57,36 @@ def revoke(name: Name) -> None:
 
     cancelled = keys.revoke(_database(), name)
     say(f"The key of {name} is revoked. Unfinished jobs cancelled: {cancelled}.")
+
+
+def backup(file: Annotated[Path, typer.Argument(help="A new file, such as backup.db.")]) -> None:
+    """Copy a service's jobs, results and keys to one file. The service may be running."""
+    from linkcast_app.settings import Settings
+    from linkcast_app.store.backup import save
+
+    save(Settings.from_environment(), file)
+    say(f"Wrote {file}, {file.stat().st_size / 2**20:,.1f} MB. It holds inputs and secrets: keep it private.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="What `linkcast backup` wrote.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Delete the jobs that are there now.")] = False,
+) -> None:
+    """Bring a backup's jobs, results and keys back. Stop the service first."""
+    from linkcast_app.store import backup, keys
+
+    database = _database()
+    say(f"Jobs restored: {backup.restore(database, file, replace):,}.")
+    if active := [row for row in keys.every(database) if not row.revoked_at]:
+        say("These keys work now. If one was ended after the backup, end it again: linkcast keys revoke NAME")
+        _show_keys(active)
+
+
+def _show_keys(rows: "Sequence[KeyRow]") -> None:
+    width = max((len(row.name) for row in rows), default=0)
+    for row in rows:
+        state = f"revoked {_day(row.revoked_at)}" if row.revoked_at else "active"
+        say(f"{row.name:{width}}  made {_day(row.created_at)}  {state}")
 
 
 def _database() -> "Database":

@@ -88,6 +88,10 @@ def release(database: Database, attempt: Attempt) -> bool:
         return _write(session, attempt, **_QUEUED)
 
 
+def release_all(session: Session) -> None:
+    session.execute(update(JobRow).where(JobRow.status == "running").values(_QUEUED))
+
+
 def record_crash(database: Database, attempt: Attempt) -> bool:
     with database.writing() as session:
         return _crash(session, attempt)

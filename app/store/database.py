@@ -31,6 +31,7 @@ from linkcast_app.settings import Settings
 from linkcast_app.store.space import Space
 from linkcast_schemas.errors import InputError
 
+FILE_NAME = "linkcast.db"
 CONNECTIONS = 10
 BUSY_SECONDS = 30
 POSTGRESQL_DISK_FULL = "53100"
@@ -73,13 +74,16 @@ class Database:
             if settings.database_url
             else _sqlite(settings.data_dir, **options)
         )
+        snapshot = "REPEATABLE READ" if self.is_postgresql else None
+        self._reader = self.engine.execution_options(isolation_level=snapshot) if snapshot else self.engine
         self._writer = self.engine.execution_options(writes=True)
         self._space = None if self.is_postgresql else Space(settings.data_dir, self.engine)
         # SQLite's journal must fit in the reserve. PostgreSQL needs no room to delete, but some to update.
         self.deleted_at_once = None if self.is_postgresql else 50
 
     def reading(self) -> AbstractContextManager[Session]:
-        return _transaction(self.engine)
+        """Sees the database as it was at one moment."""
+        return _transaction(self._reader)
 
     def writing(self) -> AbstractContextManager[Session]:
         return _transaction(self._writer)
@@ -118,24 +122,28 @@ class Database:
         return not self._space or self._space.free_bytes >= 2**20
 
     def migrate(self) -> None:
-        # Imported here because the worker starts sooner without Alembic.
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
-
-        config = Config()
-        config.set_main_option("script_location", str(files("linkcast_migrations")).replace("%", "%%"))
         try:
             with self.writing_alone("migrations") as session:
-                config.attributes["connection"] = session.connection()
-                command.upgrade(config, "head")
-        except CommandError as error:
-            raise InputError(f"The database is from a newer linkcast. Upgrade this one. ({error})") from None
+                upgrade(session.connection())
         except (StoreUnavailable, exc.DBAPIError) as error:
             reason = " ".join(str(getattr(error, "orig", error)).split())
             raise InputError(f"The database cannot be opened: {reason}") from None
         if self._space:
             self._space.prepare()
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    # Imported here because the worker starts sooner without Alembic.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("linkcast_migrations")).replace("%", "%%"))
+    try:
+        command.upgrade(config, revision)
+    except CommandError as error:
+        raise InputError(f"The database is from a newer linkcast. Upgrade this one. ({error})") from None
 
 
 @contextmanager
@@ -156,7 +164,7 @@ def _transaction(engine: Engine) -> Iterator[Session]:
 
 def _sqlite(folder: Path, **options: Any) -> Engine:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = folder / "linkcast.db"
+    file = folder / FILE_NAME
     # Only a new file is opened here: closing one would drop the locks that SQLite holds on it.
     with suppress(FileExistsError):
         file.touch(mode=0o600, exist_ok=False)

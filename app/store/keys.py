@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from linkcast_app.store import jobs, webhooks
 from linkcast_app.store.database import Database, Now
@@ -34,8 +35,12 @@ def revoke(database: Database, name: str) -> int:
         if row is None:
             raise InputError(f"There is no key named {name!r:.80}. `linkcast keys list` shows the names.")
         row.revoked_at = row.revoked_at or Now()
-        webhooks.abandon_all(session, name, "The key was revoked.")
-        return len(jobs.cancel_where(session, JobRow.owner == name))
+        return end_work(session, name)
+
+
+def end_work(session: Session, name: str) -> int:
+    webhooks.abandon_all(session, name, "The key was revoked.")
+    return len(jobs.cancel_where(session, JobRow.owner == name))
 
 
 def every(database: Database) -> Sequence[KeyRow]:
