@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from contextlib import suppress
 
 from celery import Celery
@@ -15,6 +16,12 @@ PROBE_SECONDS = 2
 
 
 def celery_on(broker_url: str) -> Celery:
+    # Celery puts these above any setting, and they may be meant for the portal next door.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    if broker_url.startswith("rediss:"):
+        # In the address, because any TLS option there displaces all that are set elsewhere.
+        broker_url += ("&" if "?" in broker_url else "?") + "ssl_cert_reqs=required&ssl_check_hostname=true"
     celery = Celery("linkcast", broker=broker_url, set_as_current=False)
     celery.conf.update(
         task_default_queue=QUEUE,

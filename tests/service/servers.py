@@ -104,11 +104,16 @@ class Postgres(Server):
 class Redis(Server):
     CRASH = signal.SIGKILL
 
-    def __init__(self, folder, password="for-tests"):
+    def __init__(self, folder, password="for-tests", tls=None):
+        """`tls` is a certificate and its key."""
         self.port = free_port()
-        self.url = f"redis://:{password}@127.0.0.1:{self.port}/0"
-        self.client = redis.Redis.from_url(self.url)
-        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.url = f"{'rediss' if tls else 'redis'}://:{password}@127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url, **{"ssl_cert_reqs": "none"} if tls else {})
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--save", ""]
+        command += ["--port", "0" if tls else str(self.port)]
+        if tls:
+            command += ["--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            command += ["--tls-cert-file", tls[0], "--tls-key-file", tls[1]]
         super().__init__([*command, "--requirepass", password], cwd=folder)
 
     def _answers(self):
