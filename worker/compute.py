@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from multiprocessing.connection import Connection
 
 from linkcast.analysis import analyse, warm_up
 from linkcast.network.storage import load_network
@@ -10,6 +9,7 @@ from linkcast.reading import Reading
 from linkcast.study.properties import properties_of
 from linkcast_app.logs import about
 from linkcast_app.processes.capacity import threads_that_fit
+from linkcast_app.processes.child import Parent
 from linkcast_app.store.results import PackedResult
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.jobs import Failure, Progress
@@ -18,14 +18,14 @@ from linkcast_worker.messages import Ready, Task
 log = logging.getLogger(__name__)
 
 
-def serve(slot: Connection) -> None:
+def serve(slot: Parent) -> None:
     warm_up()
     slot.send(Ready())
     while True:
-        slot.send(_compute(slot.recv(), slot))
+        slot.send(_compute(slot.receive(), slot))
 
 
-def _compute(task: Task, slot: Connection) -> PackedResult | Failure:
+def _compute(task: Task, slot: Parent) -> PackedResult | Failure:
     def report(fraction: float, stage: str) -> None:
         slot.send(Progress(fraction=fraction, stage=stage))
 

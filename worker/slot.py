@@ -43,7 +43,7 @@ class Slot:
         self._settings, self._database, self._stopping = settings, database, stopping
         self._cores = max(1, cpu_count() // settings.slots)
         self._megabytes = job_memory_mb(settings)
-        self._child = Child(COMPUTE)
+        self._child = Child(COMPUTE, settings)
         self._warm_mb: float | None = None
 
     def run(self, attempt: Attempt) -> None:
@@ -58,7 +58,7 @@ class Slot:
             outcome = None
         except Exception:
             log.exception("Supervising failed", extra=about(attempt.job_id, attempt=attempt.number))
-            outcome = ChildDied()
+            outcome = ChildDied("its supervisor failed")
         # Whatever went wrong, the next job gets a child that has not been through it.
         spent = not isinstance(outcome, PackedResult) or self._is_bloated()
         if spent:
@@ -79,7 +79,7 @@ class Slot:
         task = Task(job.id, network, job.network, job.options, *limits, references, bool(job.batch))
         if not self._child.alive:
             self._replace_child()
-        # A child that is warming up reads nothing, so sending now could block the heartbeat.
+        # A child that is warming up gets it later, so that its size when warm can be measured.
         if self._warm_mb is not None:
             self._child.send(task)
         progress = Progress(fraction=0, stage="starting")
@@ -124,7 +124,7 @@ class Slot:
 
     def _replace_child(self) -> None:
         self._child.kill()
-        self._child, self._warm_mb = Child(COMPUTE), None
+        self._child, self._warm_mb = Child(COMPUTE, self._settings), None
 
 
 def record(database: Database, attempt: Attempt, outcome: Outcome, stopping: Event) -> None:
@@ -156,7 +156,7 @@ def _write(database: Database, attempt: Attempt, outcome: Outcome) -> tuple[int,
                 return logging.WARNING, f"Job failed: {outcome.code}"
         case ChildDied():
             if attempts.record_crash(database, attempt):
-                return logging.ERROR, "The computation crashed"
+                return logging.ERROR, f"The computation crashed: {outcome}"
         case None:
             if attempts.release(database, attempt):
                 return logging.INFO, "Job returned to the queue"

@@ -73,9 +73,9 @@ async def get_key_owner(owner: Owner) -> KeyOwner:
 
 
 @router.get("/predictors")
-async def list_predictors(service: TheService) -> PredictorList:
+async def list_predictors(service: TheService, owner: Owner) -> PredictorList:
     """Each predictor's formula and source, and the kinds of network that it fits."""
-    return await service.readers.ask(ListPredictors(), PredictorList)
+    return await service.readers.ask(owner, ListPredictors(), PredictorList)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -105,10 +105,10 @@ def download_batch_regressions(batch: StudiedBatch) -> CsvResponse:
     responses=OF_THE_STUDY,
     dependencies=[in_turn("document")],
 )
-async def get_batch_report(service: TheService, batch: StudiedBatch) -> HTMLResponse:
+async def get_batch_report(service: TheService, owner: Owner, batch: StudiedBatch) -> HTMLResponse:
     """The study's means, paired tests, importances, regressions and cautions, in one file."""
     content = await service.renderers.draw(
-        partial(fetch_study, service.database, batch, False), "report.html"
+        owner, partial(fetch_study, service.database, batch, False), "report.html"
     )
     return HTMLResponse(content, headers=NO_SCRIPTS | attachment(batch, "report.html", inline=True))
 
@@ -119,9 +119,11 @@ async def get_batch_report(service: TheService, batch: StudiedBatch) -> HTMLResp
     responses=OF_THE_STUDY,
     dependencies=[in_turn("document")],
 )
-async def download_batch_bundle(service: TheService, batch: StudiedBatch) -> ZipResponse:
+async def download_batch_bundle(service: TheService, owner: Owner, batch: StudiedBatch) -> ZipResponse:
     """The study's report and tables, with each job's folds, as a Frictionless Data Package."""
-    content = await service.renderers.draw(partial(fetch_study, service.database, batch, True), "bundle.zip")
+    content = await service.renderers.draw(
+        owner, partial(fetch_study, service.database, batch, True), "bundle.zip"
+    )
     return ZipResponse(content, headers=attachment(batch, "bundle.zip"))
 
 
@@ -162,7 +164,7 @@ async def _with_study(service: Service, batch_id: str, owner: str) -> Batch:
     batch = await run_in_threadpool(batches.find, service.database, batch_id, owner)
     if _lacks_study(batch):
         networks = await run_in_threadpool(batches.observations, service.database, batch)
-        batch.study = await service.readers.ask(Summarise(networks), Study)
+        batch.study = await service.readers.ask(owner, Summarise(networks), Study)
         # It is only kept to save time.
         with suppress(StoreFull):
             await run_in_threadpool(batches.keep_study, service.database, batch_id, batch.study)

@@ -121,13 +121,15 @@ def _name(reply: httpx.Response) -> str:
 
 
 async def with_fetched_files(
-    settings: Settings, readers: ReaderPool, body: FormBody | JsonBody
+    settings: Settings, readers: ReaderPool, owner: str, body: FormBody | JsonBody
 ) -> tuple[FormBody | JsonBody, str | None]:
     """The body without its addresses, and the webhook's. Waiting for a site here holds up no reader."""
     if isinstance(body, JsonBody) and b'_url"' not in body.content:
         return body, None
     split = (
-        split_form(body) if isinstance(body, FormBody) else await readers.ask(TakeAddresses(body), Addressed)
+        split_form(body)
+        if isinstance(body, FormBody)
+        else await readers.ask(owner, TakeAddresses(body), Addressed)
     )
     for name, address in split.addresses.items():
         with _blaming(name):

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from linkcast_app.processes.messages import RenderFailed
+from linkcast_app.processes.pools import ProcessLost
 from linkcast_app.store.admission import KeyReused, QuotaReached
 from linkcast_app.store.batches import BatchNotFound
 from linkcast_app.store.database import StoreFull, StoreUnavailable
@@ -155,7 +156,7 @@ log = logging.getLogger(__name__)
 
 EXPECTED = (
     *(Problem, InputError, RequestValidationError, HTTPException, ClientDisconnect),
-    *(BatchNotFound, JobNotFound, KeyReused, QuotaReached, RenderFailed, StoreUnavailable),
+    *(BatchNotFound, JobNotFound, KeyReused, ProcessLost, QuotaReached, RenderFailed, StoreUnavailable),
 )
 RETRY_LATER = {"Retry-After": "5"}
 
@@ -207,6 +208,11 @@ def _as_problem(error: Exception) -> Problem:
         case StoreFull() | OSError(errno=errno.ENOSPC):
             return StorageFull(
                 "The service's disk is full, and nothing was changed. Delete some jobs, or tell its operator."
+            )
+        case ProcessLost():
+            return InternalError(
+                "The process that worked on this request was stopped twice, and nothing was changed. "
+                "The machine may be short of memory. Try again; the service's log has the details."
             )
         case RenderFailed():
             return InternalError(f"{error}. The job is unharmed, and the service's log has the details.")

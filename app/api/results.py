@@ -18,6 +18,7 @@ from linkcast_app.api.dependencies import (
     NO_SCRIPTS,
     CsvResponse,
     GraphmlResponse,
+    Owner,
     ParquetResponse,
     StreamedCsvResponse,
     SucceededJob,
@@ -151,22 +152,23 @@ def download_importances(service: TheService, job: SucceededJob) -> CsvResponse:
 
 
 @router.get("/report.html", response_class=HTMLResponse, dependencies=DOCUMENT)
-async def get_report(service: TheService, job: SucceededJob) -> HTMLResponse:
+async def get_report(service: TheService, owner: Owner, job: SucceededJob) -> HTMLResponse:
     """The verdict, the likeliest links and the figures, in one file that needs nothing else."""
-    content = await _drawn(service, job, "report.html")
+    content = await _drawn(service, owner, job, "report.html")
     return HTMLResponse(content, headers=NO_SCRIPTS | attachment(job, "report.html", inline=True))
 
 
 @router.get("/bundle.zip", response_class=ZipResponse, dependencies=DOCUMENT)
-async def download_bundle(service: TheService, job: SucceededJob) -> ZipResponse:
+async def download_bundle(service: TheService, owner: Owner, job: SucceededJob) -> ZipResponse:
     """Tables, figures, report, methods, inputs and provenance, as a Frictionless Data Package."""
-    content = await _drawn(service, job, "bundle.zip")
+    content = await _drawn(service, owner, job, "bundle.zip")
     return ZipResponse(content, headers=attachment(job, "bundle.zip"))
 
 
 @router.get("/network.graphml", response_class=GraphmlResponse, dependencies=DOCUMENT)
 async def download_graphml(
     service: TheService,
+    owner: Owner,
     job: SucceededJob,
     predicted: Annotated[
         int | None,
@@ -178,13 +180,15 @@ async def download_graphml(
     ] = None,
 ) -> GraphmlResponse:
     """Observed and predicted links, for Gephi or Cytoscape."""
-    content = await _drawn(service, job, "network.graphml", predicted)
+    content = await _drawn(service, owner, job, "network.graphml", predicted)
     return GraphmlResponse(content, headers=attachment(job, "network.graphml"))
 
 
-async def _drawn(service: Service, job: Job, document: Document, predicted: int | None = None) -> bytes:
+async def _drawn(
+    service: Service, owner: str, job: Job, document: Document, predicted: int | None = None
+) -> bytes:
     fetch = partial(results.fetch, service.database, job, whole=document == "bundle.zip")
-    return await service.renderers.draw(fetch, document, predicted)
+    return await service.renderers.draw(owner, fetch, document, predicted)
 
 
 class PlanQuery(PlanRequest):
@@ -220,8 +224,8 @@ def download_plan(
     dependencies=[in_turn("upload")],
     openapi_extra=openapi_body(VERIFY_FIELDS),
 )
-async def verify_job(service: TheService, job: SucceededJob, request: Request) -> Verification:
+async def verify_job(service: TheService, owner: Owner, job: SucceededJob, request: Request) -> Verification:
     """How the ranking did against new `edges` and `absences`, where `effort` was spent. Nothing is stored."""
     body = await receive_body(request)
     stored = await run_in_threadpool(results.fetch, service.database, job)
-    return await service.readers.ask(Verify(body, stored), Verification)
+    return await service.readers.ask(owner, Verify(body, stored), Verification)

@@ -101,7 +101,7 @@ async def inspect_network(service: TheService, owner: Owner, request: Request) -
 
     With `Accept: text/csv`, the links as they were read.
     """
-    body, _ = await with_fetched_files(service.settings, service.readers, await receive_body(request))
+    body, _ = await with_fetched_files(service.settings, service.readers, owner, await receive_body(request))
     if request.headers.get("accept", "").lower().startswith(CsvResponse.media_type):
         return CsvResponse(await read_submission(service, owner, Inspect(body, as_csv=True), bytes))
     return await read_submission(service, owner, Inspect(body), ReadBack)
@@ -131,7 +131,7 @@ async def identify_files(
         return jobs.network_of(service.database, jobs.find(service.database, job_id, owner)).names
 
     known = await run_in_threadpool(nodes_of, after) if after else ()
-    return await service.readers.ask(Identify(body.uploads, known, encoding), list)
+    return await service.readers.ask(owner, Identify(body.uploads, known, encoding), list)
 
 
 async def accept(service: Service, owner: str, body: FormBody | JsonBody, key: str | None) -> Job | Batch:
@@ -139,7 +139,7 @@ async def accept(service: Service, owner: str, body: FormBody | JsonBody, key: s
     # A retry is answered without reading its network again. Retries that race are settled in `admission`.
     if once and (made := await run_in_threadpool(admission.earlier, service.database, owner, once)):
         return made
-    body, webhook_url = await with_fetched_files(service.settings, service.readers, body)
+    body, webhook_url = await with_fetched_files(service.settings, service.readers, owner, body)
     quota = service.settings.quota("max_unfinished_jobs", owner)
 
     def store(new: NewJob | NewBatch) -> Job | Batch:
@@ -162,7 +162,7 @@ async def accept(service: Service, owner: str, body: FormBody | JsonBody, key: s
 async def read_submission(service: Service, owner: str, request: Submit, *expected: type[Answer]) -> Answer:
     """Gives the reader the earlier jobs that it finds named in the body, and asks again."""
     while True:
-        answer: Answer | Wanted = await service.readers.ask(request, *expected, Wanted)
+        answer: Answer | Wanted = await service.readers.ask(owner, request, *expected, Wanted)
         if not isinstance(answer, Wanted):
             return answer
         megabytes = service.settings.max_body_mb

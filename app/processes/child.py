@@ -1,91 +1,153 @@
 """A child interpreter that stays warm, can be killed at any moment and ends with its parent.
 
 It is started afresh, never forked: Polars and LightGBM hang in a fork of a process that has used them.
+Threads tend its pipes, so that a frozen child cannot hold its parent in the middle of a message.
 """
 
 import os
+import pickle
 import signal
-import subprocess
 import sys
-import threading
 from contextlib import suppress
 from importlib import import_module
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+from queue import Empty, SimpleQueue
+from subprocess import PIPE, Popen
+from threading import Thread
+from typing import IO, Any
 
 import psutil
 
 from linkcast_app.logs import start_logging
+from linkcast_app.processes.system import APART, RUN_MODULE, lower_priority, take_pipes
 from linkcast_app.settings import Settings
 
-NICENESS = 10
+GREETING = b"linkcast child "
+FROZEN_LEASES = 2
+_CLOSED = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class ChildDied(Exception):
-    pass
+    """The text is for the log."""
 
 
 class Child:
-    """Runs `serve(connection)` of the named module."""
+    """Runs `serve(parent)` of the named module."""
 
-    def __init__(self, module: str) -> None:
-        self._connection, theirs = Pipe()
-        with theirs:
-            self._process = subprocess.Popen(
-                # Without -P, a user's own module in the current folder could shadow one that we import.
-                [sys.executable, "-P", "-m", __name__, module, str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=sys.stderr,
-                pass_fds=[theirs.fileno()],
-                # Not a session of its own: Linux shares time between sessions, whatever their priority.
-                process_group=0,
-            )
+    def __init__(self, module: str, settings: Settings) -> None:
+        self._started = Popen([*RUN_MODULE, __name__, module], stdin=PIPE, stdout=PIPE, **APART)
+        self._process = psutil.Process(self._started.pid)
+        self._patience = FROZEN_LEASES * settings.lease_seconds
+        self._cpu_seconds = self._idle_seconds = 0.0
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._inbox: SimpleQueue[bytes | None] = SimpleQueue()
+        Thread(target=self._write, args=[self._started.stdin], daemon=True).start()
+        Thread(target=self._read, args=[self._started.stdout], daemon=True).start()
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return self._started.poll() is None
 
     @property
     def resident_mb(self) -> float:
         try:
-            return psutil.Process(self._process.pid).memory_info().rss / 2**20
-        except psutil.NoSuchProcess:
-            raise ChildDied from None
+            return self._process.memory_info().rss / 2**20
+        except psutil.Error:
+            raise self._died() from None
 
     def send(self, message: object) -> None:
-        try:
-            self._connection.send(message)
-        except OSError:
-            raise ChildDied from None
+        """Never waits. If the child does not take it, `receive` finds out."""
+        self._idle_seconds = 0
+        self._outbox.put(pickle.dumps(message))
 
     def receive(self, timeout: float) -> object | None:
         """The next message, or None if there is none in time."""
         try:
-            return self._connection.recv() if self._connection.poll(timeout) else None
-        except (EOFError, OSError):
-            raise ChildDied from None
+            content = self._inbox.get(timeout=timeout)
+        except Empty:
+            self._require_work(timeout)
+            return None
+        if content is None:
+            raise self._died()
+        message: object = pickle.loads(content)
+        return message
 
     def kill(self) -> None:
-        # Once a process has been waited for, its id may belong to a stranger.
-        if self._process.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        with self._process:
-            self._connection.close()
+        # psutil knows a process by its start too, so it spares a stranger who has since got the id.
+        with suppress(psutil.Error):
+            self._process.kill()
+        self._started.kill()
+        self._started.wait()
+        self._outbox.put(None)
+
+    def _require_work(self, waited: float) -> None:
+        """It waits for nothing but us, so one that owes an answer and uses no CPU is frozen."""
+        before = self._cpu_seconds
+        with suppress(psutil.Error):
+            self._cpu_seconds = sum(self._process.cpu_times()[:2])
+        # Waits are added up, because a clock would also count the hours that a laptop slept.
+        self._idle_seconds = self._idle_seconds + waited if self._cpu_seconds == before else 0
+        if self._idle_seconds > self._patience:
+            self.kill()
+            raise ChildDied(f"it was frozen for {self._patience:g} s")
+
+    def _died(self) -> ChildDied:
+        self.kill()
+        return ChildDied(f"it ended with status {self._started.returncode}")
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while content := self._outbox.get():
+                _put(content, pipe)
+                del content
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with suppress(*_CLOSED, StopIteration, psutil.Error), pipe:
+            # In a Windows virtual environment, the process that we started only launches the real one.
+            greeting = next(line for line in pipe if line.startswith(GREETING))
+            self._process = psutil.Process(int(greeting.removeprefix(GREETING)))
+            while True:
+                self._inbox.put(pickle.load(pipe))
+        self._inbox.put(None)
 
 
-def _end_with_parent() -> None:
-    # Nothing is ever written to this pipe, and the system closes it however the parent ends.
-    os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
+class Parent:
+    """The child's end of the pipes."""
+
+    def __init__(self) -> None:
+        incoming, self._outgoing = take_pipes()
+        self._inbox: SimpleQueue[bytes] = SimpleQueue()
+        self._outgoing.write(b"\n%b%d\n" % (GREETING, os.getpid()))
+        self._outgoing.flush()
+        Thread(target=self._read, args=[incoming], daemon=True).start()
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):
+            _put(pickle.dumps(message), self._outgoing)
+
+    def receive(self) -> Any:
+        return pickle.loads(self._inbox.get())
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        try:
+            while True:
+                self._inbox.put(pickle.load(pipe))
+        finally:
+            # The system closes the pipe however the parent ends.
+            os._exit(0)
+
+
+def _put(content: bytes, pipe: IO[bytes]) -> None:
+    """Wrapped once more, so that the thread that takes it need not import what it holds."""
+    pickle.dump(content, pipe)
+    pipe.flush()
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     # A service manager signals every process at once. Dying first would make a shutdown look like a crash.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    # The threads of the libraries inherit this, so that requests are answered while every core computes.
-    os.nice(NICENESS)
-    start_logging(Settings())
-    with suppress(EOFError, ConnectionError):
-        import_module(sys.argv[1]).serve(Connection(int(sys.argv[2])))
+    # So that requests are answered while every core computes.
+    lower_priority()
+    with suppress(BrokenPipeError):
+        parent = Parent()
+        start_logging(Settings())
+        import_module(sys.argv[1]).serve(parent)

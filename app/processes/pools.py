@@ -1,6 +1,8 @@
 """Bounded pools of warm processes. One that dies, stalls or swells costs only its own request."""
 
 import asyncio
+import logging
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from queue import LifoQueue
@@ -10,7 +12,6 @@ from typing import TypeVar
 from linkcast_app.processes.capacity import accepted_memory_mb
 from linkcast_app.processes.child import Child, ChildDied
 from linkcast_app.processes.messages import (
-    UNREADABLE,
     Document,
     RenderFailed,
     Request,
@@ -18,6 +19,8 @@ from linkcast_app.processes.messages import (
 )
 from linkcast_app.settings import Settings
 from linkcast_app.store.results import StoredResult, StoredStudy
+
+log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.1
 LEFTOVER_SHARE = 0.5
@@ -28,19 +31,31 @@ class Overran(Exception):
     """Its text is the limit that was passed."""
 
 
+class ProcessLost(Exception):
+    pass
+
+
 class ChildPool:
+    """An owner may use all of its processes but one, which starts only if another owner needs it."""
+
     def __init__(self, module: str, settings: Settings, *, ahead: bool) -> None:
         """Processes start `ahead` of their first request, or else with it."""
-        self._module, self._ahead = module, ahead
+        self._module, self._settings, self._ahead = module, settings, ahead
         self._seconds, self._megabytes = settings.max_read_seconds, accepted_memory_mb(settings)
-        self._threads = ThreadPoolExecutor(settings.readers)
+        self._shares: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(settings.readers))
+        self._threads = ThreadPoolExecutor(settings.readers + 1)
         self._idle: LifoQueue[Child | None] = LifoQueue()
+        self._idle.put(None)
         for _ in range(settings.readers):
             self._add()
 
-    async def answer(self, request: Callable[[], object]) -> object:
+    async def answer(self, owner: str, request: Callable[[], object]) -> object:
         """`request` is called when its turn comes, so that what waits need hold nothing in memory."""
-        return await asyncio.wrap_future(self._threads.submit(lambda: self._answer(request())))
+        async with self._shares[owner]:
+            answer = await asyncio.wrap_future(self._threads.submit(lambda: self._answer(request())))
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
     def close(self) -> None:
         """Those that are still busy end with this process."""
@@ -50,15 +65,24 @@ class ChildPool:
                 child.kill()
 
     def _add(self) -> None:
-        self._idle.put(Child(self._module) if self._ahead else None)
+        self._idle.put(Child(self._module, self._settings) if self._ahead else None)
 
     def _answer(self, request: object) -> object:
+        """A request changes nothing, so one whose process was lost can be put to another."""
+        for _ in range(2):
+            try:
+                return self._try(request)
+            except ChildDied as death:
+                log.error("A process of %s was lost: %s", self._module, death)
+        raise ProcessLost
+
+    def _try(self, request: object) -> object:
         child, fit_for_more = self._idle.get(), False
         try:
             if child and not child.alive:
                 child.kill()
                 child = None
-            child = child or Child(self._module)
+            child = child or Child(self._module, self._settings)
             child.send(request)
             answer = self._within_limits(child)
             # Memory that the allocator keeps after a large request would count against the next one.
@@ -86,16 +110,12 @@ class ReaderPool(ChildPool):
     def __init__(self, settings: Settings) -> None:
         super().__init__("linkcast_app.processes.reader", settings, ahead=True)
 
-    async def ask(self, request: Request, *expected: type[Answer]) -> Answer:
+    async def ask(self, owner: str, request: Request, *expected: type[Answer]) -> Answer:
         try:
-            answer = await self.answer(lambda: request)
-        except ChildDied:
-            raise failure_of(request, UNREADABLE) from None
+            answer = await self.answer(owner, lambda: request)
         except Overran as limit:
             reason = f"Reading the input took more than this service's {limit}. Send a smaller file."
             raise failure_of(request, reason) from None
-        if isinstance(answer, Exception):
-            raise answer
         assert isinstance(answer, expected)
         return answer
 
@@ -108,15 +128,14 @@ class RenderPool(ChildPool):
 
     async def draw(
         self,
+        owner: str,
         fetch: Callable[[], StoredResult | StoredStudy],
         document: Document,
         predicted: int | None = None,
     ) -> bytes:
         try:
-            content = await self.answer(lambda: (fetch(), document, predicted))
-        except (ChildDied, Overran) as error:
-            raise RenderFailed("The process that draws documents died, or passed a limit") from error
-        if isinstance(content, Exception):
-            raise content
+            content = await self.answer(owner, lambda: (fetch(), document, predicted))
+        except Overran as limit:
+            raise RenderFailed(f"Drawing the document took more than this service's {limit}") from None
         assert isinstance(content, bytes)
         return content

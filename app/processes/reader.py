@@ -3,7 +3,6 @@
 import logging
 import re
 from dataclasses import replace
-from multiprocessing.connection import Connection
 
 from linkcast.feasibility import memory_needed_mb, require_learnable
 from linkcast.fieldwork.update import updated
@@ -18,6 +17,7 @@ from linkcast.reading.table import places_named
 from linkcast.references import mismatches
 from linkcast.results.tables import as_csv, named_pairs
 from linkcast_app.processes import messages
+from linkcast_app.processes.child import Parent
 from linkcast_app.processes.decoding import decode, decode_observations, label_of, split_json
 from linkcast_app.processes.messages import UNREADABLE, failure_of
 from linkcast_app.store.submissions import EarlierJob, NewBatch, NewJob, Wanted
@@ -30,9 +30,9 @@ from linkcast_schemas.submission import NAME_LENGTH, JobOptions
 log = logging.getLogger(__name__)
 
 
-def serve(api: Connection) -> None:
+def serve(api: Parent) -> None:
     while True:
-        api.send(_answer(api.recv()))
+        api.send(_answer(api.receive()))
 
 
 def _answer(request: messages.Request) -> object:

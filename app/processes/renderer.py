@@ -1,7 +1,6 @@
 """The process that draws the documents of jobs and batches. It never touches the database."""
 
 import logging
-from multiprocessing.connection import Connection
 
 import polars as pl
 
@@ -9,15 +8,16 @@ from linkcast.results.graphml import graphml
 from linkcast.results.tables import EVALUATION, evaluation_table
 from linkcast.study.documents import study_bundle, study_report
 from linkcast_app.logs import about
+from linkcast_app.processes.child import Parent
 from linkcast_app.processes.messages import Document, RenderFailed
 from linkcast_app.store.results import StoredResult, StoredStudy
 
 log = logging.getLogger(__name__)
 
 
-def serve(api: Connection) -> None:
+def serve(api: Parent) -> None:
     while True:
-        api.send(_document(*api.recv()))
+        api.send(_document(*api.receive()))
 
 
 def _document(

@@ -92,7 +92,7 @@ def test_a_stalled_upload_is_given_up(monkeypatch, content):
 def test_a_reader_is_held_to_the_limits(limit, says):
     with closing(ReaderPool(Settings(readers=1, **limit))) as readers:
         with pytest.raises(InputError, match=says):
-            asyncio.run(readers.ask(Submit(FormBody((), (Upload("edges", *EDGES),))), NewJob))
+            asyncio.run(readers.ask(KEYLESS, Submit(FormBody((), (Upload("edges", *EDGES),))), NewJob))
         # There is no input to blame here.
         with pytest.raises(RuntimeError):
-            asyncio.run(readers.ask(ListPredictors(), PredictorList))
+            asyncio.run(readers.ask(KEYLESS, ListPredictors(), PredictorList))
