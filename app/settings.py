@@ -26,8 +26,12 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def _items(listed: str | tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(listed.replace(",", " ").split() if isinstance(listed, str) else listed)
+
+
 def _origins(listed: str | tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(_origin, listed.replace(",", " ").split() if isinstance(listed, str) else listed))
+    return tuple(map(_origin, _items(listed)))
 
 
 def _origin(site: str) -> str:
@@ -52,6 +56,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://", repr=False)
     broker_url: str | None = Field(None, pattern="^rediss?://", repr=False)
     require_keys: bool = False
+    metrics_keys: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)] = ()
     outbound_hosts: Origins = ()
     cors_origins: Origins = ()
     slots: int = Field(1, ge=1)

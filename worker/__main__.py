@@ -2,7 +2,7 @@
 
 import logging
 import signal
-from contextlib import nullcontext
+from contextlib import AbstractContextManager
 from functools import partial
 from threading import Thread
 
@@ -10,7 +10,7 @@ from linkcast_app.logs import start_logging
 from linkcast_app.settings import Settings
 from linkcast_app.store import notices
 from linkcast_app.store.database import Database
-from linkcast_worker import local
+from linkcast_worker import local, shared
 from linkcast_worker.pool import SlotPool
 
 log = logging.getLogger("linkcast_worker")
@@ -20,6 +20,7 @@ def main() -> None:
     settings = Settings()
     start_logging(settings)
     database = Database(settings)
+    presence: AbstractContextManager[None]
     if settings.broker_url:
         from linkcast_worker.consumer import consume
 
@@ -28,10 +29,14 @@ def main() -> None:
     else:
         pool = SlotPool(settings, database, local.announce)
         doorbell = partial(local.listen, pool)
+    if database.is_postgresql:
+        presence = shared.present_in(database, settings.lease_seconds)
+    else:
+        presence = local.present_in(settings.data_dir, database)
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         # From a thread, because a handler can interrupt another that holds the lock of the same event.
         signal.signal(stop_signal, lambda *_: Thread(target=pool.stop).start())
-    with nullcontext() if database.is_postgresql else local.present_in(settings.data_dir, database):
+    with presence:
         Thread(target=doorbell, daemon=True).start()
         log.info("Worker started")
         pool.run()

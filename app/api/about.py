@@ -30,7 +30,7 @@ from linkcast_app.store.jobs import queue_statistics
 from linkcast_schemas.jobs import KeyOwner, PredictorList
 
 VERSION = version("linkcast")
-Reason: TypeAlias = Literal["storage-full", "queue-down"]
+Reason: TypeAlias = Literal["storage-full", "no-worker", "queue-down"]
 
 router = APIRouter(tags=["service"])
 probes = APIRouter(tags=["service"])
@@ -60,6 +60,7 @@ def get_readiness(service: TheService) -> Readiness:
     """The database answers. A full disk is no 503, or a load balancer would bar the cure: deleting."""
     well: dict[Reason, bool] = {
         "storage-full": service.database.has_room(),
+        "no-worker": service.has_worker(),
         "queue-down": service.workers.reachable,
     }
     reasons = [reason for reason in well if not well[reason]]
@@ -79,9 +80,11 @@ async def list_predictors(service: TheService, owner: Owner) -> PredictorList:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def get_metrics(request: Request) -> PlainTextResponse:
-    """Counts of jobs and requests, for Prometheus."""
-    return PlainTextResponse(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+def get_metrics(service: TheService, owner: Owner, request: Request) -> PlainTextResponse:
+    """For Prometheus. A key sees the counts of its own jobs, unless it is in `LINKCAST_METRICS_KEYS`."""
+    sees_all = owner in (KEYLESS, *service.settings.metrics_keys)
+    collector = request.app.state.metrics if sees_all else _Jobs(service, owner)
+    return PlainTextResponse(generate_latest(collector), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/example/links.csv", response_class=CsvResponse, dependencies=[in_turn("lookup")])
@@ -108,11 +111,11 @@ def registry_of(service: Service) -> CollectorRegistry:
 class _Jobs(Collector):
     """Counted in the database, so that every API process reports the same."""
 
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, service: Service, owner: str | None = None) -> None:
+        self._service, self._owner = service, owner
 
     def collect(self) -> Iterator[Metric]:
-        counts, longest_wait = queue_statistics(self._service.database)
+        counts, longest_wait = queue_statistics(self._service.database, self._owner)
         jobs = GaugeMetricFamily("linkcast_jobs", "Stored jobs.", labels=["status"])
         for status, count in counts.items():
             jobs.add_metric([status], count)
@@ -120,6 +123,7 @@ class _Jobs(Collector):
         yield GaugeMetricFamily(
             "linkcast_longest_wait_seconds", "Age of the oldest queued job.", longest_wait
         )
+        yield GaugeMetricFamily("linkcast_worker_up", "Whether a worker runs.", self._service.has_worker())
         yield GaugeMetricFamily(
             "linkcast_queue_up", "Whether workers hear of a job at once.", self._service.workers.reachable
         )

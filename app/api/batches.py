@@ -25,6 +25,7 @@ from linkcast_app.api.dependencies import (
     attachment,
     in_turn,
     job_after_waiting,
+    with_word_of_workers,
 )
 from linkcast_app.api.problems import NotFinished, NotFound, StorageFull, documented
 from linkcast_app.api.service import Service
@@ -156,7 +157,7 @@ async def batch_after_waiting(service: Service, request: Request, batch_id: str,
     if _lacks_study(batch):
         async with service.semaphore(owner, "study"):
             return await _with_study(service, batch_id, owner)
-    return batch
+    return await run_in_threadpool(with_word_of_workers, service, batch)
 
 
 async def _with_study(service: Service, batch_id: str, owner: str) -> Batch:

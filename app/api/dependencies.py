@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from time import monotonic
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
 from fastapi import Depends, Header, Query, Request, Response
@@ -16,10 +16,12 @@ from linkcast.results.text import file_name
 from linkcast_app.api.problems import NoResult, NotFinished
 from linkcast_app.api.service import Service, Work
 from linkcast_app.store import jobs
+from linkcast_app.store.database import StoreUnavailable
 from linkcast_app.store.results import with_verdict
 from linkcast_schemas.jobs import UNFINISHED, Batch, Job
 from linkcast_schemas.submission import JOB_ID
 
+Queued = TypeVar("Queued", bound=Job | Batch)
 MAX_WAIT_SECONDS = 3600
 LONGEST_STEM = 50
 RETRY_SOON = {"Retry-After": "1"}
@@ -90,7 +92,19 @@ SucceededJob = Annotated[Job, Depends(_succeeded_job)]
 
 
 def shown_job(service: Service, job_id: str, owner: str) -> Job:
-    return with_verdict(service.database, jobs.find(service.database, job_id, owner))
+    return shown(service, jobs.find(service.database, job_id, owner))
+
+
+def shown(service: Service, job: Job) -> Job:
+    return with_word_of_workers(service, with_verdict(service.database, job))
+
+
+def with_word_of_workers(service: Service, work: Queued) -> Queued:
+    """Without it, work that nothing will run looks like work that only waits its turn."""
+    with suppress(StoreUnavailable):
+        if work.status in UNFINISHED and not service.has_worker():
+            work.progress.stage += "; no worker is running"
+    return work
 
 
 async def job_after_waiting(service: Service, request: Request, job_id: str, seconds: float) -> Job:

@@ -17,6 +17,7 @@ from linkcast_app.api.dependencies import (
     WaitSeconds,
     in_turn,
     job_after_waiting,
+    shown,
     shown_job,
     with_retry_hint,
 )
@@ -24,7 +25,6 @@ from linkcast_app.api.problems import AlreadyFinished, NotFound, StorageFull, do
 from linkcast_app.logs import about
 from linkcast_app.store import jobs, webhooks
 from linkcast_app.store.database import StoreUnavailable
-from linkcast_app.store.results import with_verdict
 from linkcast_schemas.jobs import UNFINISHED, Job, JobPage, NodeList, SigningSecret, Status, Webhook
 from linkcast_schemas.submission import JOB_ID
 
@@ -50,7 +50,7 @@ def list_jobs(
 ) -> JobPage:
     """Newest first."""
     page = jobs.newest_first(service.database, owner, status, limit, cursor, learnt_from)
-    page.items = [with_verdict(service.database, job) for job in page.items]
+    page.items = [shown(service, job) for job in page.items]
     return page
 
 

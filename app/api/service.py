@@ -11,7 +11,7 @@ from linkcast_app.logs import about
 from linkcast_app.processes.local_worker import LocalWorker
 from linkcast_app.processes.pools import ReaderPool, RenderPool
 from linkcast_app.settings import Settings
-from linkcast_app.store import attempts, jobs, notices
+from linkcast_app.store import attempts, jobs, notices, workers
 from linkcast_app.store.database import Database, StoreUnavailable
 
 Work: TypeAlias = Literal["upload", "lookup", "document", "study"]
@@ -96,6 +96,9 @@ class Service:
         # More uploads than readers, because most of an upload's time can be spent arriving.
         at_once = {"upload": readers + 4, "lookup": readers, "document": readers, "study": 1}[work]
         return self._semaphores.setdefault((owner, work), asyncio.Semaphore(at_once))
+
+    def has_worker(self) -> bool:
+        return workers.any_present(self.database) if self.settings.broker_url else self.workers.reachable
 
     def _on_swept(self, job_id: str) -> None:
         self.workers.ring(job_id)

@@ -20,6 +20,7 @@ from linkcast_app.api.dependencies import (
     in_turn,
     job_after_waiting,
     with_retry_hint,
+    with_word_of_workers,
 )
 from linkcast_app.api.outbound import with_fetched_files
 from linkcast_app.api.problems import StorageFull, TooLarge, UnsupportedBody, documented
@@ -69,6 +70,8 @@ async def submit_job(
         made = await accept(service, owner, await receive_body(request), idempotency_key)
     if wait:
         made = await _latest(service, request, made, wait)
+    else:
+        made = await run_in_threadpool(with_word_of_workers, service, made)
     if isinstance(made, Batch):
         response.headers["Location"] = request.url_for("get_batch", batch_id=made.id).path
         response.headers.update({} if made.study else RETRY_SOON)

@@ -109,10 +109,13 @@ def overdue(database: Database) -> list[Attempt]:
 
 def sweep(database: Database, suspects: list[Attempt]) -> list[Attempt]:
     """Count a crash for each of these whose lease has still not been renewed."""
-    if not suspects:
-        return []
-    with database.writing() as session:
-        return [attempt for attempt in suspects if _crash(session, attempt, _EXPIRED)]
+    swept = []
+    # One row at a time, or this could deadlock with the cancelling of a batch.
+    for attempt in suspects:
+        with database.writing() as session:
+            if _crash(session, attempt, _EXPIRED):
+                swept.append(attempt)
+    return swept
 
 
 def _fence(attempt: Attempt) -> ColumnElement[bool]:

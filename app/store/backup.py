@@ -104,7 +104,7 @@ def _from_postgresql(database: Database, copy: Path) -> None:
     with database.reading() as session, _opened(copy) as target:
         source, ours, theirs = session.connection(), MetaData(), MetaData()
         upgrade(target, session.execute(text(REVISION)).scalar_one())
-        ours.reflect(target, only=lambda name, _: name != "alembic_version")
+        ours.reflect(target, only=lambda name, _: name not in ("alembic_version", "workers"))
         theirs.reflect(source, only=list(ours.tables))
         for table in ours.sorted_tables:
             _copy(source, theirs.tables[table.name], target, table)

@@ -127,9 +127,14 @@ def reference_copies(database: Database, job_id: str) -> tuple[bytes, ...]:
         return tuple(session.scalars(query))
 
 
-def queue_statistics(database: Database) -> tuple[dict[Status, int], float]:
-    """Over everyone's jobs: how many have each status, and the seconds that the oldest queued has waited."""
+def queue_statistics(database: Database, owner: str | None) -> tuple[dict[Status, int], float]:
+    """Of one owner's jobs, or all: how many have each status, and how long the oldest queued has waited."""
+    jobs = select(JobRow) if owner is None else select(JobRow).where(JobRow.owner == owner)
     with database.reading() as session:
-        counts = session.execute(select(JobRow.status, func.count()).group_by(JobRow.status)).all()
-        wait = session.scalar(select(Now() - func.min(JobRow.created_at)).where(JobRow.status == "queued"))
+        counts = session.execute(
+            jobs.with_only_columns(JobRow.status, func.count()).group_by(JobRow.status)
+        ).all()
+        wait = session.scalar(
+            jobs.with_only_columns(Now() - func.min(JobRow.created_at)).where(JobRow.status == "queued")
+        )
     return dict.fromkeys(get_args(Status), 0) | dict(counts), wait or 0

@@ -196,3 +196,10 @@ class SecretRow(Base):
 
     owner: Mapped[str] = mapped_column(String(64), primary_key=True)
     secret: Mapped[str] = mapped_column(String(64))
+
+
+class WorkerRow(Base):
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    lease_until: Mapped[float] = mapped_column(Double)

@@ -163,7 +163,7 @@ class RunningService:
 
     def computing(self, job_id):
         """The child process, once it has reported progress on the job."""
-        until(lambda: self.job(job_id)["progress"]["stage"] not in ("queued", "starting"))
+        until(lambda: self.row(job_id).stage not in ("queued", "starting"))
         assert self.job(job_id)["status"] == "running"
         return self.running("linkcast_worker.compute")
 

@@ -1,5 +1,6 @@
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from html import unescape
 from zipfile import ZipFile
@@ -7,10 +8,14 @@ from zipfile import ZipFile
 import frictionless
 import polars as pl
 import pytest
+from sqlalchemy import select
 
 from linkcast import InputError
+from linkcast_app.settings import Settings
 from linkcast_app.store import admission, attempts, batches, jobs
+from linkcast_app.store.database import Database
 from linkcast_app.store.submissions import NewBatch
+from linkcast_app.store.tables import BatchRow
 from tests.service.harness import LINKS, PATIENCE, TRAITS, csv_of, problem
 from tests.service.test_store import LONG, NEW, OWNER
 from tests.service.test_submitting import stored_rows
@@ -123,6 +128,53 @@ def test_a_batch_is_listed_cancelled_and_deleted(service, batch, request):
     assert service.http.delete(url).status_code == 204
     assert "no such batch" in problem(service.http.get(url), 404)
     assert stored_rows(service) == before
+
+
+def test_a_batch_is_deleted_while_it_is_read_and_cancelled(service):
+    calls = [
+        ("GET", ""),
+        ("GET", "/networks.csv"),
+        ("POST", "/cancel"),
+        ("GET", ""),
+        ("DELETE", ""),
+        ("DELETE", ""),
+    ]
+
+    def statuses(url, method, path):
+        seen = [service.http.request(method, url + path).status_code]
+        while seen[-1] == 200:
+            seen.append(service.http.request(method, url + path).status_code)
+        return seen
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        for _ in range(15):
+            url = f"/batches/{admission.add_batch(service.database, of(0, failed=60), '').id}"
+            runs = [pool.submit(statuses, url, *call) for call in calls]
+            assert {status for run in runs for status in run.result()} - {200} == {204, 404}
+
+
+@pytest.mark.services
+def test_a_reader_of_a_batch_sees_one_moment(postgres):
+    database = Database(Settings(database_url=postgres.new_database()))
+    database.migrate()
+    made = admission.add_batch(database, of(3), OWNER)
+    with database.reading() as session:
+        row = session.scalar(select(BatchRow))
+        batches.remove(database, made.id, OWNER)
+        assert batches.described(session, row) == made
+
+
+def test_cancelling_and_deleting_a_batch_take_turns(database):
+    with ThreadPoolExecutor(4) as pool:
+        for _ in range(10):
+            made = admission.add_batch(database, of(60), OWNER)
+            calls = (batches.cancel, batches.remove) * 2
+            faults = {
+                type(run.exception())
+                for run in [pool.submit(call, database, made.id, OWNER) for call in calls]
+            }
+            assert faults <= {type(None), batches.BatchNotFound}
+    assert jobs.newest_first(database, OWNER, None, 1, None).items == []
 
 
 def of(count, failed=0):

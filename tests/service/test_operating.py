@@ -12,15 +12,17 @@ from linkcast_app.api import access
 from linkcast_app.api.problems import TooManyRequests
 from linkcast_app.processes.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
 from linkcast_app.settings import KEYLESS, Settings
+from linkcast_app.store import admission, keys
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
-from tests.service.harness import csv_of, problem, until
+from tests.service.harness import EDGES, csv_of, end_all, prepared, problem, until
+from tests.service.test_store import NEW
 
 RING = [(f"n{k}", f"n{(k + 1) % 2900}") for k in range(2900)]
 
 
-def metrics(service):
-    families = text_string_to_metric_families(service.http.get("/metrics").text)
+def metrics(service, **request):
+    families = text_string_to_metric_families(service.http.get("/metrics", **request).text)
     return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
 
 
@@ -37,6 +39,50 @@ def test_metrics_count_jobs_and_requests(service):
     deletions = ("linkcast_requests_total", "delete_job", "204")
     assert after[deletions] == before.get(deletions, 0) + 1
     assert job_id not in str(after)
+
+
+@pytest.fixture(scope="module")
+def unstaffed(tmp_path_factory):
+    """A shared service that has no worker."""
+    with prepared(
+        tmp_path_factory.mktemp("unstaffed"), "shared", metrics_keys="watcher", lease_seconds=3
+    ) as service:
+        service.start_api()
+        yield service
+
+
+@pytest.mark.services
+def test_only_a_listed_key_sees_the_counts_of_others(unstaffed):
+    seen = {}
+    for name, sent in {"busy": 2, "quiet": 0, "watcher": 1}.items():
+        key = keys.create(unstaffed.database, name)
+        for _ in range(sent):
+            admission.add(unstaffed.database, NEW, name)
+        seen[name] = metrics(unstaffed, headers={"Authorization": f"Bearer {key}"})
+    assert [each["linkcast_jobs", "queued"] for each in seen.values()] == [2, 0, 3]
+    assert seen["quiet"]["linkcast_longest_wait_seconds",] == 0
+    assert ["linkcast_requests_total" in str(each) for each in seen.values()] == [False, False, True]
+    for name in seen:
+        keys.revoke(unstaffed.database, name)
+
+
+@pytest.mark.services
+def test_a_service_without_a_worker_says_so(unstaffed):
+    http, alone = unstaffed.http, {"status": "degraded", "reasons": ["no-worker"]}
+    job = http.post("/jobs", files={"edges": EDGES}).json()
+    for shown in (job, unstaffed.job(job["id"]), http.get("/jobs").json()["items"][0]):
+        assert shown["progress"]["stage"] == "queued; no worker is running"
+    assert (http.get("/ready").json(), metrics(unstaffed)["linkcast_worker_up",]) == (alone, 0)
+    http.post(f"/jobs/{job['id']}/cancel")
+
+    worker = unstaffed.start_worker(lease_seconds=3600)
+    until(lambda: http.get("/ready").json() == {"status": "ready"})
+    end_all([worker], "terminate")
+    assert http.get("/ready").json() == alone
+    worker = unstaffed.start_worker()
+    until(lambda: http.get("/ready").json() == {"status": "ready"})
+    end_all([worker], "kill")
+    until(lambda: http.get("/ready").json() == alone)
 
 
 def test_a_job_that_cannot_fit_is_refused_at_once(service):

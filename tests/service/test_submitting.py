@@ -13,7 +13,9 @@ JSON = {"Content-Type": "application/json"}
 def stored_rows(service):
     with service.database.reading() as session:
         return [
-            session.scalar(select(func.count()).select_from(table)) for table in Base.metadata.sorted_tables
+            session.scalar(select(func.count()).select_from(table))
+            for table in Base.metadata.sorted_tables
+            if table.name != "workers"
         ]
 
 
