@@ -14,7 +14,6 @@ x-linkcast: &linkcast
     LINKCAST_DATABASE_URL: postgresql://linkcast:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/linkcast
     LINKCAST_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     LINKCAST_REQUIRE_KEYS: "true"
-    LINKCAST_MAX_JOB_MEMORY_MB: ${LINKCAST_MAX_JOB_MEMORY_MB:-4096}
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }

@@ -197,13 +197,16 @@ def _begin(connection: Connection) -> None:
 
 
 def _postgresql(address: str, lease_seconds: float, **options: Any) -> Engine:
-    # A worker that freezes inside a transaction would otherwise keep its job's row locked past the lease.
-    idle = f"-c idle_in_transaction_session_timeout={max(5, int(lease_seconds / 2))}s"
     url = _parsed(address)
-    url = url.set(
-        drivername="postgresql+psycopg", query={**POSTGRESQL_SETTINGS, "options": idle, **url.query}
-    )
-    return create_engine(url, pool_pre_ping=True, **options)
+    url = url.set(drivername="postgresql+psycopg", query={**POSTGRESQL_SETTINGS, **url.query})
+    # Behind PgBouncer each transaction may get another connection, so nothing is prepared or set for longer.
+    engine = create_engine(url, pool_pre_ping=True, connect_args={"prepare_threshold": None}, **options)
+    # A worker that freezes inside a transaction would otherwise keep its job's row locked past the lease.
+    limit = f"SET LOCAL idle_in_transaction_session_timeout = '{max(5, int(lease_seconds / 2))}s'"
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(limit))
+    # It may also get the notices of another's LISTEN, which the driver would hoard.
+    event.listen(engine, "connect", lambda connection, _: connection.add_notify_handler(lambda _: None))
+    return engine
 
 
 def _parsed(address: str) -> URL:

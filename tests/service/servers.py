@@ -1,4 +1,4 @@
-"""Private PostgreSQL, Redis and nginx servers on loopback, which tests may stop and start."""
+"""Private PostgreSQL, PgBouncer, Redis and nginx servers on loopback, which tests may stop and start."""
 
 import os
 import secrets
@@ -10,6 +10,7 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
@@ -99,6 +100,25 @@ class Postgres(Server):
                 return True
         except psycopg.OperationalError:
             return False
+
+
+class PgBouncer(Server):
+    """In transaction mode, with fewer connections than a service opens."""
+
+    CRASH = signal.SIGKILL
+
+    def __init__(self, folder, database_url):
+        self.port, behind = free_port(), urlsplit(database_url)
+        self.url = database_url.replace(f":{behind.port}/", f":{self.port}/")
+        (folder / "users").write_text(f'"{behind.username}" "{behind.password}"\n')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host={behind.hostname} port={behind.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        if POSTGRES_USER:
+            shutil.chown(folder, POSTGRES_USER)
+        super().__init__([program("pgbouncer"), "--quiet", "pgbouncer.ini"], user=POSTGRES_USER, cwd=folder)
 
 
 class Redis(Server):

@@ -13,6 +13,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from linkcast_app.processes.capacity import job_memory_mb
+from linkcast_app.settings import Settings
 from tests.service.harness import EDGES, LINKCAST, PATIENCE
 from tests.service.servers import Postgres, Redis, free_port, program, scratch_disk
 
@@ -47,6 +49,13 @@ def test_only_the_api_is_published_and_settings_reach_both_programs(services):
     assert [name for name, service in services.items() if "ports" in service] == ["api"]
     assert services["api"]["environment"] == services["worker"]["environment"]
     assert services["api"]["environment"]["LINKCAST_READERS"] == "1"
+
+
+def test_a_small_machine_keeps_its_lower_memory_limit(services, monkeypatch):
+    for name, value in services["worker"]["environment"].items():
+        monkeypatch.setenv(name, value)
+    # With this many slots, any machine is small.
+    assert job_memory_mb(Settings(slots=1000)) < 4096
 
 
 def test_the_same_commands_and_settings_work_as_plain_processes(services, tmp_path):
