@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 from standardwebhooks import Webhook
 
-from linkcast_app.api.outbound import OutboundFailure, exchange, time_limit
+from linkcast_app.api.outbound import OutboundFailure, exchange, pause_asked, time_limit
 from linkcast_app.logs import about
 from linkcast_app.settings import Settings
 from linkcast_app.store import webhooks
@@ -23,6 +24,7 @@ POLL_SECONDS = 0.5
 REPLY_SECONDS = 15
 HOLD_SECONDS = 2 * REPLY_SECONDS
 RETRY_SECONDS = (5, 30, 300, 1800, *(3600 * hours for hours in (2, 5, 10, 14, 20, 24)))
+JITTER = 0.2
 # For each owner, so that one portal that hangs does not delay another's news.
 AT_ONCE = 8
 GONE = 410
@@ -48,12 +50,14 @@ async def deliver(delivery: Delivery, settings: Settings, database: Database) ->
     with _surviving():
         secret = await asyncio.to_thread(webhooks.secret_of, database, delivery.owner)
         try:
-            status = await _post(delivery, secret, settings)
+            status, pause = await _post(delivery, secret, settings)
             problem = None if 200 <= status < 300 else f"The site answered with status {status}."
         except OutboundFailure as failure:
-            status, problem = None, str(failure)
+            status, pause, problem = None, 0, str(failure)
         again = problem and status != GONE and delivery.number <= len(RETRY_SECONDS)
-        retry_seconds = RETRY_SECONDS[delivery.number - 1] if again else None
+        # Jobs that ended together must not all come back together to a portal that they overwhelmed.
+        spread = random.uniform(1, 1 + JITTER)
+        retry_seconds = spread * max(RETRY_SECONDS[delivery.number - 1], pause) if again else None
         await asyncio.to_thread(webhooks.record, database, delivery, problem, retry_seconds)
         facts = about(delivery.job.id, tries=delivery.number)
         if problem:
@@ -62,7 +66,8 @@ async def deliver(delivery: Delivery, settings: Settings, database: Database) ->
             log.info("Webhook delivered", extra=facts)
 
 
-async def _post(delivery: Delivery, secret: str, settings: Settings) -> int:
+async def _post(delivery: Delivery, secret: str, settings: Settings) -> tuple[int, float]:
+    """The status of the reply, and the pause that it asks for."""
     job, now = delivery.job, datetime.now(UTC)
     data = job.model_dump(include={"id", "name", "status", "error"})
     body = to_json({"type": f"job.{job.status}", "timestamp": job.finished_at, "data": data})
@@ -75,7 +80,7 @@ async def _post(delivery: Delivery, secret: str, settings: Settings) -> int:
         "webhook-signature": Webhook(secret).sign(message_id, now, body),
     }
     async with time_limit(REPLY_SECONDS), exchange("POST", delivery.url, settings, headers, body) as reply:
-        return reply.status_code
+        return reply.status_code, pause_asked(reply)
 
 
 @contextmanager

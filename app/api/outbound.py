@@ -2,15 +2,19 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from email.message import Message
+from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
+from math import ceil
 
 import httpx
 
 from linkcast.reading import File
+from linkcast_app.api.problems import SiteBusy
 from linkcast_app.processes.decoding import TABLE_AT, split_form
 from linkcast_app.processes.messages import Addressed, FormBody, JsonBody, TakeAddresses
 from linkcast_app.processes.pools import ReaderPool
@@ -23,6 +27,9 @@ HEADERS = {"User-Agent": f"linkcast/{version('linkcast')}", "Accept-Encoding": "
 
 _certificates = cache(httpx.create_ssl_context)
 MOST_REDIRECTS = 5
+PASSING = (429, 502, 503, 504)
+BUSY_SECONDS = 5
+LONGEST_PAUSE_SECONDS = 24 * 3600
 
 
 class OutboundFailure(Exception):
@@ -82,6 +89,18 @@ async def time_limit(seconds: float) -> AsyncIterator[None]:
         raise OutboundFailure(f"The site took more than {seconds:g} s.") from None
 
 
+def pause_asked(reply: httpx.Response) -> float:
+    """The seconds of its Retry-After, which may also be a date. 0 if there is none that makes sense."""
+    asked, seconds = reply.headers.get("retry-after", ""), 0.0
+    with suppress(ValueError, OverflowError):
+        if asked.isdecimal():
+            seconds = float(asked)
+        else:
+            date = parsedate_to_datetime(asked)
+            seconds = (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    return min(max(seconds, 0), LONGEST_PAUSE_SECONDS)
+
+
 async def fetch(address: str, settings: Settings) -> File:
     async with time_limit(settings.max_fetch_seconds):
         for redirects in range(MOST_REDIRECTS + 1):
@@ -99,6 +118,12 @@ async def fetch(address: str, settings: Settings) -> File:
 
 async def _content(reply: httpx.Response, megabytes: int) -> bytes:
     site, status = site_of(reply.url), reply.status_code
+    if status in PASSING:
+        pause = ceil(pause_asked(reply)) or BUSY_SECONDS
+        raise SiteBusy(
+            f"{site} answered with status {status}, not the file. Try again in {pause:,} s.",
+            {"Retry-After": str(pause)},
+        )
     # Any other success, such as 206, is not the whole file.
     if status != 200:
         advice = " If the file is private, download it and send it instead." if status in (401, 403) else ""
@@ -117,7 +142,10 @@ async def _content(reply: httpx.Response, megabytes: int) -> bytes:
 def _name(reply: httpx.Response) -> str:
     headers = Message()
     headers["Content-Disposition"] = reply.headers.get("content-disposition", "")
-    return headers.get_filename() or reply.url.path.rpartition("/")[2]
+    # `filename*` is parsed to a tuple. It holds the real name, and `filename` a stand-in in ASCII.
+    given = [value for name, value in headers.get_params([], "content-disposition") if name == "filename"]
+    exact = [collapse_rfc2231_value(value) for value in given if isinstance(value, tuple)]
+    return "".join(exact[:1]) or headers.get_filename() or reply.url.path.rpartition("/")[2]
 
 
 async def with_fetched_files(

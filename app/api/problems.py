@@ -3,7 +3,7 @@
 import errno
 import logging
 from collections.abc import Iterable, Mapping
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 from typing import Any, ClassVar
 
 from fastapi import FastAPI, Request, Response
@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from linkcast_app.processes.messages import RenderFailed
 from linkcast_app.processes.pools import ProcessLost
@@ -114,6 +115,10 @@ class Unavailable(Problem):
     status, code, title = 503, "unavailable", "The database cannot be reached"
 
 
+class SiteBusy(Problem):
+    status, code, title = 503, "site-busy", "The site that holds a file is busy"
+
+
 class StorageFull(Problem):
     status, code, title = 507, "storage-full", "The service's disk is full"
 
@@ -175,7 +180,19 @@ async def answer(request: Request, error: Exception) -> Response:
     title = HTTPStatus(error.status_code).phrase
     code = title.lower().replace(" ", "-")
     detail = f"{request.method} {request.scope['path']:.200}: {error.detail}. See /docs for the calls."
-    return problem_response(error.status_code, code, title, detail, error.headers)
+    headers = {"Allow": _allowed(request)} if error.status_code == 405 else error.headers
+    return problem_response(error.status_code, code, title, detail, headers)
+
+
+def _allowed(request: Request) -> str:
+    """Starlette names only the methods of the first route that has the path."""
+
+    def taken(method: str) -> bool:
+        asked = {"type": "http", "path": request.scope["path"], "method": method, "headers": []}
+        return any(route.matches(asked)[0] == Match.FULL for route in request.app.routes)
+
+    # A folder of files matches every method, and then refuses all but these.
+    return "GET, HEAD" if taken(request.method) else ", ".join(filter(taken, HTTPMethod))
 
 
 def _as_problem(error: Exception) -> Problem:

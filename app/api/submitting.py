@@ -48,6 +48,8 @@ REFUSALS = documented(
     problems.IdempotencyKeyReused,
     problems.TooManyRequests,
     problems.TooManyJobs,
+    problems.Unavailable,
+    problems.SiteBusy,
     StorageFull,
 )
 Answer = TypeVar("Answer")
@@ -95,7 +97,8 @@ async def _latest(service: Service, request: Request, made: Job | Batch, seconds
 @router.post(
     "/inspect",
     response_model=ReadBack,
-    responses={200: {"content": {CsvResponse.media_type: {}}}} | documented(TooLarge, UnsupportedBody),
+    responses={200: {"content": {CsvResponse.media_type: {}}}}
+    | documented(TooLarge, UnsupportedBody, problems.Unavailable, problems.SiteBusy),
     dependencies=[in_turn("upload")],
     openapi_extra=openapi_body(),
 )

@@ -23,7 +23,7 @@ class MockPortal(ThreadingHTTPServer):
             "/api/3/action/package_show": self._package_show,
             "/api/3/action/resource_create": self._resource_create,
         }
-        self.resources = []
+        self.resources, self.too_large = [], lambda upload: len(upload) > 10 * 2**20
         for name, (_, content) in {"links.csv": EDGES, "species.csv": TRAITS}.items():
             # As when CKAN keeps its files in an object store.
             stored = self.answer(f"/storage/{name}", 200, content)
@@ -48,12 +48,13 @@ class MockPortal(ThreadingHTTPServer):
             return _action(403, success=False)
         head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
         parts = message_from_bytes(head + request.body, policy=HTTP).iter_parts()
-        self.deposits.append(
-            {
-                each.get_param("name", header="content-disposition"): each.get_payload(decode=True)
-                for each in parts
-            }
-        )
+        deposit = {
+            each.get_param("name", header="content-disposition"): each.get_payload(decode=True)
+            for each in parts
+        }
+        if self.too_large(deposit["upload"]):
+            return _action(409, success=False, error={"upload": ["too large"]})
+        self.deposits.append(deposit)
         return _action(200, success=True, result={"id": str(len(self.deposits))})
 
     def __enter__(self):

@@ -9,6 +9,7 @@ import pytest
 
 from linkcast_app.api.outbound import OutboundFailure, fetch
 from linkcast_app.settings import Settings
+from linkcast_client import Client
 from tests.service.harness import EDGES, LINKS, problem
 from tests.service.mock_portal import MockPortal
 
@@ -45,6 +46,27 @@ def test_a_declared_charset_holds(service, site):
 def test_json_may_hold_one_table_and_name_the_other(service, site):
     reply = service.http.post("/inspect", json={"edges": LINKS, "traits_url": site.resources[1]["url"]})
     assert [trait["name"] for trait in reply.json()["traits"]] == ["=mass"]
+
+
+@pytest.mark.parametrize(("status", "headers", "pause"), [(429, {"Retry-After": "7"}, "7"), (503, {}, "5")])
+def test_a_busy_site_is_no_fault_of_the_input(service, site, status, headers, pause):
+    reply = service.http.post("/jobs", json={"edges_url": site.answer("/busy", status, **headers)})
+    assert f"{site.url} answered with status {status}" in problem(reply, 503)
+    assert reply.headers["retry-after"] == pause
+
+
+def test_the_client_waits_for_a_busy_site(service, site):
+    replies = iter([(429, b"", {"Retry-After": "1"}), (200, EDGES[1], {})])
+    site.routes["/busy-once"] = lambda _: next(replies)
+    with Client(str(service.http.base_url)) as client:
+        assert client.inspect(edges_url=f"{site.url}/busy-once").links == len(LINKS)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_exact_file_name_wins(site, order):
+    names = ["filename=ete.csv", "filename*=UTF-8''%C3%A9t%C3%A9.csv"][::order]
+    url = site.answer("/named", 200, EDGES[1], **{"Content-Disposition": "; ".join(["attachment", *names])})
+    assert fetched(site, url).name == "été.csv"
 
 
 def test_a_retry_does_not_fetch_again(service, site):

@@ -10,6 +10,7 @@ from linkcast.feasibility import memory_needed_mb
 from linkcast.reading import Inputs, read
 from linkcast_app.api import access
 from linkcast_app.api.problems import TooManyRequests
+from linkcast_app.page import PAGE_FILES
 from linkcast_app.processes.capacity import accepted_memory_mb, job_memory_mb, threads_that_fit
 from linkcast_app.settings import KEYLESS, Settings
 from linkcast_app.store import admission, keys
@@ -28,6 +29,21 @@ def metrics(service, **request):
 
 def test_ready(service):
     until(lambda: service.http.get("/ready").json() == {"status": "ready"})
+
+
+@pytest.mark.parametrize(
+    ("path", "allowed"),
+    [
+        ("/jobs", "GET, POST"),
+        ("/jobs/any", "DELETE, GET"),
+        ("/inspect", "POST"),
+        (f"{PAGE_FILES}/main.js", "GET, HEAD"),
+    ],
+)
+def test_a_wrong_method_is_told_all_the_right_ones(service, path, allowed):
+    reply = service.http.put(path)
+    problem(reply, 405)
+    assert reply.headers["allow"] == allowed
 
 
 def test_metrics_count_jobs_and_requests(service):

@@ -51,25 +51,37 @@ def lab(tmp_path_factory):
             yield service, ckan, os.environ | variables
 
 
-@pytest.mark.parametrize(("name", "example"), list(zip(OUTCOMES, EXAMPLES, strict=True)), ids=list(OUTCOMES))
-def test_the_example_runs(lab, tmp_path, name, example):
-    (service, ckan, environment), (language, code) = lab, example
+def run_example(name, tmp_path, environment):
+    language, code = dict(zip(OUTCOMES, EXAMPLES, strict=True))[name]
     # A portal's own app.py must not get in the client's way.
     files = {"links.csv": EDGES[1], "species.csv": TRAITS[1], "app.py": b"raise SystemExit(9)"}
     for file, content in (files | {"example": code.encode()}).items():
         (tmp_path / file).write_bytes(content)
-    before = service.http.get("/jobs").json()["items"]
     runner, *flags = RUNNERS[language]
     command = [program(runner), *flags, "example"]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=2 * PATIENCE)
 
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_the_example_runs(lab, tmp_path, name):
+    service, ckan, environment = lab
+    before = service.http.get("/jobs").json()["items"]
+    run_example(name, tmp_path, environment)
     job, *others = service.http.get("/jobs").json()["items"]
     assert (job["status"], len(others)) == ("succeeded", len(before))
     file, call = OUTCOMES[name]
     saved = (tmp_path / file).read_bytes()
     if name == "ckan":
-        [deposit] = ckan.deposits
+        deposit = ckan.deposits.pop()
         assert (deposit["package_id"], deposit["upload"]) == (b"estuary", saved)
         assert "datapackage.json" in zipfile.ZipFile(io.BytesIO(saved)).namelist()
     else:
         assert saved == service.http.get(f"/jobs/{job['id']}/{call}").content
+
+
+def test_a_ckan_that_finds_the_bundle_too_large_gets_the_report(lab, tmp_path, monkeypatch):
+    _, ckan, environment = lab
+    monkeypatch.setattr(ckan, "too_large", lambda upload: upload.startswith(b"PK"))
+    run_example("ckan", tmp_path, environment)
+    deposit = ckan.deposits.pop()
+    assert (deposit["format"], deposit["upload"]) == (b"HTML", (tmp_path / "report.html").read_bytes())

@@ -1,20 +1,23 @@
 import asyncio
 import hmac
 import json
+import time
 from base64 import b64decode, b64encode
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from email.utils import formatdate
 
 import pytest
 from sqlalchemy import select, update
 
-from linkcast_app.api.deliveries import deliver
+from linkcast_app.api.deliveries import RETRY_SECONDS, deliver
 from linkcast_app.settings import Settings
 from linkcast_app.store import admission, attempts, jobs, keys, webhooks
 from linkcast_app.store.database import Now
 from linkcast_app.store.tables import WebhookRow
-from tests.service.harness import end_all, problem, serving, until
+from tests.service.harness import LINKS, end_all, problem, serving, until
 from tests.service.mock_portal import MockPortal
+from tests.service.test_batches import WAIT, submit
 from tests.service.test_store import LONG, NEW, OWNER
 
 NOBODY = frozenset()
@@ -54,6 +57,21 @@ def test_a_portal_hears_that_a_job_has_ended(service, site):
         "timestamp": job["finished_at"],
         "data": {"id": job["id"], "name": "web.csv", "status": "succeeded", "error": None},
     }
+
+
+def test_a_portal_hears_once_of_each_job_of_a_batch(service, site):
+    path = f"/batch-hook-{service.http.base_url.port}"
+    webs = {"north": LINKS[20:], "puddle": LINKS[:2], "south": LINKS}
+    batch = submit(service, webs, WAIT, folds=0, webhook_url=site.answer(path, 204)).json()
+    until(
+        lambda: {webhooks.find(service.database, job_id).status for job_id in batch["jobs"]} == {"delivered"}
+    )
+    secret = service.http.get("/webhook-secret").json()["secret"]
+    events = [signed_event(request, secret) for request in site.heard(path)]
+    assert sorted((each["data"]["name"], each["data"]["id"], each["type"]) for each in events) == list(
+        zip(webs, batch["jobs"], ["job.succeeded", "job.failed", "job.succeeded"], strict=True)
+    )
+    service.http.delete(f"/batches/{batch['id']}")
 
 
 def test_a_job_may_have_no_webhook(service, finished):
@@ -97,10 +115,23 @@ def test_retries_back_off_for_three_days(database):
     with MockPortal() as site:
         job_id = ended_job(database, site.answer("/hook", 500))
         *waits, last = (try_now(database, site) for _ in range(11))
-    assert (round(sum(waits) / 86_400), waits == sorted(waits), last) == (3, True, None)
+    stretches = [wait / planned for wait, planned in zip(waits, RETRY_SECONDS, strict=True)][2:]
+    assert (round(sum(RETRY_SECONDS) / 86_400), last) == (3, None)
+    assert 0.9 < min(stretches) < max(stretches) - 0.02 < 1.18
     hook = webhooks.find(database, job_id)
     assert (hook.status, hook.tries, hook.problem) == ("abandoned", 11, "The site answered with status 500.")
     assert len({(request.headers["webhook-id"], request.body) for request in site.requests}) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "seconds"),
+    [("600", 600), ("a date", 600), ("1", 5), ("soon", 5), ("9" * 400, 86_400)],
+    ids=lambda each: str(each)[:8],
+)
+def test_a_portal_may_ask_for_a_longer_pause(database, site, asked, seconds):
+    header = formatdate(time.time() + seconds, usegmt=True) if asked == "a date" else asked
+    ended_job(database, site.answer("/busy", 429, **{"Retry-After": header}))
+    assert 0.5 * seconds < try_now(database, site) <= 1.2 * seconds
 
 
 @pytest.mark.parametrize(("status", "state"), [(307, "pending"), (410, "abandoned")])
