@@ -27,8 +27,9 @@ def main() -> None:
         pool = SlotPool(settings, database, partial(notices.send, database))
         doorbell = partial(consume, settings, pool)
     else:
-        pool = SlotPool(settings, database, local.announce)
-        doorbell = partial(local.listen, pool)
+        pipes = local.Pipes()
+        pool = SlotPool(settings, database, pipes.announce)
+        doorbell = partial(pipes.listen, pool)
     if database.is_postgresql:
         presence = shared.present_in(database, settings.lease_seconds)
     else:

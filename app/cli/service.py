@@ -1,6 +1,7 @@
 """The commands that run a service: `serve`, `worker`, `keys`, `backup`, `restore` and `demo`."""
 
 import os
+import runpy
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -128,9 +129,8 @@ def serve(
 
 def worker() -> None:
     """Run jobs for a shared service. Needs LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL."""
-    from linkcast_app.processes.local_worker import WORKER_COMMAND
+    from linkcast_app.processes.local_worker import WORKER
     from linkcast_app.settings import Settings
-    from linkcast_app.store.database import Database
 
     settings = Settings.from_environment()
     if not settings.broker_url:
@@ -138,9 +138,9 @@ def worker() -> None:
             "Set LINKCAST_DATABASE_URL and LINKCAST_BROKER_URL to those of the service. "
             "Without a broker, `linkcast serve` runs jobs itself and needs no worker."
         )
-    Database(settings).migrate()
-    # The worker takes this process's place, and so gets its signals.
-    os.execv(WORKER_COMMAND[0], WORKER_COMMAND)
+    _database().engine.dispose()
+    # By name, because the worker's package is above this one.
+    runpy.run_module(WORKER, run_name="__main__")
 
 
 def demo() -> None:

@@ -7,16 +7,16 @@ out names a job that has ended. When the pipe in closes, however that comes abou
 import asyncio
 import logging
 import os
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 
+from linkcast_app.processes.system import APART, RUN_MODULE
 from linkcast_app.settings import Settings
 
 log = logging.getLogger(__name__)
 
-WORKER_COMMAND = (sys.executable, "-P", "-m", "linkcast_worker")
+WORKER = "linkcast_worker"
 RESTART_SECONDS = 1
 STOP_SECONDS = 10
 
@@ -37,13 +37,8 @@ class LocalWorker:
 
     async def keep_running(self) -> None:
         while True:
-            # In a session of its own, Ctrl-C reaches only the API, which then stops the worker in good order.
             process = await asyncio.create_subprocess_exec(
-                *WORKER_COMMAND,
-                stdin=PIPE,
-                stdout=PIPE,
-                env=self._environment,
-                process_group=0,
+                *RUN_MODULE, WORKER, stdin=PIPE, stdout=PIPE, env=self._environment, **APART
             )
             assert process.stdout
             self._doorbell = process.stdin

@@ -168,6 +168,9 @@ class RunningService:
         return self.running("linkcast_worker.compute")
 
     def running(self, module):
+        if module == "linkcast_worker" and self.workers:
+            return next(each for each in self.workers if each.poll() is None)
+
         def find():
             with suppress(psutil.NoSuchProcess):
                 return [each for each in self.family() if {"-P", module} <= set(each.cmdline())]

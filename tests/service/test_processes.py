@@ -1,5 +1,7 @@
 """Jobs and processes under cancels and kills. The slower faults are in test_faults.py."""
 
+import os
+
 from sqlalchemy import update
 
 from linkcast_app.store.tables import NetworkRow
@@ -64,3 +66,21 @@ def test_a_dead_local_worker_is_not_waited_for(tmp_path):
         assert service.attempts_and_crashes(job_id) == (2, 1)
         family = service.family()
     until(lambda: all(gone(process) for process in family))
+
+
+def test_a_second_service_in_the_folder_leaves_a_running_job_alone(tmp_path):
+    with serving(tmp_path) as service:
+        job_id, child = service.submit_held()
+        service.start_api()
+        until(lambda: service.log_file.read_text().count("Worker started") == 2)
+        child.resume()
+        assert service.ended(job_id)["status"] == "succeeded"
+        assert service.attempts_and_crashes(job_id) == (1, 0)
+
+
+def test_readers_and_computations_yield_to_the_api_and_are_out_of_reach_of_ctrl_c(service):
+    assert service.ended(service.submit(folds=0))["status"] == "succeeded"
+    for module in ("linkcast_worker.compute", "linkcast_app.processes.reader"):
+        child = service.running(module)
+        assert child.nice() == min(service.process.nice() + 10, 19)
+        assert os.getpgid(child.pid) != os.getpgid(service.process.pid)
