@@ -1,19 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
 
 .PHONY: demo serve test test-services check
 
-demo: $(INSTALLED)
+demo: $(RUNNABLE)
 	$(BIN)/linkcast demo
 
-serve: $(INSTALLED)
+serve: $(RUNNABLE)
 	$(BIN)/linkcast serve
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# Needs PostgreSQL, Redis, Chromium, Firefox, geckodriver, docker-compose and root; .ci/run installs them.
+# Needs root, and the servers, browsers and R that .ci/run installs.
 test-services: $(INSTALLED)
 	$(BIN)/pytest -m services
 
@@ -23,9 +25,17 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Python compiles the modules that are used, which are far fewer than those installed.
+$(RUNNABLE): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+# With JAX and the tools for tests and checks. Compiled ahead, because tests start hundreds of processes.
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
+	-$(BIN)/python -m compileall -qq -j 0 .venv/lib
 	mkdir -p .venv/names
 	for name in app worker migrations; do ln -sfn ../../$$name .venv/names/linkcast_$$name; done
-	touch $@
+	touch $(RUNNABLE) $@
