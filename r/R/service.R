@@ -1,0 +1,69 @@
+# Finding a service, or starting one.
+
+lc_service <- function(url = Sys.getenv("LINKCAST_URL", "http://127.0.0.1:8000"),
+                       key = Sys.getenv("LINKCAST_KEY"), patience = 120) {
+  if (!isTRUE(grepl("^https?://[][A-Za-z0-9_.:-]+/?$", url))) {
+    fail("unusable-input", "The service's address must look like https://linkcast.lab.example.")
+  }
+  if (!isTRUE(grepl("^[!-~]*$", key, perl = TRUE))) {
+    fail("unusable-input", "The key holds a space or another character that no key has. Copy it again.")
+  }
+  service <- structure(list(url = sub("/$", "", url), key = key, patience = patience), class = "linkcast_service")
+  # A mistyped address or key should fail here, and at once.
+  parsed(perform(service, request_to(service, "/key"), patience = 0))
+  service
+}
+
+lc_start <- function(command = Sys.getenv("LINKCAST_COMMAND", "linkcast"), data_dir = NULL) {
+  program <- Sys.which(path.expand(command))
+  if (!nzchar(program)) {
+    fail(
+      "not-installed", "There is no program '", command, "'. Install linkcast with pip, and give its path ",
+      "as `command`, such as .venv/bin/linkcast or .venv/Scripts/linkcast.exe."
+    )
+  }
+  # The settings of a shared service must not lead this one to that service's database.
+  settings <- c(LINKCAST_DATABASE_URL = "", LINKCAST_BROKER_URL = "", LINKCAST_REQUIRE_KEYS = "")
+  if (!is.null(data_dir)) settings[["LINKCAST_DATA_DIR"]] <- path.expand(data_dir)
+  variables <- unclass(Sys.getenv())
+  variables[names(settings)] <- settings
+  if (nzchar(Sys.getenv("LD_LIBRARY_PATH"))) variables[["LD_LIBRARY_PATH"]] <- users_library_path()
+  log <- tempfile("linkcast-", fileext = ".log")
+  process <- processx::process$new(
+    program, c("serve", "--port", "0"),
+    stdout = "|", stderr = log, env = variables, supervise = TRUE, windows_hide_window = TRUE
+  )
+  greeting <- character()
+  while (!length(greeting)) {
+    if (!process$is_alive()) {
+      fail("not-started", "linkcast did not start.\n", paste(utils::tail(readLines(log)), collapse = "\n"))
+    }
+    process$poll_io(1000)
+    greeting <- grep("listening on ", process$read_output_lines(), value = TRUE)
+  }
+  service <- lc_service(sub(".*(http://[0-9.:]+).*", "\\1", greeting), key = "")
+  service$process <- process
+  service$log <- log
+  service
+}
+
+# R puts the system's libraries first, where a Python of the user's own would find the wrong libpython.
+users_library_path <- function() {
+  script <- 'unset LD_LIBRARY_PATH; . "$0"; printf %s "$LD_LIBRARY_PATH"'
+  added <- processx::run("sh", c("-c", script, file.path(R.home("etc"), "ldpaths")), error_on_status = FALSE)$stdout
+  folders <- strsplit(c(Sys.getenv("LD_LIBRARY_PATH"), added), ":", fixed = TRUE)
+  paste(setdiff(folders[[1]], folders[[2]]), collapse = ":")
+}
+
+lc_stop <- function(service) {
+  if (is.null(service$process)) fail("unusable-input", "Only a service from lc_start() can be stopped.")
+  service$process$interrupt()
+  service$process$wait(20000)
+  service$process$kill()
+  invisible()
+}
+
+print.linkcast_service <- function(x, ...) {
+  cat("linkcast service at ", x$url, "\n", sep = "")
+  invisible(x)
+}

@@ -1,0 +1,26 @@
+\name{lc_links}
+\alias{lc_links}
+\alias{lc_evaluation}
+\alias{lc_importances}
+\alias{lc_plan}
+\alias{lc_report}
+\title{The results of a job}
+\description{The ranked links, how well hidden links were found again, what the ranking rests on, what to sample
+next, and the report.}
+\usage{
+lc_links(job, n = Inf, ...)
+lc_evaluation(job, by = c("model", "fold"))
+lc_importances(job, by = c("predictor", "family", "input"))
+lc_plan(job, budget = 20, ...)
+lc_report(job, path = "report.html")
+}
+\arguments{
+\item{job}{A job that has succeeded, from \code{\link{lc_predict}}.}
+\item{n}{How many of the best links to fetch.}
+\item{...}{For links: \code{node}, \code{source}, \code{target} or \code{new_only}. For a plan: \code{unit},
+  \code{side}, \code{effort}, \code{total_effort} or \code{new_only}.}
+\item{by}{What a row is.}
+\item{budget}{How many pairs or species can be sampled.}
+\item{path}{The HTML file to write.}
+}
+\value{A data frame; for \code{lc_report}, the path. A plan has the attributes \code{expected_links} and \code{basis}.}

@@ -1,0 +1,4 @@
+library(testthat)
+library(linkcast)
+
+test_check("linkcast")
