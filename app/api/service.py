@@ -18,6 +18,8 @@ Work: TypeAlias = Literal["upload", "lookup", "document", "study"]
 log = logging.getLogger(__name__)
 
 SWEEPS_PER_LEASE = 12
+# However short the lease, a worker must get several tries at the database between two sweeps.
+LEAST_SWEEP_SECONDS = 2
 
 
 class CompletionEvents:
@@ -134,4 +136,4 @@ async def keep_sweeping(settings: Settings, database: Database, on_swept: Callab
             log.warning("The database cannot be used: %s", error)
         except Exception:
             log.exception("Sweeping failed")
-        await asyncio.sleep(settings.lease_seconds / SWEEPS_PER_LEASE)
+        await asyncio.sleep(max(settings.lease_seconds / SWEEPS_PER_LEASE, LEAST_SWEEP_SECONDS))

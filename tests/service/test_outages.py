@@ -1,6 +1,7 @@
 """Redis and PostgreSQL fail under a shared service."""
 
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -132,3 +133,18 @@ def test_another_api_process_serves_the_same_jobs_and_applies_retention(service)
         session.execute(update(JobRow).where(JobRow.id == job_id).values(finished_at=0))
     until(lambda: service.row(job_id) is None)
     assert service.http.get("/jobs").json()["items"]
+
+
+def test_an_outage_longer_than_a_short_lease_is_no_crash(tmp_path):
+    with serving(tmp_path, "shared", lease_seconds=2) as service:
+        service.ended(service.submit(folds=0))
+        # It is a race between the worker and the sweeper, so once would prove little.
+        for _ in range(3):
+            job_id, child = service.submit_held()
+            lease_until = service.row(job_id).lease_until
+            service.postgres.stop()
+            child.resume()
+            until(lambda lease_until=lease_until: time.time() > lease_until + 1)
+            service.postgres.start()
+            assert service.ended(job_id)["status"] == "succeeded"
+            assert service.attempts_and_crashes(job_id) == (1, 0)
