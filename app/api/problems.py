@@ -3,7 +3,7 @@
 import errno
 import logging
 from collections.abc import Iterable, Mapping
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 from typing import Any, ClassVar
 
 from fastapi import FastAPI, Request, Response
@@ -11,8 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from linkcast_app.processes.messages import RenderFailed
+from linkcast_app.processes.pools import ProcessLost
 from linkcast_app.store.admission import KeyReused, QuotaReached
 from linkcast_app.store.batches import BatchNotFound
 from linkcast_app.store.database import StoreFull, StoreUnavailable
@@ -113,6 +115,10 @@ class Unavailable(Problem):
     status, code, title = 503, "unavailable", "The database cannot be reached"
 
 
+class SiteBusy(Problem):
+    status, code, title = 503, "site-busy", "The site that holds a file is busy"
+
+
 class StorageFull(Problem):
     status, code, title = 507, "storage-full", "The service's disk is full"
 
@@ -155,7 +161,7 @@ log = logging.getLogger(__name__)
 
 EXPECTED = (
     *(Problem, InputError, RequestValidationError, HTTPException, ClientDisconnect),
-    *(BatchNotFound, JobNotFound, KeyReused, QuotaReached, RenderFailed, StoreUnavailable),
+    *(BatchNotFound, JobNotFound, KeyReused, ProcessLost, QuotaReached, RenderFailed, StoreUnavailable),
 )
 RETRY_LATER = {"Retry-After": "5"}
 
@@ -174,7 +180,19 @@ async def answer(request: Request, error: Exception) -> Response:
     title = HTTPStatus(error.status_code).phrase
     code = title.lower().replace(" ", "-")
     detail = f"{request.method} {request.scope['path']:.200}: {error.detail}. See /docs for the calls."
-    return problem_response(error.status_code, code, title, detail, error.headers)
+    headers = {"Allow": _allowed(request)} if error.status_code == 405 else error.headers
+    return problem_response(error.status_code, code, title, detail, headers)
+
+
+def _allowed(request: Request) -> str:
+    """Starlette names only the methods of the first route that has the path."""
+
+    def taken(method: str) -> bool:
+        asked = {"type": "http", "path": request.scope["path"], "method": method, "headers": []}
+        return any(route.matches(asked)[0] == Match.FULL for route in request.app.routes)
+
+    # A folder of files matches every method, and then refuses all but these.
+    return "GET, HEAD" if taken(request.method) else ", ".join(filter(taken, HTTPMethod))
 
 
 def _as_problem(error: Exception) -> Problem:
@@ -206,7 +224,12 @@ def _as_problem(error: Exception) -> Problem:
         # A large upload passes through a temporary file.
         case StoreFull() | OSError(errno=errno.ENOSPC):
             return StorageFull(
-                "The service's disk is full, and nothing was changed. Free some space, or tell its operator."
+                "The service's disk is full, and nothing was changed. Delete some jobs, or tell its operator."
+            )
+        case ProcessLost():
+            return InternalError(
+                "The process that worked on this request was stopped twice, and nothing was changed. "
+                "The machine may be short of memory. Try again; the service's log has the details."
             )
         case RenderFailed():
             return InternalError(f"{error}. The job is unharmed, and the service's log has the details.")

@@ -11,13 +11,15 @@ from linkcast_app.logs import about
 from linkcast_app.processes.local_worker import LocalWorker
 from linkcast_app.processes.pools import ReaderPool, RenderPool
 from linkcast_app.settings import Settings
-from linkcast_app.store import attempts, jobs, notices
+from linkcast_app.store import attempts, jobs, notices, workers
 from linkcast_app.store.database import Database, StoreUnavailable
 
 Work: TypeAlias = Literal["upload", "lookup", "document", "study"]
 log = logging.getLogger(__name__)
 
 SWEEPS_PER_LEASE = 12
+# However short the lease, a worker must get several tries at the database between two sweeps.
+LEAST_SWEEP_SECONDS = 2
 
 
 class CompletionEvents:
@@ -97,6 +99,9 @@ class Service:
         at_once = {"upload": readers + 4, "lookup": readers, "document": readers, "study": 1}[work]
         return self._semaphores.setdefault((owner, work), asyncio.Semaphore(at_once))
 
+    def has_worker(self) -> bool:
+        return workers.any_present(self.database) if self.settings.broker_url else self.workers.reachable
+
     def _on_swept(self, job_id: str) -> None:
         self.workers.ring(job_id)
         self.completions.announce(job_id)
@@ -112,7 +117,7 @@ def _workers(settings: Settings, on_ended: Callable[[str], None]) -> Workers:
 
 
 async def keep_sweeping(settings: Settings, database: Database, on_swept: Callable[[str], None]) -> None:
-    """Take jobs back from silent workers, and remove jobs past the retention time."""
+    """Take jobs back from silent workers, remove jobs past the retention time, and give back free room."""
     # A lease must be seen expired twice. When a laptop wakes or the database comes back, every lease has
     # run out, and the workers need a moment to show that they are alive.
     suspects: list[attempts.Attempt] = []
@@ -126,8 +131,9 @@ async def keep_sweeping(settings: Settings, database: Database, on_swept: Callab
             if days := settings.retention_days:
                 for job_id in await asyncio.to_thread(jobs.remove_expired, database, days * 86_400):
                     log.info("Job removed after the retention time", extra=about(job_id))
+            await asyncio.to_thread(database.shrink)
         except StoreUnavailable as error:
             log.warning("The database cannot be used: %s", error)
         except Exception:
             log.exception("Sweeping failed")
-        await asyncio.sleep(settings.lease_seconds / SWEEPS_PER_LEASE)
+        await asyncio.sleep(max(settings.lease_seconds / SWEEPS_PER_LEASE, LEAST_SWEEP_SECONDS))

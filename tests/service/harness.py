@@ -163,11 +163,14 @@ class RunningService:
 
     def computing(self, job_id):
         """The child process, once it has reported progress on the job."""
-        until(lambda: self.job(job_id)["progress"]["stage"] not in ("queued", "starting"))
+        until(lambda: self.row(job_id).stage not in ("queued", "starting"))
         assert self.job(job_id)["status"] == "running"
         return self.running("linkcast_worker.compute")
 
     def running(self, module):
+        if module == "linkcast_worker" and self.workers:
+            return next(each for each in self.workers if each.poll() is None)
+
         def find():
             with suppress(psutil.NoSuchProcess):
                 return [each for each in self.family() if {"-P", module} <= set(each.cmdline())]

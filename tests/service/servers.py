@@ -1,4 +1,4 @@
-"""Private PostgreSQL and Redis servers on loopback, which tests may stop and start."""
+"""Private PostgreSQL, PgBouncer, Redis and nginx servers on loopback, which tests may stop and start."""
 
 import os
 import secrets
@@ -10,6 +10,7 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
@@ -30,7 +31,7 @@ def until(condition):
 
 def program(name):
     # Debian keeps PostgreSQL's programs off the PATH.
-    folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
     found = shutil.which(name, path=os.pathsep.join(folders))
     assert found, f"{name} is not installed; .ci/run shows how to install it"
     return found
@@ -57,6 +58,11 @@ class Server:
         """As in a crash: PostgreSQL has to recover from its log, and Redis keeps nothing."""
         self.process.send_signal(self.CRASH)
         self.process.wait()
+
+    def _answers(self):
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+        return False
 
     def __enter__(self):
         self.start()
@@ -96,14 +102,38 @@ class Postgres(Server):
             return False
 
 
+class PgBouncer(Server):
+    """In transaction mode, with fewer connections than a service opens."""
+
+    CRASH = signal.SIGKILL
+
+    def __init__(self, folder, database_url):
+        self.port, behind = free_port(), urlsplit(database_url)
+        self.url = database_url.replace(f":{behind.port}/", f":{self.port}/")
+        (folder / "users").write_text(f'"{behind.username}" "{behind.password}"\n')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host={behind.hostname} port={behind.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        if POSTGRES_USER:
+            shutil.chown(folder, POSTGRES_USER)
+        super().__init__([program("pgbouncer"), "--quiet", "pgbouncer.ini"], user=POSTGRES_USER, cwd=folder)
+
+
 class Redis(Server):
     CRASH = signal.SIGKILL
 
-    def __init__(self, folder, password="for-tests"):
+    def __init__(self, folder, password="for-tests", tls=None):
+        """`tls` is a certificate and its key."""
         self.port = free_port()
-        self.url = f"redis://:{password}@127.0.0.1:{self.port}/0"
-        self.client = redis.Redis.from_url(self.url)
-        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.url = f"{'rediss' if tls else 'redis'}://:{password}@127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url, **{"ssl_cert_reqs": "none"} if tls else {})
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--save", ""]
+        command += ["--port", "0" if tls else str(self.port)]
+        if tls:
+            command += ["--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            command += ["--tls-cert-file", tls[0], "--tls-key-file", tls[1]]
         super().__init__([*command, "--requirepass", password], cwd=folder)
 
     def _answers(self):
@@ -111,6 +141,38 @@ class Redis(Server):
             return self.client.ping()
         except redis.ConnectionError:
             return False
+
+
+def certificate(folder, name="IP:127.0.0.1"):
+    """A self-signed certificate and its key."""
+    public, private = folder / "certificate.pem", folder / "key.pem"
+    command = [program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
+    files = ["-addext", f"subjectAltName={name}", "-out", public, "-keyout", private]
+    subprocess.run([*command, *files], check=True, capture_output=True)
+    return public, private
+
+
+class Nginx(Server):
+    """Adds TLS in front of `upstream`."""
+
+    CRASH = signal.SIGTERM
+
+    def __init__(self, folder, upstream, directives="", account="nobody"):
+        self.port = free_port()
+        self.url = f"https://127.0.0.1:{self.port}"
+        self.certificate, key = certificate(folder)
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (folder / "nginx.conf").write_text(f"""
+            daemon off; pid nginx.pid; user {account} nogroup; events {{}}
+            http {{
+                access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+                server {{
+                    listen 127.0.0.1:{self.port} ssl;
+                    ssl_certificate {self.certificate}; ssl_certificate_key {key};
+                    location / {{ proxy_pass {upstream}; {directives} }}
+                }}
+            }}""")
+        super().__init__([program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
 
 
 @contextmanager

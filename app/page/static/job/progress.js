@@ -11,9 +11,9 @@ export function progressPanel(job, signal, onEnd) {
   const [stage, done, errors] = [h("span"), h("strong"), h("div")];
   let announced = 0;
 
-  function onProgress({ status, fraction, stage: words }) {
+  function onProgress({ fraction, stage: words }) {
     meter.value = fraction;
-    stage.textContent = status === "queued" ? "Waiting for its turn" : capitalised(words);
+    stage.textContent = capitalised(words.replace(/^queued/, "waiting for its turn"));
     done.textContent = `${Math.floor(100 * fraction)}%`;
     // A screen reader hears of each quarter, not of each step.
     const quarters = Math.floor(4 * fraction);
@@ -26,7 +26,7 @@ export function progressPanel(job, signal, onEnd) {
     announce(stage.textContent);
   }
 
-  onProgress({ status: job.status, ...job.progress });
+  onProgress(job.progress);
   followJob(job.id, { signal, onProgress, onInterrupted }).then(() => {
     if (signal.aborted) return;
     announce("The job has ended.");
