@@ -5,17 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from sklearn.base import clone
 
 from linkcast.arrays import Floats, Indices
 from linkcast.completeness import completeness
 from linkcast.contributions import Contributions, Scale
-from linkcast.evaluation.cross_validation import cross_validate
+from linkcast.evaluation.cross_validation import Scores, cross_validate
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.new_nodes import is_worth_testing, new_node_scores
 from linkcast.feasibility import require_learnable
 from linkcast.learners.additive import Additive, Attribution
 from linkcast.model import LinkPredictor
 from linkcast.network.candidates import Candidates
+from linkcast.parallel import side_by_side
 from linkcast.parallel import threads as start_threads
 from linkcast.progress import ProgressCallback, reporting_to, step
 from linkcast.ranking import best_pairs, named_pairs
@@ -45,20 +47,28 @@ def analyse(
     one_fit, new_nodes = 1 / (1 + tests + of_nodes), tuple[NewNodeScore, ...]()
     # On tiny arrays, threads only wait for each other.
     tiny = max(each.size for each in (network, *network.references)) < FEW_NODES and options.method == "stack"
-    with start_threads(1 if tiny and not network.layers else threads), reporting_to(progress):
+    unfitted = LinkPredictor.from_options(options)
+
+    def rank() -> tuple[LinkPredictor, pl.DataFrame, Contributions]:
         with step(0.85 * one_fit):
-            model = LinkPredictor.from_options(options).fit(network)
+            model = clone(unfitted).fit(network)
         with step(0.15 * one_fit, "scoring pairs"):
-            links, contributions = _explained_ranking(model, options.top)
+            return model, *_explained_ranking(model, options.top)
+
+    def test() -> Scores:
         with step(tests * one_fit, "testing"):
-            scores = cross_validate(
-                model,
+            return cross_validate(
+                unfitted,
                 network,
                 options.holdout,
                 folds=options.folds,
                 repeats=options.repeats,
                 ablation=options.ablation,
             )
+
+    with start_threads(1 if tiny and not network.layers else threads), reporting_to(progress):
+        ranked, scores = side_by_side(rank, test)
+        model, links, contributions = ranked
         if of_nodes:
             with step(of_nodes * one_fit, "testing"):
                 new_nodes = new_node_scores(

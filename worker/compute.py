@@ -1,5 +1,6 @@
 """The child process that computes. It never touches the database."""
 
+import gc
 import logging
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 
 def serve(slot: Parent) -> None:
     warm_up()
+    # Or each full collection, in the middle of a job, would go through every imported module.
+    gc.freeze()
     slot.send(Ready())
     while True:
         slot.send(_compute(slot.receive(), slot))

@@ -44,7 +44,9 @@ def rowwise(measure: Callable[[Floats, Floats], Floats], sources: Floats, target
 
     def values(i: Indices, j: Indices) -> Floats:
         chunks = (slice(start, start + step) for start in range(0, max(1, len(i)), step))
-        return np.concatenate([measure(sources[i[chunk]], targets[j[chunk]]) for chunk in chunks])
+        return np.concatenate(
+            [measure(sources.take(i[chunk], 0), targets.take(j[chunk], 0)) for chunk in chunks]
+        )
 
     return values
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from linkcast.arrays import Floats
+from linkcast.compiled import compiled
 from linkcast.memo import once
 from linkcast.predictors.algebra import PairValues, entries, ratio
 from linkcast.predictors.declaration import STACK, Family
@@ -133,7 +134,7 @@ def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats
     """The kernel's eigenvalues and eigenvectors. One more value is the mean of those that were not kept."""
     kernel = _kernel(view, side, with_traits)
     if len(kernel) < 3 * LEADING:
-        values, vectors = np.linalg.eigh(kernel)
+        values, vectors = _eigen(kernel)
         return np.append(values.clip(min=0), values.dtype.type(0)), vectors
     # Subspace iteration (Halko et al. 2011). A whole decomposition of 6,000 nodes takes a minute.
     kept = max(LEADING, len(kernel) // 10)
@@ -143,6 +144,12 @@ def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats
     values, vectors = np.linalg.eigh(basis.T @ kernel @ basis)
     rest = (kernel.trace() - values.sum()) / (len(kernel) - kept)
     return np.append(values, rest).clip(min=0), basis @ vectors
+
+
+@compiled
+def _eigen(kernel: Floats) -> tuple[Floats, Floats]:
+    """NumPy's own works in double precision, which takes twice as long, and SciPy's blocks other threads."""
+    return np.linalg.eigh(kernel)
 
 
 def _kernel(view: View, side: Side, with_traits: bool) -> Floats:
