@@ -67,7 +67,8 @@ def analyse(
             )
 
     with start_threads(1 if tiny and not network.layers else threads), reporting_to(progress):
-        ranked, scores = side_by_side(rank, test)
+        # The folds share the references' model, so it is fitted before they start.
+        ranked, scores = (rank(), test()) if network.references else side_by_side(rank, test)
         model, links, contributions = ranked
         if of_nodes:
             with step(of_nodes * one_fit, "testing"):

@@ -43,6 +43,8 @@ from linkcast_schemas.results import Meaning
 ReferenceUse: TypeAlias = Literal["auto", "predictors", "training", "traits"]
 MOSTLY, NEARLY_ALL = 0.5, 0.9
 """Shares of a network that are missing."""
+FULLER = 0.3
+"""Links raise a pair's log odds by about this more in the whole network than in a mask of it."""
 AS_IN_A_JOB = {"method", "missing_fraction", "search", "flow", "ensemble"}
 
 
@@ -162,7 +164,8 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
             known = among_known_nodes(network) if network.survey.unit and not missing_fraction else 1
             return self.scaling_.adding_up_to(outputs, known * len(network.links) * share / (1 - share))
         if self.meaning_ == "missing_link":
-            return self.calibration_.missing_link_chance(outputs, share)
+            sees_links = any(column.predictor.uses != "traits" for column in self.examples_.columns)
+            return self.calibration_.missing_link_chance(outputs - FULLER * sees_links, share)
         chances: Floats = expit(outputs) if self.meaning_ == "link" else outputs.clip(0, 1)
         return chances
 

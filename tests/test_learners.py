@@ -9,7 +9,7 @@ from linkcast.examples import Examples, draw
 from linkcast.holdouts import Split
 from linkcast.learners import blend
 from linkcast.learners.boosting import as_arrays
-from linkcast.learners.calibration import FULLER, Calibration
+from linkcast.learners.calibration import Calibration
 from linkcast.learners.classifier import Classifier
 from linkcast.learners.gini import Grower
 from linkcast.learners.logistic import fit_logistic
@@ -60,7 +60,7 @@ def test_offsets_undo_the_sampling():
 
 @pytest.mark.parametrize("missing_fraction", [0.05, 0.2, 0.9])
 def test_a_small_chance_is_the_odds_times_the_odds_of_being_missed(missing_fraction):
-    chances = Calibration().missing_link_chance(np.linspace(np.log(1e-4), 8, 500) + FULLER, missing_fraction)
+    chances = Calibration().missing_link_chance(np.linspace(np.log(1e-4), 8, 500), missing_fraction)
     assert chances[0] == pytest.approx(1e-4 * missing_fraction / (1 - missing_fraction), rel=1e-2)
     assert (np.diff([0, *chances, 1]) > 0).all()
 
@@ -71,7 +71,7 @@ def test_scores_level_off_where_the_evidence_does():
     odds = np.minimum(np.exp(outputs), 1)
     is_link = np.random.default_rng(0).random(20_000) < odds / (1 + odds)
     calibration = Calibration.fit(outputs, Examples((), nothing, is_link, nothing, nothing + 1, nothing))
-    assert calibration.missing_link_chance(np.array([-3, 3]) + FULLER, 0.2) == pytest.approx(
+    assert calibration.missing_link_chance(np.array([-3, 3]), 0.2) == pytest.approx(
         [np.exp(-3) / 4, 1 / 4], rel=0.15
     )
 

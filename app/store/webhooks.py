@@ -7,7 +7,7 @@ import secrets
 from base64 import b64encode
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from linkcast_app.store.database import Database, Now
@@ -63,13 +63,18 @@ def secret_of(database: Database, owner: str) -> str:
     with database.writing_alone(f"secret of {owner}") as session:
         row = session.get(SecretRow, owner)
         if row is None:
-            row = SecretRow(owner=owner, secret=f"whsec_{b64encode(secrets.token_bytes(32)).decode()}")
+            row = SecretRow(owner=owner, secret=_new_secret())
             session.add(row)
         return row.secret
 
 
 def forget_secret(session: Session, owner: str) -> None:
-    session.execute(delete(SecretRow).where(SecretRow.owner == owner))
+    """Another takes its place at once, or a restore would fill the gap with the old one."""
+    session.merge(SecretRow(owner=owner, secret=_new_secret()))
+
+
+def _new_secret() -> str:
+    return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
 
 
 def abandon_all(session: Session, owner: str, reason: str) -> None:

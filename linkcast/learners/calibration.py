@@ -13,8 +13,6 @@ from linkcast.arrays import Floats
 from linkcast.examples import Examples
 
 PRIOR_SPREAD = np.array([0.5, 1, 0.35, 0.12])
-FULLER = 0.3
-"""A pair's log odds are higher by about this on the whole network than under the masks of its training."""
 RESOLUTION = 20
 """Examples whose log odds agree to one part in this many are counted together."""
 
@@ -68,7 +66,7 @@ class Calibration:
         to that chance. Where that would pass 1, the curve levels off at 1 instead.
         """
         most = self.ceiling + log(missing_fraction / (1 - missing_fraction))
-        chance: Floats = np.exp(min(most, 0)) * expit(self._log_g(log_odds - FULLER) + max(most, 0))
+        chance: Floats = np.exp(min(most, 0)) * expit(self._log_g(log_odds) + max(most, 0))
         return chance
 
     def _log_g(self, log_odds: Floats) -> Floats:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
+from linkcast_app.api.access import KEYLESS
 from linkcast_app.settings import Settings
 from linkcast_app.store import admission, backup, jobs, keys, webhooks
 from linkcast_app.store.attempts import CRASHED
@@ -89,6 +90,15 @@ def test_a_key_that_was_ended_since_the_backup_stays_ended(database, tmp_path):
     assert [keys.owner_of(database, key) for key in (*old.values(), new)] == ["kept", None, None, "replaced"]
     assert webhooks.secret_of(database, "replaced") != secret
     assert jobs.find(database, queued, "revoked").status == "cancelled"
+
+
+def test_a_secret_that_was_reset_without_a_key_stays_ended(database, tmp_path):
+    leaked = webhooks.secret_of(database, KEYLESS)
+    backup.save(settings_of(database, tmp_path), tmp_path / "copy.db")
+    with database.writing() as session:
+        webhooks.forget_secret(session, KEYLESS)
+    backup.restore(database, tmp_path / "copy.db", replace=True)
+    assert webhooks.secret_of(database, KEYLESS) != leaked
 
 
 def test_a_bad_file_loses_nothing(database, tmp_path):
