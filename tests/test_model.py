@@ -175,3 +175,11 @@ def test_the_memory_estimate_counts_traits():
         for each in (None, wide)
     )
     assert with_traits > bare + 500
+
+
+def test_a_species_without_links_gets_the_partners_of_its_guild():
+    names = [f"n{k}" for k in range(40)]
+    traits = pl.DataFrame({"node": names, "guild": [f"g{k % 4}" for k in range(40)]})
+    links = [(names[i], names[j]) for i in range(1, 40) for j in range(1, 40) if j % 4 == i % 4 + 1]
+    best = LinkPredictor().fit(linkcast.read(links, traits, kind="directed")).rank(10)
+    assert set(best["source", "target"].rows()) == {("n0", names[j]) for j in range(1, 40, 4)}

@@ -20,6 +20,8 @@ NO_TRAITS = 1.0
 """What the kernel of traits comes to where all nodes have the same."""
 OBSERVED = 0.6
 """The chance that a real link is in A."""
+SAY_OF_NO_LINKS = 0.5
+"""Beside traits alone. A node without links may be new, or may have very few."""
 LEADING = 256
 """The fewest eigenvectors that are kept of a side. One with under three times as many nodes keeps all."""
 SAME_VALUE = 0.02
@@ -88,10 +90,12 @@ def _unobserved_link_chance(view: View, with_traits: bool) -> Floats:
 
 
 def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats:
-    """That a node has no link at all says nothing of which it would have, so its relatives speak for it."""
-    if with_traits and any(given.weight for given in view.network.similarities):
-        new = ~view.network.linked
-        gradient[new[view.source.nodes]] = gradient[:, new[view.target.nodes]] = 0
+    """That a node has no link at all says little of which it would have, so its relatives speak for it."""
+    has_relatives = any(given.weight for given in view.network.similarities)
+    if with_traits and (has_relatives or view.traits):
+        new, say = ~view.network.linked, 0 if has_relatives else SAY_OF_NO_LINKS
+        gradient[new[view.source.nodes]] *= say
+        gradient[:, new[view.target.nodes]] *= say
     return gradient
 
 
