@@ -92,11 +92,11 @@ def test_names_stay_text_in_figures():
 @pytest.mark.services
 def test_a_network_too_large_to_draw_shows_its_top_pairs(monkeypatch):
     monkeypatch.setattr("linkcast.results.figures.network.MOST_DRAWN", 5)
-    monkeypatch.setattr("linkcast.results.figures.network.TOP", 1)
+    monkeypatch.setattr("linkcast.results.figures.network.MOST_NAMED", 2)
     job = finished("large")
-    drawing, [(_, source, target, _)] = draw_figures(job)["matrix"], job.links[:1].rows()
-    assert "too large to draw" in drawing.caption
-    assert {shortened(source, 26), shortened(target, 26)} <= set(texts(drawing.svg))
+    figures, [(_, source, target, _)] = draw_figures(job), job.links[:1].rows()
+    assert "matrix" not in figures
+    assert {shortened(source, 34), shortened(target, 34)} <= set(texts(figures["top_pairs"].svg))
 
 
 def test_linkcast_reads_back_only_the_observed_links_of_its_graphml():
