@@ -54,6 +54,7 @@ class Chaos:
         self.accepted: dict[int, str] = {}
         self.repeated: list[str] = []
         self.crashes: Counter[str] = Counter()
+        self.ended_before: dict[psutil.Process, int] = {}
 
     def call(self, first: int, method: str, path: str, **request: object) -> httpx.Response:
         """As behind a load balancer: a request that fails goes to the other API."""
@@ -135,20 +136,17 @@ class Chaos:
         worker = self.workers[target]
         with suppress(psutil.NoSuchProcess, StopIteration):
             child = next(each for each in worker.children() if "linkcast_worker.compute" in each.cmdline())
+            # Until a new process has ended a job, the running one may only be waiting for it to warm up.
+            ended = sum(each["pid"] == worker.pid for each in self.logged("Job succeeded"))
+            if ended < self.ended_before.setdefault(child, ended) + 2:
+                return None
             child.suspend()
             time.sleep(0.6)
-            started = next((each for each in self.logged("Job started") if each["pid"] == worker.pid), None)
-            row = started and self.service.row(started["job_id"])
-            # A job that is still starting may only be waiting for a new process.
-            if (
-                row
-                and (row.status, row.attempt) == ("running", started["attempt"])
-                and row.stage != "starting"
-            ):
+            started = next(each for each in self.logged("Job started") if each["pid"] == worker.pid)
+            row = self.service.row(started["job_id"])
+            if (row.status, row.attempt) == ("running", started["attempt"]):
                 return child, row.id, row.attempt
             child.resume()
-            # A new process must get time to warm up between tries.
-            time.sleep(1)
         return None
 
 

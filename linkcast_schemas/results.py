@@ -47,10 +47,10 @@ class Matrix(BaseModel):
     rows: list[str]
     columns: list[str]
     caption: str = Field(description="Which nodes these are, and their order.")
-    observed: list[tuple[int, int]] = Field(description="With layers, in the last.")
-    earlier: list[tuple[int, int]] = Field(description="Links of earlier layers only.")
-    absences: list[tuple[int, int]]
-    ranked: list[tuple[int, int, int, float]] = Field(description="The leading pairs, with rank and score.")
+    observed: list[tuple[int, ...]] = Field(description="With layers, in the last.")
+    earlier: list[tuple[int, ...]] = Field(description="Links of earlier layers only.")
+    absences: list[tuple[int, ...]]
+    ranked: list[tuple[int | float, ...]] = Field(description="The leading pairs, with rank and score.")
 
 
 @dataclass(frozen=True)
