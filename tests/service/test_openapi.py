@@ -28,7 +28,7 @@ phases.fuzzing.generation.mode = "positive"
 
 @pytest.mark.parametrize("mode", ["embedded", "shared"])
 def test_no_request_gives_a_500_or_an_undocumented_reply(tmp_path, mode):
-    with serving(tmp_path, mode, max_requests_per_minute=10**6) as service:
+    with serving(tmp_path, mode, max_requests_per_minute=10**6, metrics_keys=("fuzzer",)) as service:
         # Without a key of its own it makes keys up, and nearly every reply is a 401.
         key = service.http.headers["Authorization"] = f"Bearer {keys.create(service.database, 'fuzzer')}"
         command = [LINKCAST.with_name("st"), "run", str(service.http.base_url.join("/openapi.json"))]
