@@ -9,8 +9,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
-from linkcast_app.api.access import KEYLESS
-from linkcast_app.settings import Settings
+from linkcast_app.settings import KEYLESS, Settings
 from linkcast_app.store import admission, backup, jobs, keys, webhooks
 from linkcast_app.store.attempts import CRASHED
 from linkcast_app.store.database import Database, upgrade

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -38,8 +38,14 @@ def service(request, tmp_path_factory, disk):
 @contextmanager
 def filled(disk, leaving_kb):
     ballast = disk / "ballast"
-    with ballast.open("wb") as file:
-        os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - 1024 * leaving_kb)
+
+    def fill():
+        # The service may write between the measuring and the filling.
+        with suppress(OSError), ballast.open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - 1024 * leaving_kb)
+            return True
+
+    until(fill)
     try:
         yield
     finally:
