@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.networks import published, text_table
+from benchmarks.networks import as_file, published, text_table
 from benchmarks.runner import Case, Row, run, show
 from linkcast_client import Client
 
@@ -26,7 +26,9 @@ def as_one_batch(data: Path, networks: str) -> Row:
     )
     with Client() as client:
         start = time.perf_counter()
-        batch = client.wait_for_batch(client.submit_batch(edges, traits, group_column="web").id)
+        batch = client.wait_for_batch(
+            client.submit_batch(as_file(edges), as_file(traits), group_column="web").id
+        )
         seconds = time.perf_counter() - start
     return {"seconds": seconds, "has_study": batch.study is not None, **batch.counts}
 
