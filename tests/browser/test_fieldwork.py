@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from linkcast.synthetic.example import example_survey
 from tests.browser import steps
 from tests.browser.steps import SPECIES, UNSEEN, button, downloaded_rows, drop, heading, pairs, rows, unfold
-from tests.service.harness import csv_of
+from tests.service.harness import csv_of, freeze
 
 pytestmark = pytest.mark.services
 
@@ -83,7 +83,7 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     expect(page.locator(".readback")).to_contain_text("11 jobs")
     # Or the batch could end before its page has loaded.
     child = served.running("linkcast_worker.compute")
-    child.suspend()
+    freeze(child)
     try:
         batch_id = steps.start(page)
         expect(page.get_by_role("progressbar")).to_be_visible()

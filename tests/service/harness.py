@@ -53,6 +53,17 @@ def gone(process):
         return True
 
 
+def freeze(process):
+    """On a busy machine, its threads go on reading for a while after the signal is sent."""
+    process.suspend()
+
+    def stopped():
+        with suppress(psutil.NoSuchProcess):
+            return {psutil.Process(thread.id).status() for thread in process.threads()} == {"stopped"}
+
+    until(stopped)
+
+
 def end_all(processes, how):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -136,7 +147,7 @@ class RunningService:
     def submit_held(self, files=None):
         """A quick job that stays running until its child, returned with it, is resumed."""
         child = self.running("linkcast_worker.compute")
-        child.suspend()
+        freeze(child)
         job_id = self.submit(files, folds=0)
         first_lease = until(lambda: self.row(job_id).lease_until)
         until(lambda: self.row(job_id).lease_until > first_lease)

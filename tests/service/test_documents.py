@@ -12,7 +12,7 @@ import pytest
 
 from linkcast import InputError
 from linkcast_app.cli import commands
-from tests.service.harness import CANDIDATES, EDGES, LINKS, NAMES, TRAITS, csv_of, problem, random_web
+from tests.service.harness import CANDIDATES, EDGES, LINKS, NAMES, TRAITS, csv_of, freeze, problem, random_web
 
 
 def get(service, job, path, **params):
@@ -70,7 +70,7 @@ def test_a_drawing_process_that_has_stopped_holds_up_nothing_else(service, finis
     graph = nx.read_graphml(io.BytesIO(get(service, finished, "network.graphml", predicted=3).content))
     assert graph.number_of_edges() == len(LINKS) + 3
     renderer = service.running("linkcast_app.processes.renderer")
-    renderer.suspend()
+    freeze(renderer)
     with ThreadPoolExecutor() as threads:
         try:
             report = threads.submit(get, service, finished, "report.html")

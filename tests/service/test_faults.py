@@ -6,7 +6,7 @@ import psutil
 import pytest
 from sqlalchemy import text
 
-from tests.service.harness import end_all, gone, problem, random_web, serving, until
+from tests.service.harness import end_all, freeze, gone, problem, random_web, serving, until
 from tests.service.outcomes import (
     require_next_job_runs,
     require_one_failure,
@@ -65,7 +65,7 @@ def test_everything_is_killed_at_once(service):
     family = service.family()
     # Frozen first, so that none of them can react to another's death.
     for process in family:
-        process.suspend()
+        freeze(process)
     end_all(family, "kill")
     for server in filter(None, (service.postgres, service.redis)):
         server.stop()
@@ -82,7 +82,7 @@ def test_a_worker_is_frozen_past_its_lease_and_resumed(service):
     # Holding the locks ensures that it does not freeze with them, which is another test's subject.
     with service.database.writing() as session:
         session.execute(text("LOCK TABLE jobs" if service.redis else "SELECT 1"))
-        frozen.suspend()
+        freeze(frozen)
         until(lambda: frozen.status() == psutil.STATUS_STOPPED)
     child.resume()
     until(lambda: service.row(job_id).status == "queued")
@@ -134,7 +134,7 @@ def test_jobs_that_outgrow_their_memory_or_time(service):
     require_next_job_runs(service)
     warm_mb = service.running("linkcast_worker.compute").memory_info().rss // 2**20
     # The job is accepted under one limit and run under another, as when the estimate is too low.
-    service.running("linkcast_worker.compute").suspend()
+    freeze(service.running("linkcast_worker.compute"))
     large = service.submit(random_web(2000, 8000), folds=0)
     service.stop()
     service.start(max_job_memory_mb=max(warm_mb + 100, 500))

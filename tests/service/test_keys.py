@@ -14,7 +14,7 @@ from linkcast_app.api.access import PUBLIC_PATHS
 from linkcast_app.store import keys
 from linkcast_app.store.tables import KeyRow
 from linkcast_schemas.errors import InputError
-from tests.service.harness import EDGES, MODES, PATIENCE, prepared, problem
+from tests.service.harness import EDGES, MODES, PATIENCE, freeze, prepared, problem
 
 PER_MINUTE = 60
 WAIT = {"Prefer": f"wait={PATIENCE}"}
@@ -43,7 +43,7 @@ def nothing_ends(portal, new_user):
     # After this, no earlier job is left that could make the worker replace its child.
     portal.submit(headers=new_user() | WAIT, folds=0)
     child = portal.running("linkcast_worker.compute")
-    child.suspend()
+    freeze(child)
     yield
     with suppress(psutil.NoSuchProcess):
         child.resume()

@@ -9,7 +9,7 @@ import pytest
 from linkcast_app.processes.child import Child, ChildDied
 from linkcast_app.settings import Settings
 from linkcast_app.store import keys
-from tests.service.harness import EDGES, gone, problem, serving, until
+from tests.service.harness import EDGES, freeze, gone, problem, serving, until
 from tests.service.outcomes import require_one_result
 
 pytestmark = pytest.mark.services
@@ -35,7 +35,7 @@ def waiting_in_pipe(child):
 
 def test_sending_to_a_frozen_child_does_not_wait():
     child = Child(READER, Settings(lease_seconds=2))
-    child._process.suspend()
+    freeze(child._process)
     child.send(b"more than a pipe holds" * 10**6)
     with pytest.raises(ChildDied, match="frozen for 4 s"):
         until(lambda: child.receive(1))
@@ -51,7 +51,7 @@ def test_a_frozen_computation_is_replaced(service):
 
 def test_a_frozen_reader_is_replaced(service):
     inspect(service)
-    service.running(READER).suspend()
+    freeze(service.running(READER))
     assert inspect(service).json()["links"] == 86
     assert f"{READER} was lost: it was frozen" in service.log_file.read_text()
 
@@ -63,7 +63,7 @@ def test_a_killed_reader_is_logged_and_the_file_is_not_blamed(service, kills):
 
     inspect(service)
     before, reader = deaths(), service.running(READER)
-    reader.suspend()
+    freeze(reader)
     with ThreadPoolExecutor(1) as pool:
         sent = pool.submit(inspect, service)
         until(lambda: waiting_in_pipe(reader))
@@ -80,7 +80,7 @@ def test_one_key_cannot_occupy_every_reader(tmp_path):
     with serving(tmp_path, lease_seconds=3600) as service, ThreadPoolExecutor(3) as pool:
         busy, other = ({"Authorization": f"Bearer {keys.create(service.database, name)}"} for name in "ab")
         inspect(service)
-        (reader := service.running(READER)).suspend()
+        freeze(reader := service.running(READER))
         try:
             held = [pool.submit(inspect, service, headers=busy) for _ in range(3)]
             until(lambda: waiting_in_pipe(reader))
