@@ -64,6 +64,12 @@ def freeze(process):
     until(stopped)
 
 
+def thaw(process):
+    """It may be gone: the system hangs up on a frozen child whose parent dies, and a cancel kills it."""
+    with suppress(psutil.NoSuchProcess):
+        process.resume()
+
+
 def end_all(processes, how):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -80,7 +86,9 @@ class RunningService:
     def __init__(self, folder, settings):
         self.folder, self.settings = folder, settings
         self.database = Database(settings)
-        self.http = httpx.Client(timeout=PATIENCE + 10, trust_env=False)
+        # By default both ends drop an idle connection after 5 s, and a request can cross the server's close.
+        limits = httpx.Limits(keepalive_expiry=2)
+        self.http = httpx.Client(timeout=PATIENCE + 10, limits=limits, trust_env=False)
         self.workers, self._started = [], []
         self.log_file = folder / "service.log"
         # A user's own app.py in the current folder must not be taken for ours.
@@ -121,8 +129,7 @@ class RunningService:
 
     def stop(self):
         for member in self.family():
-            with suppress(psutil.NoSuchProcess):
-                member.resume()
+            thaw(member)
         live = [each for each in self._started if each.poll() is None]
         for process in live:
             process.terminate()
@@ -149,9 +156,23 @@ class RunningService:
         child = self.running("linkcast_worker.compute")
         freeze(child)
         job_id = self.submit(files, folds=0)
+        self.handed_over(job_id)
+        return job_id, child
+
+    def handed_over(self, job_id):
+        """A job is running from its claim, but only a renewed lease shows that the worker has read it."""
         first_lease = until(lambda: self.row(job_id).lease_until)
         until(lambda: self.row(job_id).lease_until > first_lease)
-        return job_id, child
+
+    @contextmanager
+    def holding_jobs(self):
+        """No job ends within the block, however quick it is."""
+        child = self.running("linkcast_worker.compute")
+        freeze(child)
+        try:
+            yield
+        finally:
+            thaw(child)
 
     def job(self, job_id):
         return self.http.get(f"/jobs/{job_id}").json()

@@ -1,12 +1,10 @@
 """Whatever process is killed or frozen, an accepted job ends exactly once."""
 
-from contextlib import suppress
-
 import psutil
 import pytest
 from sqlalchemy import text
 
-from tests.service.harness import end_all, freeze, gone, problem, random_web, serving, until
+from tests.service.harness import end_all, freeze, gone, problem, random_web, serving, thaw, until
 from tests.service.outcomes import (
     require_next_job_runs,
     require_one_failure,
@@ -38,7 +36,7 @@ def test_the_child_is_killed(service):
 def test_the_worker_is_killed(service):
     job_id, child = service.submit_held()
     service.running("linkcast_worker").kill()
-    child.resume()
+    thaw(child)
     until(lambda: gone(child))
     if service.redis:
         service.start_worker()
@@ -122,8 +120,7 @@ def test_a_running_job_is_cancelled_or_deleted(service, method, path):
     job_id, child = service.submit_held()
     assert service.http.request(method, f"/jobs/{job_id}{path}").is_success
     # The result now races the heartbeat, and must lose either way.
-    with suppress(psutil.NoSuchProcess):
-        child.resume()
+    thaw(child)
     until(lambda: DROPPED in service.logged(job_id))
     require_next_job_runs(service)
     assert stored_results(service, job_id) == [0, 0]
@@ -134,8 +131,8 @@ def test_jobs_that_outgrow_their_memory_or_time(service):
     require_next_job_runs(service)
     warm_mb = service.running("linkcast_worker.compute").memory_info().rss // 2**20
     # The job is accepted under one limit and run under another, as when the estimate is too low.
-    freeze(service.running("linkcast_worker.compute"))
-    large = service.submit(random_web(2000, 8000), folds=0)
+    # It is long, so that it can end neither before the restart nor between two looks at its memory.
+    large = service.submit(random_web(2000, 8000), folds=20, repeats=20)
     service.stop()
     service.start(max_job_memory_mb=max(warm_mb + 100, 500))
     require_one_failure(service, large, "memory-limit")

@@ -12,7 +12,7 @@ from sqlalchemy import update
 from linkcast_app.processes.broker import QUEUE, TASK, celery_on
 from linkcast_app.store.database import Database, StoreUnavailable
 from linkcast_app.store.tables import JobRow
-from tests.service.harness import EDGES, freeze, problem, serving, until
+from tests.service.harness import EDGES, problem, serving, until
 from tests.service.outcomes import require_one_result
 
 pytestmark = pytest.mark.services
@@ -57,17 +57,16 @@ def test_redis_is_flushed_while_it_holds_the_only_message(service):
 
 def test_an_accepted_job_is_not_answered_with_an_error(service):
     """A sender that got a 503 would submit the job again."""
-    child = service.running("linkcast_worker.compute")
-    freeze(child)
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool, service.holding_jobs():
         sent = pool.submit(service.submit, headers={"Prefer": "wait=600"}, folds=0, name="awaited")
-        until(lambda: "awaited" in service.http.get("/jobs", params={"status": "running"}).text)
+        [job] = until(lambda: service.http.get("/jobs", params={"status": "running"}).json()["items"])
+        assert job["name"] == "awaited"
+        service.handed_over(job["id"])
         service.postgres.stop()
         try:
             job_id = sent.result()
         finally:
             service.postgres.start()
-            child.resume()
     require_one_result(service, job_id)
 
 

@@ -5,7 +5,7 @@ import os
 from sqlalchemy import update
 
 from linkcast_app.store.tables import NetworkRow
-from tests.service.harness import gone, problem, serving, until
+from tests.service.harness import gone, problem, serving, thaw, until
 
 
 def test_cancel_stops_the_computation_and_the_next_job_runs(service):
@@ -61,7 +61,7 @@ def test_a_dead_local_worker_is_not_waited_for(tmp_path):
     with serving(tmp_path, lease_seconds=3600) as service:
         job_id, child = service.submit_held()
         service.running("linkcast_worker").kill()
-        child.resume()
+        thaw(child)
         assert service.ended(job_id)["status"] == "succeeded"
         assert service.attempts_and_crashes(job_id) == (2, 1)
         family = service.family()
