@@ -16,17 +16,19 @@ LINKS = ("pond.csv", csv_of(("resource", "consumer"), *SEEN))
 TRAITS = ("sizes.csv", csv_of(("species", "mass"), *((name, 2**i) for i, name in enumerate(SPECIES))))
 WEB = {"edges": LINKS, "traits": TRAITS}
 
-_CARRY = """files => {
-    const transfer = new DataTransfer();
-    for (const [name, bytes] of files) transfer.items.add(new File([new Uint8Array(bytes)], name));
-    return transfer;
-}"""
+# The page is not busy while it copies the files, so this waits until it announces them.
+_DROP = """(zone, files) => new Promise((resolve) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    new MutationObserver(() => resolve()).observe(document.getElementById("announcer"), { childList: true });
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+})"""
 
 
 def drop(page, *files):
     settle(page)
-    carried = page.evaluate_handle(_CARRY, [[name, list(content)] for name, content in files])
-    page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": carried})
+    page.locator(".drop-zone").evaluate(_DROP, [[name, list(content)] for name, content in files])
+    settle(page)
 
 
 def button(page, name):

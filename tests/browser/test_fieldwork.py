@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from linkcast.synthetic.example import example_survey
 from tests.browser import steps
 from tests.browser.steps import SPECIES, UNSEEN, button, downloaded_rows, drop, heading, pairs, rows, unfold
-from tests.service.harness import csv_of, freeze
+from tests.service.harness import csv_of
 
 pytestmark = pytest.mark.services
 
@@ -82,13 +82,9 @@ def test_a_batch_gives_its_table_tests_and_regressions(served, visit):
     steps.enter(page, "Column that tells networks apart", "site")
     expect(page.locator(".readback")).to_contain_text("11 jobs")
     # Or the batch could end before its page has loaded.
-    child = served.running("linkcast_worker.compute")
-    freeze(child)
-    try:
+    with served.holding_jobs():
         batch_id = steps.start(page)
         expect(page.get_by_role("progressbar")).to_be_visible()
-    finally:
-        child.resume()
     batch = served.http.get(f"/batches/{batch_id}", headers={"Prefer": "wait=600"}, timeout=610).json()
     assert len(rows(page, "Paired tests")) == len(batch["study"]["paired_tests"]) == 6
     assert "at least 10" in rows(page, "Networks")[-1][0]

@@ -24,7 +24,10 @@ def test_everything_works_with_a_key_that_no_address_holds(tmp_path, visit):
         expect(page.get_by_role("alert")).to_contain_text("unknown or was revoked")
         sign_in(page, key)
         drop(page, LINKS)
-        job_id = start(page)
+        # The page asks for the events only of a job that it finds unfinished.
+        with service.holding_jobs():
+            job_id = start(page)
+            expect(page.get_by_role("progressbar")).to_be_visible()
         assert len(downloaded_rows(page, "Download CSV")) == 20 * 19 - 64
 
         page.reload()

@@ -69,6 +69,7 @@ def test_a_cancelled_job_gives_its_files_back(served, visit):
     enter(page, "Name of this job", "Again")
     start(page)
     button(page, "Cancel the job").click()
+    expect(heading(page, "The job was cancelled")).to_be_visible()
     served.http.delete(f"/jobs/{slow}")
     page.get_by_role("link", name="Change it and send it again").click()
     expect(page.locator(".facts")).to_contain_text("64 links")

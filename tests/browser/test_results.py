@@ -7,12 +7,13 @@ import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import WEB, button, downloaded, drop, heading, pairs, rows, start, unfold
+from tests.browser.steps import WEB, button, downloaded, drop, heading, pairs, rows, settle, start, unfold
 from tests.service.harness import csv_of, serving
 
 pytestmark = pytest.mark.services
 
-TABS = ["Ranked links", "Matrix", "Accuracy", "Sampling plan", "New observations", "Data and downloads"]
+# The tab that a job opens on comes last: a click on the current tab gives no sign of when its view has come.
+TABS = ["Matrix", "Accuracy", "Sampling plan", "New observations", "Data and downloads", "Ranked links"]
 
 
 def test_the_page_leads_with_the_jobs_verdict(served, job, visit):
@@ -96,6 +97,8 @@ def test_the_matrix_names_the_pair_that_is_pointed_at_however_it_is_zoomed(serve
         grid.click(position={"x": 181 + (column + 0.5) * side, "y": 181 + (row + 0.5) * side})
         said = f"{matrix['rows'][row]} is eaten by {matrix['columns'][column]}? Rank {rank},"
         expect(page.locator(".readout")).to_contain_text(said)
+        # The last reason may be of the same pair, and the new one scrolls the page when it comes.
+        settle(page)
         expect(page.locator(".reason")).to_contain_text(said)
     grid.press("ArrowDown")
     expect(page.locator(".readout")).to_contain_text(f"{matrix['rows'][row + 1]} is eaten by")
