@@ -3,6 +3,7 @@ import { withQuery } from "../lib/address.js";
 import { post } from "../lib/api.js";
 import { announce, h, newId, redraw } from "../lib/dom.js";
 import { counted, fileSize } from "../lib/format.js";
+import { afterClick } from "../lib/pointer.js";
 import { action } from "../parts/actions.js";
 import { dropZone } from "../parts/drop-zone.js";
 import { select } from "../parts/labelled.js";
@@ -46,6 +47,7 @@ export class FilesPanel {
       for (const { file } of entries) form.append("files", file);
       const query = { after: this.about.after, encoding: draft.given("encoding")[0] };
       const found = await post(withQuery("inspect/files", query), form, signal);
+      await afterClick();
       if (signal.aborted) return;
       for (const [place, entry] of entries.entries()) {
         const earlier = (sheet) => entry.parts?.find((part) => part.sheet === sheet);
