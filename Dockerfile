@@ -5,11 +5,7 @@ RUN python -m venv /opt/linkcast \
     && /opt/linkcast/bin/pip install --no-cache-dir --constraint constraints.txt ".[neural]"
 
 FROM python:3.11-slim
-# LightGBM needs OpenMP.
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgomp1 \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --create-home linkcast \
+RUN useradd --uid 10001 --create-home linkcast \
     && install --directory --owner linkcast --mode 700 /data
 COPY --from=build /opt/linkcast /opt/linkcast
 # Numba keeps its machine code beside the source by default, where this user may not write.

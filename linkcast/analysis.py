@@ -14,6 +14,7 @@ from linkcast.evaluation.cross_validation import Scores, cross_validate
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.new_nodes import is_worth_testing, new_node_scores
 from linkcast.feasibility import require_learnable
+from linkcast.learners import blend
 from linkcast.learners.additive import Additive, Attribution
 from linkcast.model import LinkPredictor
 from linkcast.network.candidates import Candidates
@@ -132,4 +133,7 @@ def warm_up() -> None:
     """Compile or load the machine code, so that the first job does not wait for it."""
     options = Options(folds=0, kind="directed")
     ring = [(f"n{k}", f"n{(k + gap) % 8}") for k in range(8) for gap in (1, 2)]
-    analyse(read(Inputs(ring), options), options, threads=1)
+    reading = read(Inputs(ring), options)
+    analyse(reading, options, threads=1)
+    # So few links are not worth any trees.
+    blend.SURVEY.fit(LinkPredictor(n_jobs=1).fit(reading.network).examples_, np.random.default_rng(0))

@@ -93,9 +93,9 @@ class Stack(Method):
         if network.is_large:
             return _tenths(network, 10_000, 100_000)
         most, links = _tenths(network, 3_000, 15_000), len(network.links)
-        if not network.traits:
+        if not (network.traits and holdout.even):
             return most
-        # With traits the kernel regression often leaves little to learn.
+        # With traits the kernel regression often leaves little to learn, unless the gaps have a pattern.
         non_links = min(most.counts[1], max(500, 8 * links // most.parts))
         usual = min(3, max(1, round(600 * most.parts / links)))
         return replace(most, counts=(most.counts[0], non_links), usual=usual)

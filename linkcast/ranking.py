@@ -31,7 +31,9 @@ def best_pairs(
         return judge(features.table().values(asked[np.arange(start, min(start + BLOCK, len(asked)))]))
 
     outputs, rows = map(np.hstack, zip(*parallel_map(judged, range(0, len(asked), BLOCK)), strict=True))
-    best = np.argsort(-outputs, kind="stable")[:top]
+    least = np.partition(outputs, -top)[-top] if top and top < len(outputs) else -np.inf
+    best = np.flatnonzero(outputs >= least)
+    best = best[np.argsort(-outputs[best], kind="stable")[:top]]
     return asked[best], outputs[best], rows.take(best, axis=1)
 
 

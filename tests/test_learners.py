@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import lightgbm
 import numpy as np
 import pytest
@@ -7,12 +9,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 from linkcast.examples import Examples, draw
 from linkcast.holdouts import Split
-from linkcast.learners import blend
-from linkcast.learners.boosting import as_arrays
+from linkcast.learners import blend, boosting
+from linkcast.learners.bins import Bins
+from linkcast.learners.boosting import boost
 from linkcast.learners.calibration import Calibration
 from linkcast.learners.classifier import Classifier
 from linkcast.learners.gini import Grower
 from linkcast.learners.logistic import fit_logistic
+from linkcast.learners.newton import Settings
 from linkcast.learners.trees import Trees
 from tests.networks import predictor_table, random_network
 
@@ -21,10 +25,74 @@ TABLE = rng.normal(size=(1300, 6)).astype(np.float32)
 IS_LINK = TABLE[:, 0] + TABLE[:, 1] ** 2 + rng.normal(size=1300) > 2
 
 
-def test_our_trees_give_what_lightgbm_gives():
-    booster = lightgbm.train({"objective": "binary", "verbosity": -1}, lightgbm.Dataset(TABLE, IS_LINK), 20)
-    trees = Trees.join([as_arrays(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]])
-    np.testing.assert_allclose(trees.total(TABLE.T), booster.predict(TABLE, raw_score=True), atol=1e-12)
+def examples_of(table, rising=()):
+    kinds = {
+        column.predictor.score_like: column for column in predictor_table(random_network(12, 0.3)).columns
+    }
+    columns = tuple(kinds[k in rising] for k in range(table.shape[1]))
+    offset, weight = np.linspace(-1, 1, len(table)), np.linspace(0.5, 1.5, len(table))
+    return Examples(columns, table.T, IS_LINK, offset, weight, np.arange(len(table)))
+
+
+def test_boosted_trees_are_those_that_lightgbm_grows():
+    # With fewer values than bins, both cut between all of them.
+    table = (TABLE * 3).round()
+    examples = examples_of(table)
+    settings = Settings(leaves=7, column_share=1.0, trees=25, smallest_leaf=1)
+    trees, gain = boost(examples, -1, settings, np.random.default_rng(0))
+    same = {
+        "num_leaves": 7,
+        "learning_rate": 0.15,
+        "lambda_l2": 5,
+        "min_data_in_leaf": 1,
+        "min_data_in_bin": 1,
+    }
+    data = lightgbm.Dataset(table, IS_LINK, weight=examples.weight, init_score=examples.offset - 1)
+    theirs = lightgbm.train({"objective": "binary", "verbosity": -1, **same}, data, 25)
+    np.testing.assert_allclose(
+        Trees.join(trees).total(table.T), theirs.predict(table, raw_score=True), atol=1e-5
+    )
+    np.testing.assert_allclose(gain, theirs.feature_importance("gain"), rtol=1e-3)
+
+
+@pytest.mark.parametrize("settings", [boosting.IN_A_BLEND, boosting.ALONE, boosting.LARGE])
+def test_boosted_trees_never_fall_with_a_score_like_column(settings):
+    # Links are likelier at both ends of this column.
+    trees = Trees.join(boost(examples_of(TABLE, rising=[1]), -1, settings, np.random.default_rng(0))[0])
+    outputs = []
+    for value in np.linspace(-4, 4, 40):
+        outputs.append(trees.total(np.where(np.arange(6) == 1, value, TABLE).T))
+    assert np.diff(outputs, axis=0).min() > -1e-12
+    assert (outputs[-1] - outputs[0]).min() > 0.1
+
+
+def test_no_step_is_longer_than_allowed():
+    settings = Settings(8, 1.0, trees=5, rate=0.1, longest_step=2.0)
+    trees = Trees.join(boost(examples_of(TABLE), -8, settings, np.random.default_rng(0))[0])
+    assert trees.value.max() == pytest.approx(0.1 * 2)
+
+
+def test_a_leaf_is_no_smaller_than_asked():
+    examples = replace(examples_of(TABLE), offset=np.zeros(1300), weight=np.ones(1300))
+    (tree,), _ = boost(examples, 0, Settings(30, 1.0, trees=1, smallest_leaf=100), np.random.default_rng(0))
+    counts = np.unique(Trees.join([tree]).total(TABLE.T), return_counts=True)[1]
+    assert len(counts) > 4
+    assert 100 <= counts.min() < 150
+
+
+def test_columns_that_never_vary_give_trees_without_forks():
+    trees, gain = boost(examples_of(np.ones((1300, 3))), 0, boosting.ALONE, np.random.default_rng(0))
+    assert ({len(tree.value) for tree in trees}, gain.tolist()) == ({1}, [0, 0, 0])
+
+
+@pytest.mark.parametrize("most", [2, 63, 256])
+def test_bins_keep_the_order_of_values_however_close_or_common(most):
+    close = np.float32(1) + np.arange(1300) % 7 * np.finfo(np.float32).eps
+    values = np.array([TABLE[:, 0], TABLE[:, 1].clip(min=1), close, TABLE[:, 2] * 1e29], np.float32)
+    bins = Bins(values, most)
+    for row, cuts, own in zip(values, bins.cuts, bins.of_examples, strict=True):
+        assert own.tolist() == np.searchsorted(cuts, row).tolist()
+        assert min(most, len(set(row))) >= len(set(own)) >= min(most / 2, len(set(row)))
 
 
 @pytest.mark.parametrize("depth", [2, 4])

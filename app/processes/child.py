@@ -1,6 +1,6 @@
 """A child interpreter that stays warm, can be killed at any moment and ends with its parent.
 
-It is started afresh, never forked: Polars and LightGBM hang in a fork of a process that has used them.
+It is started afresh, never forked: Polars hangs in a fork of a process that has used it.
 Threads tend its pipes, so that a frozen child cannot hold its parent in the middle of a message.
 """
 

@@ -13,6 +13,7 @@ from linkcast.model import LinkPredictor
 from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
+from linkcast.parallel import parallel_map
 from linkcast.predictors.table import aligned
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast_schemas.evaluation import (
@@ -98,12 +99,12 @@ def permutation_losses(
         return unshuffled - pr_auc(model.output(changed))
 
     unshuffled, columns = pr_auc(intact), table.columns
-    networks = shuffled(model.features_.network, rng) if by_input else ()
+    networks = dict(shuffled(model.features_.network, rng) if by_input else ())
     return Losses(
         predictors=losses([column.title for column in columns]),
         families=losses([column.predictor.family for column in columns]),
         lags=losses([column.lag for column in columns]),
-        inputs={name: loss_without(network) for name, network in networks},
+        inputs=dict(zip(networks, parallel_map(loss_without, networks.values()), strict=True)),
     )
 
 

@@ -15,6 +15,7 @@ from linkcast.examples import Examples
 from linkcast.learners import Learner, boosting
 from linkcast.learners.additive import Additive, straightened
 from linkcast.learners.logistic import LogisticModel, fit_intercept, fit_logistic
+from linkcast.learners.newton import Settings
 from linkcast.learners.trees import Tree, Trees
 from linkcast.parallel import parallel_map
 from linkcast.predictors.algebra import ratio
@@ -33,7 +34,7 @@ MEASURE = (
 
 @dataclass(frozen=True)
 class Blend(Learner):
-    trees: boosting.Settings
+    trees: Settings
     tree_share: float
     """With very many links."""
     weigh_by_holdout: bool = False
@@ -59,18 +60,25 @@ class Blend(Learner):
             trees, gain = Trees.none(), np.zeros(len(examples.columns))
         elif self.weigh_by_holdout:
             trees, gain, by_trees = cross_fit()
-            weights = _weights(unseen := np.array([by_line, by_trees]), examples, weights)
-            shift = fit_intercept(weights @ unseen, examples)
+            weights = _weights(both := np.array([by_line, by_trees]), examples, weights)
+            shift = fit_intercept(weights @ both, examples)
         else:
             grown, gain = boosting.boost(examples, start, self.trees, rng)
             trees = Trees.join(grown)
-        importance = weights @ np.array([ratio(part, part.sum()) for part in (line.effects, gain)])
+        leans, lean_effects, by_leans = _leaning(examples)
+        effects = line.effects + lean_effects / (weights[0] or 1)
+        importance = weights @ np.array([ratio(part, part.sum()) for part in (effects, gain)])
+
+        def unseen() -> Floats:
+            learnt: Floats = weights @ np.array([by_line, cross_fit()[2]]) + shift if share else by_line
+            return learnt + by_leans
+
         return Additive(
             importance=ratio(importance, importance.sum()),
             measure=MEASURE,
-            unseen=lambda: weights @ np.array([by_line, cross_fit()[2]]) + shift if share else by_line,
+            unseen=unseen,
             trees=trees.times(weights[1]),
-            slopes=weights[0] * line.slopes,
+            slopes=weights[0] * line.slopes + leans,
             is_chance=np.array([column.predictor.is_chance for column in examples.columns]),
             intercept=float(weights @ [line.intercept, start] + shift),
         )
@@ -112,6 +120,15 @@ def _weights(unseen: Floats, examples: Examples, prior: Floats) -> Floats:
     at_top = fit_logistic(unseen[:, top], examples[top], prior, penalty).slopes.clip(min=0.01)
     weights: Floats = (1 - SAY_OF_THE_TOP) * overall + SAY_OF_THE_TOP * at_top * overall.sum() / at_top.sum()
     return weights
+
+
+def _leaning(examples: Examples) -> tuple[Floats, Floats, Floats]:
+    """Each column's lean, the same per standard deviation, and what they add to each example's log odds."""
+    leans = np.array([column.predictor.lean for column in examples.columns], float)
+    rows, effects = np.flatnonzero(leans), np.zeros(len(leans))
+    terms = leans[rows, None] * straightened(examples.values[rows], False)
+    effects[rows] = terms.std(axis=1)
+    return leans, effects, terms.sum(axis=0)
 
 
 def _regression(examples: Examples) -> tuple[LogisticModel, Floats]:

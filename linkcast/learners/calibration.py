@@ -6,13 +6,15 @@ from dataclasses import astuple, dataclass
 from math import log
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from linkcast.arrays import Floats
 from linkcast.examples import Examples
+from linkcast.learners.logistic import minimum
 
 PRIOR_SPREAD = np.array([0.5, 1, 0.35, 0.12])
+MUCH_LEFT, NARROWEST = 0.1, 1 / 3
+"""With less left to learn, a network is more like those that set the defaults, and the spread narrows."""
 RESOLUTION = 20
 """Examples whose log odds agree to one part in this many are counted together."""
 
@@ -38,26 +40,30 @@ class Calibration:
         cells, cell_of = np.unique(
             ((outputs + 1j * examples.offset) * RESOLUTION).round(), return_inverse=True
         )
-        links, others = (
-            np.bincount(cell_of, examples.weight * side) for side in (examples.is_link, ~examples.is_link)
-        )
+        links, pairs = (np.bincount(cell_of, examples.weight * which) for which in (examples.is_link, 1))
         prior, odds, offset = np.array(astuple(cls())), cells.real / RESOLUTION, cells.imag / RESOLUTION
 
-        def loss(guess: Floats) -> tuple[float, Floats]:
+        spread = PRIOR_SPREAD * np.clip(examples.left_to_learn() / MUCH_LEFT, NARROWEST, 1)
+
+        def loss(guess: Floats) -> float:
+            curve, away = cls(*guess), (guess - prior) / spread
+            logits = curve.ceiling + log_expit(curve._log_g(odds)) + offset
+            return float(pairs @ np.logaddexp(0, logits) - links @ logits + away @ away / 2)
+
+        def derivatives(guess: Floats) -> tuple[Floats, Floats]:
             curve = cls(*guess)
             log_g = curve._log_g(odds)
-            logits = curve.ceiling + log_expit(log_g) + offset
-            surprise = (links + others) @ np.logaddexp(0, logits) - links @ logits
-            error = (links + others) * expit(logits) - links
-            by_g, gentle = error * expit(-log_g), np.exp(curve.slope * odds + curve.low - log_g)
-            gradient = np.array([by_g @ gentle, 2 * by_g @ (1 - gentle), error.sum(), by_g @ (gentle * odds)])
-            away = (guess - prior) / PRIOR_SPREAD
-            return float(surprise + away @ away / 2), gradient + away / PRIOR_SPREAD
+            chance = expit(curve.ceiling + log_expit(log_g) + offset)
+            by_g, gentle = expit(-log_g), np.exp(curve.slope * odds + curve.low - log_g)
+            moves = np.array(
+                [by_g * gentle, 2 * by_g * (1 - gentle), np.ones(len(odds)), by_g * gentle * odds]
+            )
+            gradient = moves @ (pairs * chance - links) + (guess - prior) / spread**2
+            return gradient, moves * (pairs * chance * (1 - chance)) @ moves.T + np.diag(spread**-2)
 
         # A gentle slope and a sharp step to a low ceiling can both be local optima.
-        starts = (prior + away for away in ((0, 0, 0, 0), (0, 2, -1.5, 0)))
-        fits = (minimize(loss, start, method="L-BFGS-B", jac=True, tol=1e-5) for start in starts)
-        return cls(*min(fits, key=lambda fit: fit.fun).x.tolist())
+        fits = (minimum(loss, derivatives, prior + away) for away in ((0, 0, 0, 0), (0, 2, -1.5, 0)))
+        return cls(*min(fits, key=loss).tolist())
 
     def missing_link_chance(self, log_odds: Floats, missing_fraction: float) -> Floats:
         """The chance that an unlinked pair is a real link, if this share of real links is unobserved.

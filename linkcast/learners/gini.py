@@ -1,8 +1,4 @@
-"""Grows the trees of a random forest by Gini impurity.
-
-Each column is cut into at most 256 bins once, so no fork sorts. That makes tuning a forest some ten times
-quicker than with exact thresholds.
-"""
+"""Grows the trees of a random forest by Gini impurity. Bins make tuning one some ten times quicker."""
 
 from dataclasses import dataclass
 
@@ -10,6 +6,7 @@ import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.compiled import compiled
+from linkcast.learners.bins import Bins
 from linkcast.learners.trees import LEAF, Tree
 
 BINS = 256
@@ -33,32 +30,23 @@ class Grown(Tree):
 
 class Grower:
     def __init__(self, values: Floats, is_link: Flags) -> None:
-        self._is_link = is_link
-        self._bins = np.empty(values.shape, np.uint8)
-        self._edges = np.zeros((len(values), BINS))
-        for column, row in enumerate(values):
-            edges = _edges(row)
-            self._edges[column, : len(edges)] = edges
-            self._bins[column] = np.searchsorted(edges, row)
+        self._bins, self._is_link = Bins(values, BINS), is_link
 
     def grow(self, copies: Indices, depth: int, tried: int, rng: np.random.Generator) -> Grown:
         """`copies` says how often each example counts. Each fork takes the best of `tried` random columns."""
         seed = int(rng.integers(2**31))
         column, cut, left, value, depths, decrease = _grow(
-            self._bins, self._is_link, copies, depth, tried, seed
+            self._bins.of_examples, self._is_link, copies, depth, tried, seed
         )
-        return Grown(column, self._edges[column, cut], left, left + 1, value, depths, decrease)
-
-
-def _edges(values: Floats) -> Floats:
-    ordered = np.sort(values).astype(float)
-    ends = np.flatnonzero(ordered[1:] > ordered[:-1])
-    if len(ends) >= BINS:
-        # Half of the edges divide the examples evenly, and half the distinct values, which keeps the tails.
-        by_count = np.searchsorted(ends, np.linspace(0, ends[-1], BINS // 2))
-        ends = ends[np.union1d(by_count, np.linspace(0, len(ends) - 1, BINS // 2 - 1).astype(int))]
-    edges: Floats = (ordered[ends] + ordered[ends + 1]) / 2
-    return edges
+        return Grown(
+            column,
+            np.where(column == LEAF, 0, self._bins.cuts[column, cut]),
+            left,
+            left + 1,
+            value,
+            depths,
+            decrease,
+        )
 
 
 @compiled

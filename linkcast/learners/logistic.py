@@ -1,5 +1,6 @@
 """Logistic regression with an offset for each example, and slopes drawn towards a prior."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,19 +36,14 @@ def fit_logistic(values: Floats, examples: Examples, prior: Floats, penalty: Flo
             weight @ (np.logaddexp(0, logits) - logits * is_link) + penalty @ (fitted - prior) ** 2 / 2
         )
 
-    fitted = prior.copy()
-    fitted[-1] = np.log(max(1, is_link.sum())) - logsumexp(prior @ design + offset)
-    current = loss(fitted)
-    for _ in range(MOST_STEPS):
+    def derivatives(fitted: Floats) -> tuple[Floats, Floats]:
         chance = expit(fitted @ design + offset)
-        gradient = design @ (weight * (chance - is_link)) + penalty * (fitted - prior)
         curved = design * np.sqrt(weight * chance * (1 - chance))
-        step = np.linalg.solve(curved @ curved.T + np.diag(penalty), gradient)
-        if gradient @ step < CONVERGED:
-            break
-        while (following := loss(fitted - step)) > current:
-            step /= 2
-        fitted, current = fitted - step, following
+        gradient = design @ (weight * (chance - is_link)) + penalty * (fitted - prior)
+        return gradient, curved @ curved.T + np.diag(penalty)
+
+    start = np.append(prior[:-1], np.log(max(1, is_link.sum())) - logsumexp(prior @ design + offset))
+    fitted = minimum(loss, derivatives, start)
     slopes = ratio(fitted[:-1], spread)
     return LogisticModel(slopes, float(fitted[-1] - slopes @ mean), np.abs(fitted[:-1]))
 
@@ -55,3 +51,19 @@ def fit_logistic(values: Floats, examples: Examples, prior: Floats, penalty: Flo
 def fit_intercept(log_odds: Floats, examples: Examples) -> float:
     nothing = np.zeros(0)
     return fit_logistic(np.zeros((0, len(examples))), examples.shifted(log_odds), nothing, nothing).intercept
+
+
+def minimum(
+    loss: Callable[[Floats], float], derivatives: Callable[[Floats], tuple[Floats, Floats]], guess: Floats
+) -> Floats:
+    """By Newton's method. `derivatives` gives the gradient and a positive definite curvature."""
+    current = loss(guess)
+    for _ in range(MOST_STEPS):
+        gradient, curvature = derivatives(guess)
+        step = np.linalg.solve(curvature, gradient)
+        if gradient @ step < CONVERGED:
+            break
+        while (following := loss(guess - step)) > current:
+            step /= 2
+        guess, current = guess - step, following
+    return guess

@@ -11,7 +11,7 @@ from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
 
 LEAF = -1
-LANES = 512
+LANES = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +95,12 @@ def _totals(
             for fork in range(root, starts[tree + 1]):
                 if column[fork] != LEAF:
                     asked = table[column[fork], first : first + LANES]
-                    here, limit, low, high = np.int32(fork - root), threshold[fork], left[fork], right[fork]
+                    here, limit = np.int32(fork - root), threshold[fork]
+                    low, high = np.int32(left[fork] - here), np.int32(right[fork] - here)
                     for pair in range(count):
+                        # A sum, since storing only those that move is four times slower.
                         onward = low if asked[pair] <= limit else high
-                        place[pair] = onward if place[pair] == here else place[pair]
+                        place[pair] += np.int32(onward * (place[pair] == here))
             for row in range(len(worth)):
                 leaves, sums = worth[row, root : starts[tree + 1]], totals[row, first : first + LANES]
                 if leaves.any():

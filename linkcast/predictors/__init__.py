@@ -6,6 +6,7 @@ from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.network.traits import has_value
 from linkcast.predictors import (
     centrality,
+    community,
     history,
     low_rank,
     nearest,
@@ -30,6 +31,7 @@ MODULES = (
     side,
     nearest,
     neighbourhood,
+    community,
     paths,
     low_rank,
     centrality,

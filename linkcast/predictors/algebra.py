@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -30,12 +30,18 @@ def product(*factors: Matrix) -> PairValues:
 
 
 def times(one: Floats, other: Floats) -> Floats:
-    """The product of two arrays. If one is large and nearly all zeros, those are skipped."""
-    if one.size > FEW_CELLS and np.count_nonzero(other) < NEARLY_EMPTY * other.size:
-        return np.ascontiguousarray((csr_array(other.T) @ one.T).T)
-    if one.size > FEW_CELLS and np.count_nonzero(one) < NEARLY_EMPTY * one.size:
-        return np.asarray(csr_array(one) @ other)
-    return one @ other
+    """The product of two arrays. Where they are large and nearly all zeros, those are skipped."""
+    result = _sparse_if_empty(one) @ _sparse_if_empty(other)
+    return np.asarray(result.toarray() if issparse(result) else result)
+
+
+def _sparse_if_empty(matrix: Floats) -> Matrix:
+    if matrix.size <= FEW_CELLS or np.count_nonzero(filled := matrix != 0) >= NEARLY_EMPTY * matrix.size:
+        return matrix
+    # Searching a flat array in the order of its memory is ten times quicker than SciPy's own conversion.
+    order: Literal["C", "F"] = "F" if filled.flags.f_contiguous else "C"
+    cells = np.unravel_index(np.flatnonzero(filled.ravel(order)), matrix.shape, order)
+    return csr_array((matrix[cells], cells), shape=matrix.shape)
 
 
 def rowwise(measure: Callable[[Floats, Floats], Floats], sources: Floats, targets: Floats) -> PairValues:

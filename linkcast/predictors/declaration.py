@@ -69,6 +69,9 @@ class Predictor:
     """More of it can only make a link likelier, and the default learner is held to that."""
     is_chance: bool = False
     """It estimates the chance of a link by itself, and the default learner starts from it."""
+    lean: float = 0
+    """The default learner adds this slope to whatever it learns. Examples cannot teach the order of the
+    surest pairs, since there the non-links are mostly missing links."""
     temporal: tuple[Method, ...] = ()
     """The temporal methods that use it, as `methods` are the static ones."""
     sizes: tuple[Size, ...] = SMALL
@@ -86,6 +89,7 @@ class Details(TypedDict, total=False):
     uses: Uses
     score_like: bool
     is_chance: bool
+    lean: float
     temporal: tuple[Method, ...]
     sizes: tuple[Size, ...]
     reads: Reads

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, Indices
 from linkcast.compiled import compiled
 from linkcast.memo import once
-from linkcast.predictors.algebra import PairValues, entries, ratio
+from linkcast.predictors.algebra import PairValues, entries, ratio, times
 from linkcast.predictors.declaration import STACK, Family
 from linkcast.predictors.side_kernels import gap_effect, kernel_of, pair_effects, speaking_of
 from linkcast.predictors.trait_space import TraitSpace
@@ -20,9 +20,9 @@ NO_TRAITS = 1.0
 """What the kernel of traits comes to where all nodes have the same."""
 OBSERVED = 0.6
 """The chance that a real link is in A."""
-SAY_OF_NO_LINKS = 0.5
-"""Beside traits alone. A node without links may be new, or may have very few."""
-LEADING = 256
+SAY_OF_NO_LINKS = 0.6
+"""At most, and beside traits alone. A node without links may be new, or may have very few."""
+LEADING = 128
 """The fewest eigenvectors that are kept of a side. One with under three times as many nodes keeps all."""
 SAME_VALUE = 0.02
 """In standard deviations. Nodes given the same value are often the same kind of organism."""
@@ -58,8 +58,14 @@ def trait_kernel_ridge(view: View) -> PairValues:
 
 def _left_out(view: View, penalty: float, with_traits: bool) -> PairValues:
     smoother = Smoother(view, penalty, with_traits)
-    leverage = smoother.leverage()
-    return entries(ratio(smoother.fit(view.links) - leverage * view.links, 1 - leverage))
+    matrices = (view.links, smoother.fit(view.links), smoother.leverage())
+
+    def values(rows: Indices, columns: Indices) -> Floats:
+        cells = rows * view.links.shape[1] + columns
+        link, fitted, leverage = (matrix.take(cells) for matrix in matrices)
+        return ratio(fitted - leverage * link, 1 - leverage)
+
+    return values
 
 
 @once
@@ -93,7 +99,11 @@ def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats
     """That a node has no link at all says little of which it would have, so its relatives speak for it."""
     has_relatives = any(given.weight for given in view.network.similarities)
     if with_traits and (has_relatives or view.traits):
-        new, say = ~view.network.linked, 0 if has_relatives else SAY_OF_NO_LINKS
+        degrees = view.network.links.degrees(view.size)
+        new = degrees == 0
+        # Nodes with one link tell how many would have none by bad luck. Any more were never studied.
+        unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, new.sum()))
+        say = 0 if has_relatives else SAY_OF_NO_LINKS * unlucky**2
         gradient[new[view.source.nodes]] *= say
         gradient[:, new[view.target.nodes]] *= say
     return gradient
@@ -119,10 +129,11 @@ class Smoother:
         if not (self._of_rows.any() or self._of_columns.any()):
             return np.asarray(rows @ (self._kept * (rows.T @ matrix @ columns)) @ columns.T)
         # All that lies outside the kept eigenvectors of a side shares one eigenvalue.
-        left, right = rows.T @ matrix, matrix @ columns
+        left, right = times(rows.T, matrix), times(matrix, columns)
         core = (self._kept - self._of_rows - self._of_columns + self._rest) * (left @ columns)
-        fitted = rows @ ((self._of_rows - self._rest) * left) + self._rest * matrix
-        fitted += (rows @ core + (self._of_columns - self._rest) * right) @ columns.T
+        by_rows, by_columns = (self._of_rows - self._rest) * left, (self._of_columns - self._rest) * right
+        fitted = np.hstack([rows, rows @ core + by_columns]) @ np.vstack([by_rows, columns.T])
+        fitted += self._rest * matrix
         return np.asarray(fitted)
 
     def leverage(self) -> Floats:
@@ -141,13 +152,19 @@ def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats
         values, vectors = _eigen(kernel)
         return np.append(values.clip(min=0), values.dtype.type(0)), vectors
     # Subspace iteration (Halko et al. 2011). A whole decomposition of 6,000 nodes takes a minute.
-    kept = max(LEADING, len(kernel) // 10)
+    kept = max(int(np.clip(len(kernel) // 4, LEADING, 2 * LEADING)), len(kernel) // 10)
     basis = np.random.default_rng(0).standard_normal((len(kernel), kept), np.float32)
-    for _ in range(3):
-        basis = np.linalg.qr(kernel @ basis)[0]
-    values, vectors = np.linalg.eigh(basis.T @ kernel @ basis)
+    for _ in range(2):
+        basis = _orthonormal(kernel @ basis)
+    values, vectors = _eigen(basis.T @ (kernel @ basis))
     rest = (kernel.trace() - values.sum()) / (len(kernel) - kept)
     return np.append(values, rest).clip(min=0), basis @ vectors
+
+
+def _orthonormal(basis: Floats) -> Floats:
+    """By the Cholesky factor of its Gram matrix, which is several times quicker than a QR decomposition."""
+    exact = basis.astype(float)
+    return np.asarray(exact @ np.linalg.inv(np.linalg.cholesky(exact.T @ exact)).T, np.float32)
 
 
 @compiled

@@ -18,7 +18,7 @@ from linkcast_schemas.results import Meaning
 
 TOP = 20
 MOST_PREDICTED = 50_000
-PACKAGES = ("linkcast", "numpy", "scipy", "numba", "lightgbm", "scikit-learn", "polars", "jax", "optax")
+PACKAGES = ("linkcast", "numpy", "scipy", "numba", "scikit-learn", "polars", "jax", "optax")
 
 
 @cache

@@ -15,7 +15,7 @@ OURS = {
     **{name: name for name in ("linkcast", "linkcast_client", "linkcast_schemas")},
     **{name: f"linkcast_{name}" for name in ("app", "worker", "migrations")},
 }
-HEAVY = {"matplotlib", "lightgbm", "numba", "sklearn"}
+HEAVY = {"matplotlib", "numba", "sklearn"}
 
 
 @pytest.fixture(scope="module")
