@@ -49,7 +49,7 @@ def all_areas(evaluation: Evaluation) -> dict[str, float]:
 
 
 def every(candidates: Candidates) -> Pairs:
-    return candidates[np.arange(len(candidates))]
+    return candidates[:]
 
 
 def oracle_roc(split: Split, chances: Floats) -> float:

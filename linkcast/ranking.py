@@ -28,7 +28,7 @@ def best_pairs(
     asked = asked.between(network.ranked) if network.unranked else asked
 
     def judged(start: int) -> tuple[Floats, NDArray[Any]]:
-        return judge(features.table().values(asked[np.arange(start, min(start + BLOCK, len(asked)))]))
+        return judge(features.table().values(asked[start : start + BLOCK]))
 
     outputs, rows = map(np.hstack, zip(*parallel_map(judged, range(0, len(asked), BLOCK)), strict=True))
     least = np.partition(outputs, -top)[-top] if top and top < len(outputs) else -np.inf

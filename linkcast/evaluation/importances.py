@@ -66,7 +66,7 @@ def permutation_losses(
     sample, cut = np.concatenate(drawn), len(drawn[0])
 
     learner, table = model.learner_, model.features_.table()
-    values = table.values(candidates[sample])
+    values = table.values(sampled := candidates[sample])
     # Shuffling over all candidates gives each sampled pair the values of a random one.
     donors = table.values(candidates[rng.integers(len(candidates), size=len(sample))])
     intact = output[sample]
@@ -87,18 +87,20 @@ def permutation_losses(
         return {group: loss(np.array(rows)) for group, rows in _places(groups).items() if group}
 
     def loss_without(network: Network) -> float:
-        """The learner stays as it is, and every predictor that sees more than links is computed again."""
-        features = model.features_
-        affected = [predictor for predictor in features.predictors if predictor.uses != "links"]
+        """The learner stays as it is, and its predictors that see more than links are computed again."""
         if not affected:
             return 0.0
-        again = replace(features, network=network, predictors=affected, traits=TraitSpace(network)).table()
-        rows = [row for row, column in enumerate(columns) if column.predictor.uses != "links"]
+        again = replace(
+            model.features_, network=network, predictors=affected, traits=TraitSpace(network)
+        ).table()
+        rows = [row for row, column in enumerate(columns) if column.predictor in affected]
         changed = values.copy()
-        changed[rows] = aligned(again.values(candidates[sample]), again.columns, [columns[k] for k in rows])
+        changed[rows] = aligned(again.values(sampled), again.columns, [columns[k] for k in rows])
         return unshuffled - pr_auc(model.output(changed))
 
     unshuffled, columns = pr_auc(intact), table.columns
+    used = {column.predictor for row, column in enumerate(columns) if learner.depends_on(np.array([row]))}
+    affected = [each for each in model.features_.predictors if each.uses != "links" and each in used]
     networks = dict(shuffled(model.features_.network, rng) if by_input else ())
     return Losses(
         predictors=losses([column.title for column in columns]),

@@ -52,8 +52,7 @@ def _test(
     except InputError:
         return {}
     known, table, figures = visible.linked & network.ranked, fitted.features_.table(), {}
-    candidates = Candidates(visible, nodes=known | new)
-    everything = candidates[np.arange(len(candidates))]
+    everything = Candidates(visible, nodes=known | new)[:]
     outward, inward = (
         np.bincount(end, minlength=network.size) for end in (visible.links.source, visible.links.target)
     )

@@ -29,16 +29,27 @@ class Candidates:
         self._row_start = np.concatenate([[0], np.cumsum(len(self._nodes) - self._first_target)])
         loops = Pairs(sources, sources) if network.kind == "directed" else Pairs.of()
         gaps = Pairs.join(self._taken.among(self._kept), loops)
-        cells = np.sort(self._row_start[gaps.source] + gaps.target - self._first_target[gaps.source])
-        self._free_before_gap = cells - np.arange(len(cells))
+        self._gaps = np.sort(self._row_start[gaps.source] + gaps.target - self._first_target[gaps.source])
+        self._free_before_gap = self._gaps - np.arange(len(self._gaps))
 
     def __len__(self) -> int:
         return int(self._row_start[-1]) - len(self._free_before_gap)
 
-    def __getitem__(self, positions: Indices) -> Pairs:
-        cells = positions + np.searchsorted(self._free_before_gap, positions, side="right")
-        row = np.searchsorted(self._row_start, cells, side="right") - 1
-        return Pairs(self._nodes[row], self._nodes[cells - self._row_start[row] + self._first_target[row]])
+    def __getitem__(self, positions: Indices | slice) -> Pairs:
+        if isinstance(positions, slice):
+            cells, row = self._run(*positions.indices(len(self))[:2])
+        else:
+            cells = positions + np.searchsorted(self._free_before_gap, positions, side="right")
+            row = np.searchsorted(self._row_start, cells, side="right") - 1
+        return Pairs(self._nodes[row], self._nodes[cells + (self._first_target - self._row_start[:-1])[row]])
+
+    def _run(self, start: int, stop: int) -> tuple[Indices, Indices]:
+        """The cells and rows of consecutive positions, without a search for each."""
+        before, until = np.searchsorted(self._free_before_gap, [start, stop], side="right")
+        cells = np.delete(np.arange(start + before, stop + until), self._gaps[before:until] - start - before)
+        return cells, np.repeat(
+            np.arange(len(self._row_start) - 1), np.diff(np.searchsorted(cells, self._row_start))
+        )
 
     def contains(self, pairs: Pairs) -> Flags:
         """For pairs that the kind of network allows."""
@@ -51,11 +62,10 @@ class Candidates:
         return Candidates(self._network, self._taken, self._kept & nodes)
 
     def blocks(self, size: int) -> Iterator[Pairs]:
-        for start in range(0, len(self), size):
-            yield self[np.arange(start, min(start + size, len(self)))]
+        return (self[start : start + size] for start in range(0, len(self), size))
 
     def sample(self, count: int, rng: np.random.Generator) -> Pairs:
         """Distinct pairs, drawn uniformly; all of them if there are no more than `count`."""
         if count >= len(self):
-            return self[np.arange(len(self))]
+            return self[:]
         return self[np.sort(rng.choice(len(self), count, replace=False, shuffle=False))]

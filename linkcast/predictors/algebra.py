@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from linkcast.arrays import Floats, Indices
+from linkcast.compiled import compiled
 from linkcast.predictors.sparse import sparse_entries, sparse_product
 
 Matrix: TypeAlias = Any
@@ -55,6 +56,23 @@ def rowwise(measure: Callable[[Floats, Floats], Floats], sources: Floats, target
         )
 
     return values
+
+
+def dots(sources: Floats, targets: Floats) -> PairValues:
+    """The dot product of the vectors of a pair's two nodes."""
+    one, other = (np.ascontiguousarray(vectors, float) for vectors in (sources, targets))
+    return lambda i, j: _dots(one, other, i, j)
+
+
+@compiled
+def _dots(sources: Floats, targets: Floats, rows: Indices, columns: Indices) -> Floats:
+    totals = np.zeros(len(rows))
+    for pair in range(len(rows)):
+        one, other, total = sources[rows[pair]], targets[columns[pair]], 0.0
+        for place in range(len(one)):
+            total += one[place] * other[place]
+        totals[pair] = total
+    return totals
 
 
 def dot(one: Floats, other: Floats) -> Floats:

@@ -44,8 +44,13 @@ def trait_kernel_logistic(view: View) -> PairValues:
 
 @family.pair("Kernel ridge", source="after Stock et al. 2018", methods=(), temporal=STACK)
 def kernel_ridge(view: View) -> dict[str, PairValues]:
-    """Ridge regression of A on the same kernels of links, with the pair's own entry left out."""
-    return {f"penalty {penalty}": _left_out(view, penalty, with_traits=False) for penalty in (1, 10)}
+    """Ridge regression of A on the same kernels of links, with the pair's own entry left out. Nodes without a
+    link yet take no part, and get 0."""
+    return view.among_linked(
+        lambda known: {
+            f"penalty {penalty}": _left_out(known, penalty, with_traits=False) for penalty in (1, 10)
+        }
+    )
 
 
 @family.pair(

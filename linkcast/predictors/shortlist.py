@@ -59,8 +59,7 @@ def tiers(view: View) -> list[Pairs]:
 
 def likeliest(view: View, chance: PairValues) -> Pairs:
     """Of a network that is not large."""
-    candidates = Candidates(view.network)
-    pairs = candidates[np.arange(len(candidates))]
+    pairs = Candidates(view.network)[:]
     chances, count = (
         chance(pairs.source, pairs.target - view.network.first_target),
         min(LIKELIEST, len(pairs)),

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, Indices
 from linkcast.memo import once
-from linkcast.predictors.algebra import PairValues, dot, ratio, rowwise
+from linkcast.predictors.algebra import PairValues, dot, dots, ratio, rowwise
 from linkcast.predictors.declaration import ANY_SIZE, BOTH, PAPER, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.trait_space import TraitSpace, unit_range
 from linkcast.predictors.view import View
@@ -57,7 +57,12 @@ def trait_difference(view: View) -> dict[str, PairValues]:
 @family.pair("Euclidean trait distance")
 def euclidean(view: View) -> dict[str, PairValues]:
     """Between the numeric traits, each scaled to [0, 1], and between all traits."""
-    return _on_vectors(view, lambda one, other: np.sqrt(((one - other) ** 2).sum(axis=-1)))
+
+    def distance(vectors: Floats) -> PairValues:
+        apart = _squared_distance(view, vectors)
+        return lambda i, j: np.sqrt(apart(i, j)[0])
+
+    return {name: distance(vectors) for name, vectors in _vectors(view).items()}
 
 
 @family.pair("Manhattan trait distance", methods=PAPER, temporal=PAPER)
@@ -87,16 +92,15 @@ def dot_product(view: View) -> dict[str, PairValues]:
 def category_distance(view: View) -> dict[str, PairValues]:
     """The 0/1 columns that differ, as a share of all (Hamming) and of those set in either (Jaccard)."""
     vectors = binary_vectors(view.traits)
-
-    def jaccard(one: Floats, other: Floats) -> Floats:
-        return ratio((one != other).sum(axis=-1), np.maximum(one, other).sum(axis=-1))
-
     if not vectors.size:
         return {}
-    return {
-        "Hamming": _compare(view, vectors, lambda one, other: (one != other).mean(axis=-1)),
-        "Jaccard": _compare(view, vectors, jaccard),
-    }
+    apart = _squared_distance(view, vectors)
+
+    def jaccard(i: Indices, j: Indices) -> Floats:
+        differing, shared = apart(i, j)
+        return ratio(differing, differing + shared)
+
+    return {"Hamming": lambda i, j: apart(i, j)[0] / vectors.shape[1], "Jaccard": jaccard}
 
 
 @once
@@ -119,11 +123,28 @@ def _filled(values: Floats) -> Floats:
     return np.where(missing, np.median(values[~missing]), values) if missing.any() else values
 
 
-def _on_vectors(view: View, measure: Callable[[Floats, Floats], Floats]) -> dict[str, PairValues]:
+def _vectors(view: View) -> dict[str, Floats]:
     parts = {"numeric": numeric_vectors(view.traits)} if view.traits.numeric else {}
     if parts and binary_vectors(view.traits).size:
         parts["all"] = full_vectors(view.traits)
-    return {name: _compare(view, vectors, measure) for name, vectors in parts.items()}
+    return parts
+
+
+def _on_vectors(view: View, measure: Callable[[Floats, Floats], Floats]) -> dict[str, PairValues]:
+    return {name: _compare(view, vectors, measure) for name, vectors in _vectors(view).items()}
+
+
+def _squared_distance(view: View, vectors: Floats) -> Callable[[Indices, Indices], tuple[Floats, Floats]]:
+    """With the dot product that it comes from."""
+    nodes = np.arange(view.size)
+    norms = dots(vectors, vectors)(nodes, nodes)
+    product = dots(vectors[view.source.nodes], vectors[view.target.nodes])
+
+    def values(i: Indices, j: Indices) -> tuple[Floats, Floats]:
+        shared = product(i, j)
+        return np.maximum(norms[i] + norms[view.target.nodes][j] - 2 * shared, 0), shared
+
+    return values
 
 
 def _compare(view: View, nodes: Floats, measure: Callable[[Floats, Floats], Floats]) -> PairValues:

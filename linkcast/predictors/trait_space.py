@@ -116,11 +116,13 @@ class Points:
 
     def closeness(self, nodes: slice, width: float) -> Floats:
         """exp(-expected squared distance / width²)."""
-        position, norm = self.position[nodes], self.norm[nodes]
-        distance = (norm[:, None] + norm - 2 * position @ position.T) / width**2
+        position, norm = self.position[nodes] / width, self.norm[nodes] / width**2
+        ones = np.ones(len(norm))
+        one, other = np.column_stack([-2 * position, norm, ones]), np.column_stack([position, ones, norm])
+        distance = (one @ other.T).astype(np.float32)
         np.fill_diagonal(distance, 0)
         # The floor keeps later products clear of subnormal numbers, which are very slow.
-        closeness: Floats = np.exp(-distance.clip(0, 20)).astype(np.float32)
+        closeness: Floats = np.exp(-distance.clip(0, 20))
         return closeness
 
 

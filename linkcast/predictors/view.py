@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -9,7 +12,7 @@ from linkcast.arrays import Floats
 from linkcast.memo import Memo, once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.predictors.algebra import Matrix, inverse, times
+from linkcast.predictors.algebra import Matrix, PairValues, inverse, times
 from linkcast.predictors.trait_space import TraitSpace
 
 
@@ -90,6 +93,21 @@ class View:
         """The part of a matrix over all nodes that has sources in rows and targets in columns."""
         return matrix[self.source.nodes, self.target.nodes] if self.kind == "bipartite" else matrix
 
+    def among_linked(self, prepare: Callable[[View], dict[str, PairValues]]) -> dict[str, PairValues]:
+        """Predictors of links alone, prepared as if nodes without any were not there. Their pairs get 0."""
+        linked = self.network.linked
+        if linked.all() or not linked.any():
+            return prepare(self)
+        sources, targets = (linked[side.nodes] for side in (self.source, self.target))
+        rows, columns = ((np.cumsum(kept) - 1).clip(min=0) for kept in (sources, targets))
+
+        def widened(values: PairValues) -> PairValues:
+            return lambda i, j: values(rows[i], columns[j]) * (sources[i] & targets[j])
+
+        network = replace(self.network, node_traits=()).restricted_to(linked)
+        prepared = prepare(View(network, TraitSpace(network), self._weights))
+        return {name: widened(values) for name, values in prepared.items()}
+
     @once
     def _joint_similarity(self) -> Floats:
         return cosines(self.source.shared_partners() + self.target.shared_partners())
@@ -97,4 +115,6 @@ class View:
 
 def cosines(dots: Floats) -> Floats:
     scale = inverse(np.sqrt(dots.diagonal()))
-    return dots * scale[:, None] * scale
+    scaled: Floats = dots * scale
+    scaled *= scale[:, None]
+    return scaled
