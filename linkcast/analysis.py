@@ -133,7 +133,8 @@ def warm_up() -> None:
     """Compile or load the machine code, so that the first job does not wait for it."""
     options = Options(folds=0, kind="directed")
     ring = [(f"n{k}", f"n{(k + gap) % 8}") for k in range(8) for gap in (1, 2)]
-    reading = read(Inputs(ring), options)
+    traits = pl.DataFrame({"node": [f"n{k}" for k in range(8)], "mass": [1.5**k for k in range(8)]})
+    reading = read(Inputs(ring, traits), options)
     analyse(reading, options, threads=1)
     # So few links are not worth any trees.
     blend.SURVEY.fit(LinkPredictor(n_jobs=1).fit(reading.network).examples_, np.random.default_rng(0))

@@ -31,8 +31,8 @@ def best_pairs(
         return judge(features.table().values(asked[start : start + BLOCK]))
 
     outputs, rows = map(np.hstack, zip(*parallel_map(judged, range(0, len(asked), BLOCK)), strict=True))
-    least = np.partition(outputs, -top)[-top] if top and top < len(outputs) else -np.inf
-    best = np.flatnonzero(outputs >= least)
+    least = -np.partition(-outputs, top - 1)[top - 1] if top and top < len(outputs) else -np.inf
+    best = np.flatnonzero(~(outputs < least))
     best = best[np.argsort(-outputs[best], kind="stable")[:top]]
     return asked[best], outputs[best], rows.take(best, axis=1)
 

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -135,7 +135,11 @@ def form_of(
 
 def _files(tables: Mapping[str, Source | Sequence[Source] | None]) -> Iterator[Part]:
     for field, given in tables.items():
-        for source in [given] if isinstance(given, str | os.PathLike | File) else given or ():
+        for source in [given] if isinstance(given, str) or not isinstance(given, Iterable) else given:
+            if source is None:
+                continue
+            if not isinstance(source, str | os.PathLike | File):
+                raise InputError(f"{field} takes paths or Files. Save a table as a file first.")
             file = source if isinstance(source, File) else File(Path(source).name, Path(source).read_bytes())
             # Without a name the part would be taken for a field, and a name on disk need not be Unicode.
             yield field, (file.name.encode(errors="replace").decode() or field, file.content)

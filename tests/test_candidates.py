@@ -20,6 +20,8 @@ def test_candidates_are_the_pairs_that_are_neither_links_nor_absences(size, dens
     expected = [pair for pair in allowed_pairs(net) if pair not in listed(known.links)]
     candidates = Candidates(net)
     assert listed(Pairs.join(Pairs.of(), *candidates.blocks(5))) == expected
+    assert listed(candidates[np.arange(len(expected))]) == listed(candidates[:]) == expected
+    assert listed(candidates[2:7]) == expected[2:7]
     assert len(candidates) == net.candidate_count == len(expected)
     sample = listed(candidates.sample(4, np.random.default_rng(0)))
     assert len(set(sample) & set(expected)) == min(4, len(expected))

@@ -144,6 +144,24 @@ def test_scores_level_off_where_the_evidence_does():
     )
 
 
+def test_a_lean_is_added_to_what_is_learnt_and_calibrated_but_is_no_finding():
+    plain = examples_of(np.abs(TABLE), rising=[0, 1])
+    leaning = replace(
+        plain.columns[1], predictor=replace(plain.columns[1].predictor, lean=0.5, is_chance=False)
+    )
+    upright = replace(leaning, predictor=replace(leaning.predictor, lean=0))
+    one, other = (
+        blend.LARGE.fit(
+            replace(plain, columns=(upright, second, *plain.columns[2:])), np.random.default_rng(0)
+        )
+        for second in (upright, leaning)
+    )
+    added = 0.5 * np.sqrt(plain.values[1])
+    np.testing.assert_allclose(other.output(plain.values) - one.output(plain.values), added, atol=1e-6)
+    np.testing.assert_allclose(other.unseen() - one.unseen(), added, atol=1e-6)
+    assert other.importance.tolist() == one.importance.tolist()
+
+
 @pytest.mark.parametrize("learner", [blend.MISSING_LINKS, Classifier(DecisionTreeClassifier())], ids=type)
 def test_calibration_gets_outputs_that_have_not_seen_their_pair(learner, monkeypatch):
     # Only the blend's trees are cross-fitted, so its regression is held at its start.

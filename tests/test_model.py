@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,16 @@ from sklearn.svm import LinearSVC
 import linkcast
 from linkcast import Holdout, LinkPredictor, cross_validate
 from linkcast.feasibility import memory_needed_mb
-from tests.networks import grouped_network, in_layers, lake
+from tests.networks import (
+    as_large,
+    grouped_network,
+    in_layers,
+    lake,
+    named_links,
+    network,
+    predictor_values,
+    without,
+)
 
 LINKS, SPECIES = lake()
 WEB = linkcast.read(LINKS, SPECIES)
@@ -183,3 +193,26 @@ def test_a_species_without_links_gets_the_partners_of_its_guild():
     links = [(names[i], names[j]) for i in range(1, 40) for j in range(1, 40) if j % 4 == i % 4 + 1]
     best = LinkPredictor().fit(linkcast.read(links, traits, kind="directed")).rank(10)
     assert set(best["source", "target"].rows()) == {("n0", names[j]) for j in range(1, 40, 4)}
+
+
+def test_species_too_many_to_lack_links_by_luck_are_expected_to_have_as_many_as_the_rest():
+    names = [f"n{k}" for k in range(48)]
+    traits = pl.DataFrame({"node": names, "guild": [f"g{k % 4}" for k in range(48)]})
+    pairs = [(i, j) for i in range(48) for j in range(48) if j % 4 == i % 4 + 1]
+
+    def chance_of_the_first(unstudied):
+        links = [(names[i], names[j]) for i, j in pairs if min(i, j) >= unstudied]
+        web = linkcast.read(links, traits, kind="directed")
+        pair = web.names.index("n0"), web.names.index("n45")
+        return predictor_values(web, [pair], "trait_kernel_logistic")["trait_kernel_logistic"][0]
+
+    assert chance_of_the_first(8) > 1.5 * chance_of_the_first(1)
+
+
+def test_a_large_network_of_teams_puts_the_gaps_in_teams_first():
+    rng = np.random.default_rng(0)
+    teams = [rng.choice(900, 6, replace=False) for _ in range(250)]
+    whole = as_large(network(900, [pair for team in teams for pair in combinations(team, 2)], "undirected"))
+    hidden = whole.links[rng.random(len(whole.links)) < 0.1]
+    model = LinkPredictor().fit(without(whole, hidden))
+    assert set(model.rank(100)["source", "target"].rows()) <= named_links(whole.with_links(hidden))

@@ -69,7 +69,9 @@ def permutation_losses(
     values = table.values(sampled := candidates[sample])
     # Shuffling over all candidates gives each sampled pair the values of a random one.
     donors = table.values(candidates[rng.integers(len(candidates), size=len(sample))])
-    intact = output[sample]
+    intact, columns = output[sample], table.columns
+    used = {column.predictor for row, column in enumerate(columns) if learner.depends_on(np.array([row]))}
+    affected = [each for each in model.features_.predictors if each.uses != "links" and each in used]
 
     def pr_auc(scores: Floats) -> float:
         return RankingMetrics(scores[:cut], scores[cut:], weights[cut:] / weights[0]).pr_auc()
@@ -98,9 +100,7 @@ def permutation_losses(
         changed[rows] = aligned(again.values(sampled), again.columns, [columns[k] for k in rows])
         return unshuffled - pr_auc(model.output(changed))
 
-    unshuffled, columns = pr_auc(intact), table.columns
-    used = {column.predictor for row, column in enumerate(columns) if learner.depends_on(np.array([row]))}
-    affected = [each for each in model.features_.predictors if each.uses != "links" and each in used]
+    unshuffled = pr_auc(intact)
     networks = dict(shuffled(model.features_.network, rng) if by_input else ())
     return Losses(
         predictors=losses([column.title for column in columns]),

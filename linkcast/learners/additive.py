@@ -24,7 +24,7 @@ class Additive(Fitted):
         return self.trees.total(values) + self._linear(values, np.flatnonzero(self.slopes)) + self.intercept
 
     def depends_on(self, columns: Indices) -> bool:
-        return bool(self.importance[columns].any())
+        return bool(self.importance[columns].any() or self.slopes[columns].any())
 
     def output_involving(self, values: Floats, columns: Indices) -> Floats:
         linear = self._linear(values, columns[self.slopes[columns] != 0])

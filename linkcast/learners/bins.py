@@ -42,7 +42,9 @@ def _place(values: Floats, cuts: Floats, bins: Indices) -> None:
     for column, row in enumerate(values):
         passed = np.zeros(len(row), np.int32)
         for cut in cuts[column]:
-            for example in range(len(row) if cut < np.inf else 0):
+            if cut == np.inf:
+                break
+            for example in range(len(row)):
                 passed[example] += row[example] > cut
         for example in range(len(row)):
             bins[column, example] = passed[example]

@@ -65,13 +65,13 @@ class Blend(Learner):
         else:
             grown, gain = boosting.boost(examples, start, self.trees, rng)
             trees = Trees.join(grown)
-        leans, lean_effects, by_leans = _leaning(examples)
-        effects = line.effects + lean_effects / (weights[0] or 1)
-        importance = weights @ np.array([ratio(part, part.sum()) for part in (effects, gain)])
+        # A lean is the same whatever the network, so it is no finding and has no importance.
+        leans = np.array([column.predictor.lean for column in examples.columns], float)
+        importance = weights @ np.array([ratio(part, part.sum()) for part in (line.effects, gain)])
 
         def unseen() -> Floats:
-            learnt: Floats = weights @ np.array([by_line, cross_fit()[2]]) + shift if share else by_line
-            return learnt + by_leans
+            learnt = weights @ np.array([by_line, cross_fit()[2]]) + shift if share else by_line
+            return np.asarray(learnt + leans[leans > 0] @ straightened(examples.values[leans > 0], False))
 
         return Additive(
             importance=ratio(importance, importance.sum()),
@@ -120,15 +120,6 @@ def _weights(unseen: Floats, examples: Examples, prior: Floats) -> Floats:
     at_top = fit_logistic(unseen[:, top], examples[top], prior, penalty).slopes.clip(min=0.01)
     weights: Floats = (1 - SAY_OF_THE_TOP) * overall + SAY_OF_THE_TOP * at_top * overall.sum() / at_top.sum()
     return weights
-
-
-def _leaning(examples: Examples) -> tuple[Floats, Floats, Floats]:
-    """Each column's lean, the same per standard deviation, and what they add to each example's log odds."""
-    leans = np.array([column.predictor.lean for column in examples.columns], float)
-    rows, effects = np.flatnonzero(leans), np.zeros(len(leans))
-    terms = leans[rows, None] * straightened(examples.values[rows], False)
-    effects[rows] = terms.std(axis=1)
-    return leans, effects, terms.sum(axis=0)
 
 
 def _regression(examples: Examples) -> tuple[LogisticModel, Floats]:

@@ -15,7 +15,16 @@ EXAMPLES_FOR_BINS = 2_000
 IN_A_BLEND = Settings(leaves=6, column_share=0.3, random_cuts=True)
 ALONE = Settings(leaves=16, column_share=0.4, trees=40, rate=0.25, smallest_leaf=4, bins=127)
 # Where a link is one pair in thousands, the first Newton steps are enormous unless they are held back.
-LARGE = Settings(12, 0.6, trees=150, rate=0.1, smallest_leaf=40, penalty=50.0, bins=255, longest_step=2.0)
+LARGE = Settings(
+    leaves=12,
+    column_share=0.6,
+    trees=150,
+    rate=0.1,
+    smallest_leaf=40,
+    penalty=50.0,
+    bins=255,
+    longest_step=2.0,
+)
 
 
 def boost(

@@ -13,8 +13,6 @@ from linkcast.examples import Examples
 from linkcast.learners.logistic import minimum
 
 PRIOR_SPREAD = np.array([0.5, 1, 0.35, 0.12])
-MUCH_LEFT, NARROWEST = 0.1, 1 / 3
-"""With less left to learn, a network is more like those that set the defaults, and the spread narrows."""
 RESOLUTION = 20
 """Examples whose log odds agree to one part in this many are counted together."""
 
@@ -43,10 +41,8 @@ class Calibration:
         links, pairs = (np.bincount(cell_of, examples.weight * which) for which in (examples.is_link, 1))
         prior, odds, offset = np.array(astuple(cls())), cells.real / RESOLUTION, cells.imag / RESOLUTION
 
-        spread = PRIOR_SPREAD * np.clip(examples.left_to_learn() / MUCH_LEFT, NARROWEST, 1)
-
         def loss(guess: Floats) -> float:
-            curve, away = cls(*guess), (guess - prior) / spread
+            curve, away = cls(*guess), (guess - prior) / PRIOR_SPREAD
             logits = curve.ceiling + log_expit(curve._log_g(odds)) + offset
             return float(pairs @ np.logaddexp(0, logits) - links @ logits + away @ away / 2)
 
@@ -58,8 +54,8 @@ class Calibration:
             moves = np.array(
                 [by_g * gentle, 2 * by_g * (1 - gentle), np.ones(len(odds)), by_g * gentle * odds]
             )
-            gradient = moves @ (pairs * chance - links) + (guess - prior) / spread**2
-            return gradient, moves * (pairs * chance * (1 - chance)) @ moves.T + np.diag(spread**-2)
+            gradient = moves @ (pairs * chance - links) + (guess - prior) / PRIOR_SPREAD**2
+            return gradient, moves * (pairs * chance * (1 - chance)) @ moves.T + np.diag(PRIOR_SPREAD**-2)
 
         # A gentle slope and a sharp step to a low ceiling can both be local optima.
         fits = (minimum(loss, derivatives, prior + away) for away in ((0, 0, 0, 0), (0, 2, -1.5, 0)))

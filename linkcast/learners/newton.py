@@ -4,6 +4,7 @@ This is the algorithm of LightGBM (Ke et al. 2017), which the tests compare it w
 small models, and that library takes two to four times as long over each.
 
 An error is the loss's slope and curvature as one complex number, so that one instruction adds both.
+Indices are unsigned where speed matters, which spares a test for negative ones.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -46,7 +47,7 @@ def grow(
     bins: Bins, rising: Flags, examples: Examples, settings: Settings, rng: np.random.Generator
 ) -> tuple[Forks, Indices]:
     """A row of forks for each tree, and how many of them it uses."""
-    forks = np.zeros((settings.trees, 2 * settings.leaves - 1), FORK)
+    forks = np.zeros((settings.trees, 2 * settings.leaves - 1), FORK).view(np.recarray)
     forks["left"], forks["end"] = LEAF, len(examples)
     forks["low"], forks["high"] = -settings.longest_step, settings.longest_step
     cut_counts = np.isfinite(bins.cuts).sum(axis=1)
@@ -88,25 +89,28 @@ def _boost(
         tree[0].step = _step(whole, tree[0], settings.penalty)[0]
         _tally(bins, columns, errors, order, tallies[0])
         while size < len(tree):
-            best = 0
+            for new in range(max(0, size - 2), size):
+                _plan(tree[new], tallies[new], columns, last_cuts[number, new], rising, settings)
+            best = size - 1
             for leaf in range(size):
-                if leaf >= size - 2:
-                    _plan(tree[leaf], tallies[leaf], columns, last_cuts[number, leaf], rising, settings)
-                if tree[leaf].left == LEAF and (tree[best].left != LEAF or tree[leaf].gain > tree[best].gain):
+                if tree[leaf].left == LEAF and tree[leaf].gain > tree[best].gain:
                     best = leaf
             if not tree[best].gain:
                 break
             fork, one, other = tree[best], tree[size], tree[size + 1]
             _split(fork, one, other, order, bins, rising[fork.column])
             # Only the smaller side is counted. The other has the rest.
-            small = size + (other.end - other.first < one.end - one.first)
+            small, large = (
+                (size, size + 1) if one.end - one.first < other.end - other.first else (size + 1, size)
+            )
             _tally(bins, columns, errors, order[tree[small].first : tree[small].end], tallies[small])
-            _subtract(tallies[best], tallies[small], tallies[2 * size + 1 - small])
+            _subtract(tallies[best], tallies[small], tallies[large])
             fork.left, size = size, size + 2
         for fork in tree[:size]:
-            factor = np.exp(settings.rate * fork.step)
-            for example in order[fork.first : fork.end if fork.left == LEAF else 0]:
-                odds[example] *= factor
+            if fork.left == LEAF:
+                factor = np.exp(settings.rate * fork.step)
+                for example in order[fork.first : fork.end]:
+                    odds[example] *= factor
         sizes[number] = size
     return sizes
 
@@ -116,9 +120,10 @@ def _plan(
     leaf: Forks, tally: Errors, columns: Indices, last_cuts: Indices, rising: Flags, settings: Settings
 ) -> None:
     """With random cuts, only the last of each column is tried."""
-    whole = 0j
-    for error in tally[:1].ravel():
-        whole += error
+    if not len(columns):
+        return
+    whole = tally[0].sum()
+    # Less a half, since a leaf's size is rounded.
     least = max(LEAST_CURVATURE, (settings.smallest_leaf - 0.5) * whole.imag / (leaf.end - leaf.first))
     unsplit = _step(whole, leaf, settings.penalty)[1]
     for place, column in enumerate(columns):

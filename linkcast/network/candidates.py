@@ -37,6 +37,7 @@ class Candidates:
 
     def __getitem__(self, positions: Indices | slice) -> Pairs:
         if isinstance(positions, slice):
+            assert positions.step is None
             cells, row = self._run(*positions.indices(len(self))[:2])
         else:
             cells = positions + np.searchsorted(self._free_before_gap, positions, side="right")

@@ -32,11 +32,11 @@ def product(*factors: Matrix) -> PairValues:
 
 def times(one: Floats, other: Floats) -> Floats:
     """The product of two arrays. Where they are large and nearly all zeros, those are skipped."""
-    result = _sparse_if_empty(one) @ _sparse_if_empty(other)
+    result = _sparse_if_nearly_empty(one) @ _sparse_if_nearly_empty(other)
     return np.asarray(result.toarray() if issparse(result) else result)
 
 
-def _sparse_if_empty(matrix: Floats) -> Matrix:
+def _sparse_if_nearly_empty(matrix: Floats) -> Matrix:
     if matrix.size <= FEW_CELLS or np.count_nonzero(filled := matrix != 0) >= NEARLY_EMPTY * matrix.size:
         return matrix
     # Searching a flat array in the order of its memory is ten times quicker than SciPy's own conversion.
@@ -58,14 +58,14 @@ def rowwise(measure: Callable[[Floats, Floats], Floats], sources: Floats, target
     return values
 
 
-def dots(sources: Floats, targets: Floats) -> PairValues:
+def dot_products(sources: Floats, targets: Floats) -> PairValues:
     """The dot product of the vectors of a pair's two nodes."""
     one, other = (np.ascontiguousarray(vectors, float) for vectors in (sources, targets))
-    return lambda i, j: _dots(one, other, i, j)
+    return lambda i, j: _dot_products(one, other, i, j)
 
 
 @compiled
-def _dots(sources: Floats, targets: Floats, rows: Indices, columns: Indices) -> Floats:
+def _dot_products(sources: Floats, targets: Floats, rows: Indices, columns: Indices) -> Floats:
     totals = np.zeros(len(rows))
     for pair in range(len(rows)):
         one, other, total = sources[rows[pair]], targets[columns[pair]], 0.0

@@ -25,13 +25,13 @@ def local_community(view: View) -> PairValues:
     def values(rows: Indices, columns: Indices) -> Floats:
         # A hub's neighbours are marked once for all its pairs.
         busier = np.where(degree[rows] >= degree[columns], rows, columns)
-        return _closest_knit(links, busier, rows + columns - busier, np.argsort(busier))
+        return _closest_knit(links, busier, rows + columns - busier, np.argsort(busier), BUSY)
 
     return values
 
 
 @compiled
-def _closest_knit(links: Rows, ones: Indices, others: Indices, order: Indices) -> Floats:
+def _closest_knit(links: Rows, ones: Indices, others: Indices, order: Indices, busy: int) -> Floats:
     starts, neighbours, _ = links
     found, common = np.zeros(len(ones), np.float32), np.empty(len(starts), np.int64)
     next_to, common_to = np.full(len(starts), -1), np.full(len(starts), -1)
@@ -47,7 +47,7 @@ def _closest_knit(links: Rows, ones: Indices, others: Indices, order: Indices) -
                 common[count], common_to[node], count = node, pair, count + 1
         for node in common[:count]:
             degree, within = starts[node + 1] - starts[node], 0
-            if count > 1 and degree <= BUSY:
+            if count > 1 and degree <= busy:
                 for onward in neighbours[starts[node] : starts[node + 1]]:
                     within += common_to[onward] == pair
             found[pair] = max(found[pair], (1 + within) / (degree - within))

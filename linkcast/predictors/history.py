@@ -10,7 +10,7 @@ from linkcast.arrays import Floats, Indices
 from linkcast.memo import once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.predictors.algebra import PairValues, dots, entries, ratio
+from linkcast.predictors.algebra import PairValues, dot_products, entries, ratio
 from linkcast.predictors.declaration import ANY_SIZE, DIRECTED, STACK, Family
 from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
@@ -174,7 +174,7 @@ def _frequency(history: History, factor: float) -> PairValues:
 
 def _together(history: History, factor: float) -> PairValues:
     sources, targets = (history.presence(side) for side in (history.source, history.target))
-    return dots(sources * history.decay(factor), targets)
+    return dot_products(sources * history.decay(factor), targets)
 
 
 def _reversed(values: PairValues) -> PairValues:

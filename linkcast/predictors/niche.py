@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkcast.arrays import Floats
-from linkcast.predictors.algebra import PairValues, dots, ratio
+from linkcast.predictors.algebra import PairValues, dot_products, ratio
 from linkcast.predictors.declaration import ANY_SIZE, STACK, Family
 from linkcast.predictors.trait_space import MAX_CATEGORIES, commonest
 from linkcast.predictors.view import Side, View
@@ -49,7 +49,7 @@ def category_rate(view: View) -> dict[str, PairValues]:
         groups /= groups.sum(axis=1, keepdims=True)
         sources, targets = groups[view.source.nodes], groups[view.target.nodes]
         rate = ratio(sources.T @ (view.links @ targets), np.outer(sources.sum(axis=0), targets.sum(axis=0)))
-        rates[trait.name] = dots(sources @ rate, targets)
+        rates[trait.name] = dot_products(sources @ rate, targets)
     return rates
 
 

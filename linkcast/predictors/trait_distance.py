@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats
 from linkcast.memo import once
-from linkcast.predictors.algebra import PairValues, dot, dots, ratio, rowwise
+from linkcast.predictors.algebra import PairValues, dot, dot_products, ratio, rowwise
 from linkcast.predictors.declaration import ANY_SIZE, BOTH, PAPER, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.trait_space import TraitSpace, unit_range
 from linkcast.predictors.view import View
@@ -59,8 +59,9 @@ def euclidean(view: View) -> dict[str, PairValues]:
     """Between the numeric traits, each scaled to [0, 1], and between all traits."""
 
     def distance(vectors: Floats) -> PairValues:
-        apart = _squared_distance(view, vectors)
-        return lambda i, j: np.sqrt(apart(i, j)[0])
+        # Far from the origin, small distances would be lost in rounding.
+        squared = _squared_distance(view, vectors - np.median(vectors, axis=0))
+        return lambda i, j: np.sqrt(squared(i, j))
 
     return {name: distance(vectors) for name, vectors in _vectors(view).items()}
 
@@ -94,13 +95,12 @@ def category_distance(view: View) -> dict[str, PairValues]:
     vectors = binary_vectors(view.traits)
     if not vectors.size:
         return {}
-    apart = _squared_distance(view, vectors)
-
-    def jaccard(i: Indices, j: Indices) -> Floats:
-        differing, shared = apart(i, j)
-        return ratio(differing, differing + shared)
-
-    return {"Hamming": lambda i, j: apart(i, j)[0] / vectors.shape[1], "Jaccard": jaccard}
+    differing = _squared_distance(view, vectors)
+    shared = dot_products(vectors[view.source.nodes], vectors[view.target.nodes])
+    return {
+        "Hamming": lambda i, j: differing(i, j) / vectors.shape[1],
+        "Jaccard": lambda i, j: ratio(apart := differing(i, j), apart + shared(i, j)),
+    }
 
 
 @once
@@ -134,17 +134,14 @@ def _on_vectors(view: View, measure: Callable[[Floats, Floats], Floats]) -> dict
     return {name: _compare(view, vectors, measure) for name, vectors in _vectors(view).items()}
 
 
-def _squared_distance(view: View, vectors: Floats) -> Callable[[Indices, Indices], tuple[Floats, Floats]]:
-    """With the dot product that it comes from."""
+def _squared_distance(view: View, vectors: Floats) -> PairValues:
     nodes = np.arange(view.size)
-    norms = dots(vectors, vectors)(nodes, nodes)
-    product = dots(vectors[view.source.nodes], vectors[view.target.nodes])
-
-    def values(i: Indices, j: Indices) -> tuple[Floats, Floats]:
-        shared = product(i, j)
-        return np.maximum(norms[i] + norms[view.target.nodes][j] - 2 * shared, 0), shared
-
-    return values
+    norms = dot_products(vectors, vectors)(nodes, nodes)
+    of_targets, product = (
+        norms[view.target.nodes],
+        dot_products(vectors[view.source.nodes], vectors[view.target.nodes]),
+    )
+    return lambda i, j: np.maximum(norms[i] + of_targets[j] - 2 * product(i, j), 0)
 
 
 def _compare(view: View, nodes: Floats, measure: Callable[[Floats, Floats], Floats]) -> PairValues:

@@ -2,7 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tests.networks import allowed_pairs, as_graph, predictor_values, random_network
+from linkcast.predictors import community
+from tests.networks import allowed_pairs, as_graph, as_large, predictor_values, random_network
 
 TIGHT = {"tol": 1e-12, "max_iter": 10_000}
 DIRECTED = {
@@ -90,3 +91,18 @@ def test_whole_network_predictors():
         "layer_size[degree spread]": lambda g: np.std([degree for _, degree in g.degree]),
     }.items():
         assert ours[name][0] == pytest.approx(oracle(graph), rel=1e-5), name
+
+
+@pytest.mark.parametrize("busy", [100, 7])
+def test_a_close_knit_group(busy, monkeypatch):
+    net = as_large(random_network(25, 0.3, "undirected"))
+    graph, pairs = as_graph(net), allowed_pairs(net)
+
+    def knit(node, common):
+        within = len(common & set(graph[node])) * (graph.degree[node] <= busy)
+        return (1 + within) / (graph.degree[node] - within)
+
+    groups = (set(nx.common_neighbors(graph, *pair)) for pair in pairs)
+    expected = [max((knit(node, common) for node in common), default=0) for common in groups]
+    monkeypatch.setattr(community, "BUSY", busy)
+    assert predictor_values(net, pairs, "local_community")["local_community"] == pytest.approx(expected)

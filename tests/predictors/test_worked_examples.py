@@ -1,5 +1,6 @@
 """Values worked out on paper, or by the slow and obvious route."""
 
+from itertools import product
 from math import exp, log, sqrt
 
 import numpy as np
@@ -107,6 +108,20 @@ def test_kernel_ridge_equals_a_regression_without_the_pair(pair):
     weights = np.linalg.solve(kernel[np.ix_(rest, rest)] + 10 * np.eye(63), links.ravel()[rest])
     found = predictor_values(net, [pair], "kernel_ridge")["kernel_ridge[penalty 10]"][0]
     assert found == pytest.approx(kernel[cell, rest] @ weights, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
+def test_nodes_not_yet_seen_change_no_kernel_ridge(kind):
+    seen = np.arange(18) % 4 > 0
+    whole = random_network(18, 0.6, kind, seed=2)
+    net = whole.with_links(whole.links.between(seen))
+    alone, pairs = net.restricted_to(seen), allowed_pairs(net)
+    among = seen[np.array(pairs)].all(axis=1)
+    expected = predictor_values(alone, allowed_pairs(alone), "kernel_ridge")
+    assert alone.linked.all()
+    for name, values in predictor_values(net, pairs, "kernel_ridge").items():
+        assert values[among] == pytest.approx(expected[name], abs=1e-6)
+        assert not values[~among].any()
 
 
 def test_kernel_logistic_regression_converges_on_the_likeliest_model(monkeypatch):
@@ -237,5 +252,12 @@ def test_a_walk_ends_at_a_hub_but_may_start_there():
 def test_skipping_zeros_leaves_a_product_as_it_is(monkeypatch):
     monkeypatch.setattr(algebra, "FEW_CELLS", 0)
     full = np.random.default_rng(0).random((40, 40))
-    for one, other in ((full, full * (full < 0.01)), (full * (full < 0.01), full)):
+    empty = full * (full < 0.01)
+    for one, other in product((full, empty, empty.T, empty[::-1]), repeat=2):
         assert algebra.times(one, other) == pytest.approx(one @ other)
+
+
+def test_an_outlier_leaves_the_other_trait_distances_apart():
+    net = network(4, [(0, 1)], traits=(NumericTrait("depth", np.array([-1e9, 1, 2, 5])),))
+    found = predictor_values(net, [(1, 2), (1, 3)], "euclidean")["euclidean[numeric]"]
+    assert found * 1e9 == pytest.approx([1, 4], rel=1e-4)

@@ -73,6 +73,12 @@ def test_an_id_cannot_become_another_call(mock, job_id):
         Client(mock.url).delete(job_id)
 
 
+@pytest.mark.parametrize("table", [pl.DataFrame({"source": ["a"], "target": ["b"]}), [("a", "b")], b"a,b"])
+def test_a_table_in_memory_is_told_to_be_saved(mock, table):
+    with pytest.raises(InputError, match="edges takes paths or Files"):
+        Client(mock.url).submit_batch(table, group_column="site")
+
+
 def test_a_submission_is_repeated_under_one_idempotency_key(mock, finished):
     job = json.dumps(finished).encode()
     answers = iter([(502, b"", {}), (202, job[:9], {"Content-Length": len(job)}), (202, job, {})])
