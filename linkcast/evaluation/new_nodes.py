@@ -1,5 +1,7 @@
 """The test of nodes without links: whole nodes are hidden, and ranked from what else is known of them."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.base import clone
 
@@ -48,7 +50,7 @@ def _test(
 ) -> dict[End | None, Figures]:
     visible = network.hiding(new[network.records.pairs.source] | new[network.records.pairs.target])
     try:
-        fitted: LinkPredictor = clone(model).fit(visible)
+        fitted: LinkPredictor = clone(model).fit(replace(visible, emptied=int(new.sum())))
     except InputError:
         return {}
     known, table, figures = visible.linked & network.ranked, fitted.features_.table(), {}

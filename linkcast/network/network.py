@@ -70,6 +70,8 @@ class Network:
     """Other networks to learn from."""
     sparse: bool = False
     """Treat it as large whatever its size, as a part of a large network is."""
+    emptied: int = 0
+    """How many nodes a test has stripped of their links. Each is to be ranked as if it were the only one."""
     survey: Survey = field(default_factory=Survey)
     memo: Memo = field(default_factory=Memo, init=False)
 

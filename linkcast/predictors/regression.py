@@ -107,7 +107,7 @@ def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats
         degrees = view.network.links.degrees(view.size)
         new = degrees == 0
         # Nodes with one link tell how many would have none by bad luck. Any more were never studied.
-        unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, new.sum()))
+        unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, new.sum() - view.network.emptied))
         say = 0 if has_relatives else SAY_OF_NO_LINKS * unlucky**2
         gradient[new[view.source.nodes]] *= say
         gradient[:, new[view.target.nodes]] *= say
