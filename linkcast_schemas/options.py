@@ -116,6 +116,19 @@ class ReadingOptions(Parsed):
     unranked: Texts = Field(
         (), description="A node, or a pattern such as *indet*, to learn from but not to rank. Repeatable."
     )
+    unsampled: Texts = Field(
+        (),
+        description="A node without links that nobody looked at, or `none`. Worked out if left out. "
+        "Repeatable.",
+    )
+    independent: Texts = Field(
+        (), description="An input or trait to use although it looks computed from the links. Repeatable."
+    )
+    overlap: Literal["add", "replace"] | None = Field(
+        None,
+        description="What pooled or later records that repeat earlier ones are: further sightings (`add`), "
+        "or the same ones sent again (`replace`).",
+    )
     sheet: str | None = Field(None, description="The sheet of a workbook that holds the network.")
     traits_sheet: str | None = Field(None, description="The sheet of a workbook that holds the traits.")
     traits_separator: str | None = Field(None, description="As `separator`, for the traits.")

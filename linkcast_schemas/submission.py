@@ -108,7 +108,7 @@ VERIFY_FIELDS = frozenset(
         "traits_separator",
         "traits_header_row",
     }
-    - {"similarity_as", "unlisted_pairs", "unranked"}
+    - {"similarity_as", "unlisted_pairs", "unranked", "unsampled", "independent"}
 )
 NO_EDGES = "The field 'edges' is required, or else 'layers'. With curl, write -F edges=@links.csv"
 

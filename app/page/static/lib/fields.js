@@ -79,6 +79,14 @@ export const COLUMNS = {
     columns: "edges",
     repeats: true,
   },
+  overlap: {
+    label: "Records that repeat earlier ones",
+    choices: [
+      AUTOMATIC,
+      ["add", "Are further sightings"],
+      ["replace", "Are the same, sent again"],
+    ],
+  },
   zeros: {
     label: "Pairs listed with a zero or a no",
     choices: [
@@ -157,6 +165,12 @@ export const PARTS = {
   where: { label: "Keep only rows where", hint: "Such as site=North, or year<=2005.", repeats: true },
   ignore: { label: "Leave out", hint: "A species, or a margin of a matrix.", repeats: true },
   unranked: { label: "Learn from, but do not rank", hint: "A name, or a pattern such as *indet*.", repeats: true },
+  unsampled: { label: "Listed, but never sampled", hint: "A name without links, or “none”.", repeats: true },
+  independent: {
+    label: "Not computed from these links",
+    hint: "A trait or file to use although it follows them closely.",
+    repeats: true,
+  },
   keep: { label: "Keep as a species", hint: "A name that looks like a gap or a total.", repeats: true },
 };
 
