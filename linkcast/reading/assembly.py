@@ -28,6 +28,7 @@ from linkcast.reading.table import Table
 from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers, row_times
 from linkcast.reading.traits.columns import chosen_columns, read_traits
 from linkcast.reading.traits.on_rows import recorded_traits
+from linkcast.reading.unlinked import with_unlinked
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import End, ReadingOptions
 from linkcast_schemas.readback import Notice, ReadBack
@@ -112,6 +113,11 @@ def numbered(
     for given in parts.side.similarities if kind == "bipartite" else ():
         tables = [beside_its_relatives(table, links, spelling, given) for table in tables]
     nodes = number_nodes(links, tables, kind, spelling, notices)
+    if parts.effort is not None:
+        # Its notices are given when its amounts are recorded.
+        effort = read_effort(parts.effort, nodes, parts.effort_of, options, [])
+        _require_within_limits(effort.table.label, effort.names.unique())
+        nodes = with_unlinked(nodes, effort, links, tables, options, notices)
     check_decoding(nodes.names, links.tables, notices)
     return kind, nodes, tables
 

@@ -19,7 +19,7 @@ from linkcast.reading.numbers import (
     plain_numbers,
     without_missing,
 )
-from linkcast.reading.phrases import counted, listed, near_matches, quoted
+from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.table import Table, folded, places_named, words
 from linkcast_schemas.options import End, ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -30,7 +30,9 @@ FORM = "Give a column of nodes, one headed effort and, if the edges have samples
 @dataclass(frozen=True, eq=False)
 class Effort:
     table: Table
+    names: pl.Series
     nodes: Indices
+    """UNKNOWN for a name that is no node yet."""
     amounts: Floats
     samples: pl.Series
     """Null throughout if it has none."""
@@ -68,7 +70,7 @@ def read_effort(
         named = as_names([without_missing(table.columns[k]) for k in samples])
         if named.count() and named.has_nulls():
             raise table.fault("no sample is named. Fill it in.", named.is_null().arg_true()[0])
-    return Effort(table, numbers, _amounts(table, efforts[0]), named, end)
+    return Effort(table, names, numbers, _amounts(table, efforts[0]), named, end)
 
 
 def _node_columns(table: Table, places: list[int], nodes: Nodes, options: ReadingOptions) -> list[int]:
@@ -90,18 +92,14 @@ def _numbered(table: Table, names: pl.Series, nodes: Nodes, end: End | None) -> 
     if names.has_nulls():
         raise table.fault("no node is named. Fill it in.", names.is_null().arg_true()[0])
     source, target = nodes.groups[0].numbers(names), nodes.groups[-1].numbers(names)
-    if len(unknown := np.flatnonzero((source == UNKNOWN) & (target == UNKNOWN))):
-        strangers = names.gather(unknown).unique(maintain_order=True).to_list()
-        raise table.fault(
-            f"the network has no node called {listed(strangers)}.{near_matches(strangers, nodes.names)} "
-            "A node without links can be added by listing it in traits.",
-            int(unknown[0]),
-        )
-    if end is None and len(nodes.groups) == 2 and (source != UNKNOWN).all() and (target != UNKNOWN).all():
-        raise table.fault("its names are on both sides of the network. Head them source or target.")
-    if len(nodes.groups) == 2 and end and ((source, target)[end == "target"] == UNKNOWN).all():
-        end = None
-    end = end or ("source" if (source != UNKNOWN).sum() > (target != UNKNOWN).sum() else "target")
+    is_source, is_target = source != UNKNOWN, target != UNKNOWN
+    if len(nodes.groups) == 2:
+        on_both = is_source.any() and (is_source == is_target).all()
+        if end is None and on_both:
+            raise table.fault("its names are on both sides of the network. Head them source or target.")
+        if not (is_source, is_target)[end == "target"].any():
+            end = None
+    end = end or ("source" if is_source.sum() > is_target.sum() else "target")
     first, second = (source, target) if end == "source" else (target, source)
     return np.where(first == UNKNOWN, second, first), end
 

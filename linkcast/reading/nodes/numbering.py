@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -59,6 +59,18 @@ class Nodes:
     @property
     def first_target(self) -> int:
         return self.groups[-1].first
+
+    def at(self, end: End) -> NodeGroup:
+        return self.groups[0 if end == "source" else -1]
+
+    def with_more(self, names: pl.Series, side: End) -> Nodes:
+        """Numbered afresh, with these names too. `side` matters only where there are two."""
+        groups: list[NodeGroup] = []
+        for group in self.groups:
+            more = [names] if group.side in (None, side) else []
+            first = sum(len(each.names) for each in groups)
+            groups.append(replace(group, names=_names(group.names, more, group.spelling, []), first=first))
+        return Nodes(tuple(groups))
 
     def pairs(self, source: pl.Series, target: pl.Series) -> Pairs:
         return Pairs.of(self.groups[0].numbers(source), self.groups[-1].numbers(target))
