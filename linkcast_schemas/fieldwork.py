@@ -47,6 +47,7 @@ class SamplingPlan(BaseModel):
     basis: str = Field(description="What the expectation takes for granted.")
     warnings: tuple[Notice, ...]
     role: str = Field("consumer", description="What the nodes to sample are called.")
+    at_least: bool = Field(False, description="Whether `expected_links` rests on a lower bound.")
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,83 @@
-"""What more effort on a node would find, and how best to spend it."""
+"""What more effort on a node would find."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.optimize import brentq
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network import Network
 from linkcast_schemas.options import End
 
-STEPS = 400
-"""In which a total effort is handed out."""
+BEND = 0.5
+"""How soon returns diminish for links that were missed so far. Chosen on halves of real surveys."""
+NO_PAST = 1e6
+"""Only a node that was never sampled gets more than this many times its past effort."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Each pair's chance of being found, as effort grows.
+
+    Among links that differ widely in rate, finds grow with the logarithm of effort (Fisher et al. 1943). They
+    do not stop at `score`, which rests on a lower bound.
+    """
+
+    rate: Floats
+    bend: Floats
+    most: Floats
+
+    @classmethod
+    def through(cls, once: Floats, bend: Floats | float = BEND, most: Floats | float = 1.0) -> Curves:
+        """`once` is each pair's chance at an effort of 1."""
+        rate = -np.log1p(-once.clip(max=1 - 1e-12)) / np.log1p(bend)
+        return cls(rate, np.broadcast_to(bend, once.shape), np.broadcast_to(most, once.shape))
+
+    @classmethod
+    def of(cls, ranking: pl.DataFrame, first: Flags, usual: UsualNode, scores_are_bounds: bool) -> Curves:
+        """An effort of 1 is as much again or, for the pairs that get their `first`, the usual node's."""
+        score, again = (ranking[name].to_numpy() for name in ("score", "find_chance"))
+        bend = np.where(first, usual.bend, BEND) if first.any() else BEND
+        return cls.through(np.where(first, score, again), bend, 1.0 if scores_are_bounds else score)
+
+    def chance(self, rows: Indices, effort: Floats) -> Floats:
+        chances = -np.expm1(-self.rate[rows] * np.log1p(self.bend[rows] * effort))
+        return np.asarray(np.minimum(chances, self.most[rows]))
 
 
 def chance_with(ranking: pl.DataFrame, effort: Floats | float) -> Floats:
-    """That this many times the past effort would record each pair: `find_chance` at 1, at most `score`."""
-    return returns(ranking)(np.arange(ranking.height), np.full(ranking.height, effort))
+    """That this many times the past effort would record each pair: `find_chance` at 1."""
+    rows, effort = np.arange(ranking.height), np.full(ranking.height, effort)
+    again = Curves.through(ranking["find_chance"].to_numpy()).chance(rows, effort)
+    return np.where(effort > NO_PAST, ranking["score"].to_numpy(), again)
 
 
-def returns(ranking: pl.DataFrame) -> Callable[[Indices, Floats], Floats]:
-    """`chance_with`, for some rows. Each equal effort finds the same share of what is left."""
-    score, once = (ranking[name].to_numpy() for name in ("score", "find_chance"))
-    missed = 1 - once / score.clip(min=1e-300)
+@dataclass(frozen=True)
+class UsualNode:
+    """How the sampled nodes gathered their links, which is all there is to go by for one that never was."""
 
-    def chance(rows: Indices, effort: Floats) -> Floats:
-        chances: Floats = score[rows] * (1 - missed[rows] ** effort)
-        return chances
+    effort: float
+    """That gives as many links as they have on average."""
+    bend: float
 
-    return chance
+    @classmethod
+    def of(cls, network: Network, end: End) -> UsualNode:
+        """By Fisher's log series, n sightings of a node hold alpha log(1 + n / alpha) links."""
+        past, (nodes, sightings) = past_effort(network, end)[0], _sightings_at(network, end)
+        seen, links = np.bincount(nodes, sightings), np.count_nonzero(sightings)
+        if not links:
+            return cls(1.0, BEND)
+
+        def excess(alpha: float) -> float:
+            return float(alpha * np.log1p(seen / alpha).sum() - links)
+
+        # If no link was seen twice, returns have not begun to diminish.
+        alpha = brentq(excess, 1e-3, 1e6) if excess(1e6) > 0 else 1e6
+        bend = float(np.expm1(links / np.count_nonzero(seen) / alpha))
+        return cls(float(bend * alpha * past.sum() / seen.sum()), bend)
 
 
 def past_effort(network: Network, end: End) -> tuple[Floats, str]:
@@ -36,9 +85,7 @@ def past_effort(network: Network, end: End) -> tuple[Floats, str]:
 
     Where effort is known for only some, the others are taken to have had as much for each sighting.
     """
-    links, ends = network.links, ("source", "target") if network.kind == "undirected" else (end,)
-    nodes = np.concatenate([getattr(links, each) for each in ends])
-    seen = np.bincount(nodes, np.tile(network.sightings, len(ends)), network.size) * 1.0
+    seen = np.bincount(*_sightings_at(network, end), network.size) * 1.0
     if (given := network.effort(end)).any():
         return np.where(
             given > 0, given, seen * given.sum() / max(1, seen[given > 0].sum())
@@ -46,57 +93,16 @@ def past_effort(network: Network, end: End) -> tuple[Floats, str]:
     if network.survey.unit != "samples":
         return seen, "observations"
     (link, sample), samples = network.incidence, len(network.survey.samples)
-    held = np.unique(np.concatenate([getattr(links, each)[link] * samples + sample for each in ends]))
+    held = np.unique(np.concatenate([nodes[link] * samples + sample for nodes in _ends(network, end)]))
     return np.bincount(held // samples, minlength=network.size) * 1.0, "samples"
 
 
-@dataclass(frozen=True, eq=False)
-class Sampling:
-    """Sampling a node shows some pairs. Without direction, each pair is shown by two nodes."""
-
-    node: Indices
-    row: Indices
-    """Of the ranking, in order within each node."""
-    step: Floats
-    """What one turn at that node adds to the effort on that pair."""
-    chance: Callable[[Indices, Floats], Floats]
-    """Of finding the pairs of some rows, with that much effort on them."""
-
-    def spend(self, turns: int, most_nodes: int, once_each: bool) -> tuple[Indices, Floats]:
-        """Each turn goes where it should find most. Gives each node's turns, and what each entry finds."""
-        if not len(self.node):
-            return np.zeros(0, np.int64), np.zeros(0)
-        by_node, by_row = (_groups(keys) for keys in (self.node, self.row))
-        spent, found = np.zeros(self.row.max() + 1), np.zeros(len(self.row))
-        adds = self.chance(self.row, self.step)
-        gain, taken = np.bincount(self.node, adds), np.zeros(self.node.max() + 1, np.int64)
-        open_to = np.bincount(self.node) > 0
-        for _ in range(turns):
-            if np.count_nonzero(taken) == most_nodes:
-                open_to &= taken > 0
-            if not open_to.any():
-                break
-            # Rounding must not decide between nodes that are alike.
-            best = int(np.where(open_to, gain.round(11), -np.inf).argmax())
-            own = by_node(np.array([best]))
-            found[own] += adds[own]
-            spent[self.row[own]] += self.step[own]
-            taken[best], open_to[best] = taken[best] + 1, not once_each
-            touched = by_row(self.row[own])
-            rows = self.row[touched]
-            now = self.chance(rows, spent[rows] + self.step[touched]) - self.chance(rows, spent[rows])
-            np.add.at(gain, self.node[touched], now - adds[touched])
-            adds[touched] = now
-        return taken, found
+def _ends(network: Network, end: End) -> list[Indices]:
+    links = network.links
+    return [links.source, links.target] if network.kind == "undirected" else [getattr(links, end)]
 
 
-def _groups(keys: Indices) -> Callable[[Indices], Indices]:
-    """Gives the places that hold any of some distinct keys."""
-    order, sizes = np.argsort(keys, kind="stable"), np.bincount(keys)
-    ends = np.cumsum(sizes)
-
-    def places(wanted: Indices) -> Indices:
-        back = np.arange(sizes[wanted].sum()) - np.repeat(np.cumsum(sizes[wanted]), sizes[wanted])
-        return np.asarray(order[np.repeat(ends[wanted], sizes[wanted]) + back])
-
-    return places
+def _sightings_at(network: Network, end: End) -> tuple[Indices, Floats]:
+    """The node at this end of each link, and the link's sightings."""
+    ends = _ends(network, end)
+    return np.concatenate(ends), np.tile(network.sightings, len(ends))

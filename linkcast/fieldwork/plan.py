@@ -1,5 +1,6 @@
 """What to sample next: some pairs, some nodes, or so much effort on each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,8 @@ import polars as pl
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.feasibility import MIN_LINKS
-from linkcast.fieldwork.effort import STEPS, Sampling, past_effort, returns
+from linkcast.fieldwork.allocation import Allocation, Sampling
+from linkcast.fieldwork.effort import Curves, UsualNode, past_effort
 from linkcast.ranked import Ranked
 from linkcast.reading.headings import SIDES
 from linkcast.reading.later.plan_sheet import OWN, pair_headings
@@ -19,6 +21,8 @@ from linkcast_schemas.readback import Notice
 from linkcast_schemas.words import Words
 
 LIKELY_LINKS = 10
+FAR = 10
+"""Times a node's past effort, beyond which its figure is rough."""
 AS_THE_REFERENCES = "Links expected if this network is like its references, and is sampled as they were."
 NOT_CALIBRATED = (
     "In the published method a score is a vote, not a probability. Votes set the order, "
@@ -39,6 +43,8 @@ class Plan:
     role: str
     """What the nodes to sample are called."""
     words: Words
+    at_least: bool = False
+    """`expected_links` rests on a lower bound."""
 
     def table(self, roles: bool = False) -> pl.DataFrame:
         """A sheet for the field. With `found` filled in, `verify` and a follow-up job read it.
@@ -94,9 +100,8 @@ def plan_sampling(job: Ranked, asked: PlanRequest) -> Plan:
             job.network.words,
         )
     expected = float(items["score" if unit == "pair" else "expected_links"].sum())
-    return Plan(
-        unit, items, expected, _basis(job, asked, items, side), tuple(warnings), role, job.network.words
-    )
+    basis, at_least = _basis(job, asked, items, side), unit == "pair" and _scores_are_bounds(job)
+    return Plan(unit, items, expected, basis, tuple(warnings), role, job.network.words, at_least)
 
 
 def _require_effort_applies(job: Ranked, asked: PlanRequest) -> None:
@@ -117,63 +122,86 @@ def _require_effort_applies(job: Ranked, asked: PlanRequest) -> None:
 def _nodes(
     job: Ranked, ranking: pl.DataFrame, asked: PlanRequest, side: End, warnings: list[Notice]
 ) -> pl.DataFrame:
-    total, turns = asked.total_effort, asked.budget
-    # Half a stomach cannot be opened, so a whole total is handed out in whole parts.
-    whole = bool(total and total == int(total))
-    if total:
-        turns = min(STEPS, int(total)) if whole else STEPS
-    each = total / turns if total else asked.effort
-    sampling = _sampling(job, ranking, side, each, asked.budget, warnings)
-    taken, found = sampling.spend(turns, asked.budget, once_each=not total)
+    sampling, again = _sampling(job, ranking, side, asked.budget, warnings)
+    if asked.total_effort:
+        allocation = sampling.divide(asked.total_effort, asked.budget)
+    else:
+        allocation = sampling.pick(asked.budget, asked.effort or again)
+    if job.is_survey:
+        warnings += _rough(job, allocation, side)
+    sampling = sampling.among(allocation.nodes)
+    found = sampling.finds(allocation)
     # Without direction, a pair stands under the first of its nodes that shows all there is to find.
     nothing = ranking["score"].to_numpy()[sampling.row] == 0
-    shown = np.flatnonzero((taken[sampling.node] > 0) & ((found > 0) | nothing | job.is_survey))
-    shown = shown[np.argsort(sampling.row[shown], kind="stable")]
-    items: pl.DataFrame = (
-        ranking[sampling.row[shown]]
-        .select(likely=pl.struct(pl.all()), node=sampling.node[shown], expected_links=found[shown])
+    nodes = (
+        pl.DataFrame({"node": sampling.node, "row": sampling.row, "expected_links": found})
+        .filter((found > 0) | nothing | job.is_survey)
         .group_by("node")
-        .agg(pl.sum("expected_links"), pl.col("likely").head(LIKELY_LINKS))
+        .agg(pl.sum("expected_links"), pl.col("row").bottom_k(LIKELY_LINKS).sort())
+        .join(pl.DataFrame({"node": allocation.nodes, "effort": allocation.effort}), "node")
         .sort(pl.col("expected_links").round(11), "node", descending=[True, False])
     )
-    names = pl.Series("consumer", job.observed.names, pl.String).gather(items["node"])
-    if not each:
-        return items.select(names, "expected_links", "likely")
-    effort = taken[items["node"].to_numpy()] * each
-    effort = np.diff(np.cumsum(effort).round(), prepend=0) if whole else effort
-    return items.select(names, pl.Series("effort", effort), "expected_links", "likely")
+    rows = nodes.select("node", "row").explode("row")
+    likely = ranking[rows["row"]].select(likely=pl.struct(pl.all()), node=rows["node"])
+    return nodes.select(
+        pl.Series("consumer", job.observed.names, pl.String).gather(nodes["node"]),
+        *["effort"] * bool(asked.effort or asked.total_effort),
+        "expected_links",
+        likely.group_by("node", maintain_order=True).agg("likely")["likely"],
+    )
 
 
 def _sampling(
-    job: Ranked, ranking: pl.DataFrame, side: End, each: float | None, budget: int, warnings: list[Notice]
-) -> Sampling:
-    """A turn is `each`, or as much again. Without counts or samples, one turn shows every real link."""
+    job: Ranked, ranking: pl.DataFrame, side: End, budget: int, warnings: list[Notice]
+) -> tuple[Sampling, Floats | float]:
+    """Also each node's effort if none is given. Without counts or samples, any shows every real link."""
     network, pairs, rows = job.observed, job.pairs_of(ranking), np.arange(ranking.height)
     node, other = getattr(pairs, side), getattr(pairs.reversed(), side)
-    if network.kind == "undirected":
+    if shared := network.kind == "undirected":
         node, other, rows = np.append(node, other), np.append(other, node), np.tile(rows, 2)
+    score: Floats = ranking["score"].to_numpy()
+    kept = _without_basal(job, node, score[rows], side, budget, warnings)
     if not job.is_survey:
-        score: Floats = ranking["score"].to_numpy()
-        kept = _without_basal(job, node, score[rows], side, budget, warnings)
-        return Sampling(
-            node[kept], rows[kept], np.ones(kept.sum()), lambda row, effort: score[row] * (effort > 0)
+
+        def chance(rows: Indices, effort: Floats) -> Floats:
+            return score[rows] * (effort > 0)
+
+        return Sampling(network.size, node[kept], rows[kept], np.ones(kept.sum()), chance, shared), 1.0
+    past, usual = past_effort(network, side)[0], UsualNode.of(network, side)
+    again, never = np.where(past > 0, past, usual.effort), past == 0
+    first, watched = np.zeros(ranking.height, bool), again[node]
+    first[rows[never[node]]] = True
+    if shared:
+        # Watching either of two nodes shows their link, but watching others never showed an unsampled one.
+        kept &= never[node] | ~never[other]
+        watched = watched + past[other] * ~never[node] * network.records.effort.any()
+    curves = Curves.of(ranking, first, usual, _scores_are_bounds(job))
+    return Sampling(network.size, node[kept], rows[kept], 1 / watched[kept], curves.chance, shared), again
+
+
+def _scores_are_bounds(job: Ranked) -> bool:
+    """A survey's add up to Chao's lower bound, unless the user said how much is missing."""
+    return job.is_survey and not job.options.missing_fraction
+
+
+def _rough(job: Ranked, allocation: Allocation, side: End) -> Iterator[Notice]:
+    names, past = job.observed.names, past_effort(job.observed, side)[0][allocation.nodes]
+    if len(never := allocation.nodes[past == 0]):
+        yield Notice(
+            "never_sampled",
+            f"Nothing records any sampling of {listed(names[k] for k in never)}. A first effort is taken to "
+            "find links as fast as it did for the others, so the expected links are rough.",
         )
-    past = past_effort(network, side)[0]
-    kept = past[node] > 0
-    if len(unsampled := np.setdiff1d(node[~kept], _basal(job, side))):
-        message = (
-            f"Left out {listed(network.names[k] for k in unsampled)}: nothing shows what effort on them "
-            "finds. One that was never sampled may be the most worth sampling."
+    if len(far := allocation.nodes[(past > 0) & (allocation.effort > FAR * past)]):
+        yield Notice(
+            "little_sampled",
+            f"The effort is over {FAR} times all that went so far to {listed(names[k] for k in far)}, "
+            "so the expected links are rough.",
         )
-        warnings.append(Notice("never_sampled", message))
-    node, other = node[kept], other[kept]
-    # Watching either of two nodes shows the link between them.
-    watched = past[node] + past[other] * (network.kind == "undirected" and network.records.effort.any())
-    return Sampling(node, rows[kept], (each or past[node]) / watched, returns(ranking))
 
 
 def _basal(job: Ranked, side: End) -> Indices:
-    """The species of a food web that are eaten and have no recorded resource. A few links cannot tell."""
+    """A food web's species that are eaten, with no recorded resource or effort. A few links cannot tell."""
     network = job.observed
     applies = (
         side == "target"
@@ -181,7 +209,8 @@ def _basal(job: Ranked, side: End) -> Indices:
         and network.kind == "directed"
         and len(network.links) >= MIN_LINKS
     )
-    return np.setdiff1d(network.links.source, network.links.target) if applies else np.zeros(0, np.int64)
+    eats = np.append(network.links.target, np.flatnonzero(network.effort("target") * job.is_survey))
+    return np.setdiff1d(network.links.source, eats) if applies else np.zeros(0, np.int64)
 
 
 def _without_basal(
@@ -230,16 +259,20 @@ def _basis(job: Ranked, asked: PlanRequest, items: pl.DataFrame, side: End) -> s
         return f"Links expected in the next layer, {which}, if it is sampled as the earlier ones were."
     if job.meaning == "link":
         return AS_THE_REFERENCES
+    missing = f"{100 * job.missing_fraction:.3g}% of the real links are unobserved"
     if job.is_survey and "expected_links" in items.columns:
         units = past_effort(job.observed, side)[1]
         spent, more = "as much sampling again of each", asked.effort or asked.total_effort
         if more:
             spent = f"{more:,.10g} more {units} {'of each' if asked.effort else 'in all'}"
-        return f"New links expected from {spent}, with partners already known. Others may turn up too."
-    basis = (
-        f"Links expected if {100 * job.missing_fraction:.3g}% of the real ones are unobserved, "
-        "and sampling shows every link that it could."
-    )
+        basis = f"New links expected from {spent}, with partners already known. Others may turn up too."
+        return basis if _scores_are_bounds(job) else f"{basis} It assumes that {missing}."
+    basis = f"Links expected if {missing}, and sampling shows every link that it could."
+    if _scores_are_bounds(job):
+        basis = (
+            f"At least this many of these pairs should be real links, since at least {missing}. "
+            "Links that the survey's method cannot detect are not counted."
+        )
     if job.is_survey:
         basis += f" As much of the same sampling again would find about {items['find_chance'].sum():.1f}."
     return basis

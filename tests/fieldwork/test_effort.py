@@ -1,6 +1,7 @@
 """Plans and verification in units of effort, and the plan's sheet coming back."""
 
 from itertools import product
+from math import log
 
 import polars as pl
 import pytest
@@ -13,7 +14,8 @@ from tests.fieldwork.seasons import Job, named, sheet
 SEEN = [("a", "X", 4), ("a", "Y", 1), ("b", "X", 2), ("b", "Z", 2), ("c", "Y", 1), ("c", "W", 10)]
 """The candidates are aW, aZ, bW, bY, cX and cZ, with scores 1/2 to 1/7."""
 HEADER = ("host", "parasite", "count")
-SCORES = {"a": 1 / 2 + 1 / 3, "b": 1 / 4 + 1 / 5, "c": 1 / 6 + 1 / 7}
+SCORES = {"a": (1 / 2, 1 / 3), "b": (1 / 4, 1 / 5), "c": (1 / 6, 1 / 7)}
+ALL_SCORES = sum(map(sum, SCORES.values()))
 GALLS = {"a": 100, "b": 10, "c": 20}
 
 
@@ -21,13 +23,14 @@ def effort(galls):
     return sheet(*galls.items(), header=("host", "effort"))
 
 
-def survey(galls=GALLS):
-    return Job(sheet(*SEEN, header=HEADER), effort=galls and effort(galls))
+def survey(galls=GALLS, **options):
+    return Job(sheet(*SEEN, header=HEADER), effort=galls and effort(galls), **options)
 
 
 def finds(host, more, past=GALLS):
-    """As much again finds half of what is left."""
-    return SCORES[host] * (1 - 0.5 ** (more / past[host]))
+    """The formula of the docs, where find_chance is half the score."""
+    tries = log(1 + more / past[host] / 2, 1.5)
+    return sum(1 - (1 - score / 2) ** tries for score in SCORES[host])
 
 
 def test_effort_goes_furthest_where_there_was_least():
@@ -35,7 +38,7 @@ def test_effort_goes_furthest_where_there_was_least():
     assert plan.items["consumer"].to_list() == ["b", "c", "a"]
     assert plan.items["expected_links"].to_list() == pytest.approx([finds(host, 20) for host in "bca"])
     assert plan.table().columns == ["priority", "host", "effort", "expected_links", "likely", "found"]
-    assert plan.table().row(0) == (1, "b", 20, 0.338, "W (0.25); Y (0.2)", None)
+    assert plan.table().row(0) == (1, "b", 20, 0.369, "W (0.25); Y (0.2)", None)
 
 
 def test_without_a_table_of_effort_it_is_counted_in_observations():
@@ -54,7 +57,7 @@ def test_a_node_without_a_row_had_the_usual_effort_for_its_sightings():
 
 
 def test_a_survey_promises_what_as_much_again_would_find():
-    assert survey().plan(unit="consumer").expected_links == pytest.approx(sum(SCORES.values()) / 2)
+    assert survey().plan(unit="consumer").expected_links == pytest.approx(ALL_SCORES / 2)
 
 
 def test_a_total_is_divided_as_well_as_any_division():
@@ -69,9 +72,27 @@ def test_a_total_is_divided_as_well_as_any_division():
     assert survey().plan(total_effort=60, budget=1).items["effort"].to_list() == [60]
 
 
+def test_finds_go_on_beyond_a_lower_bound_but_not_beyond_a_share_that_was_given():
+    assert ALL_SCORES * 1.5 < survey().plan(effort=2000).expected_links < 6
+    told = survey(missing_fraction=0.3).plan(effort=2000)
+    assert (told.expected_links, "assumes that 30%" in told.basis) == (pytest.approx(ALL_SCORES), True)
+
+
+def test_a_plan_of_pairs_calls_a_bound_a_bound():
+    plans = [survey().plan(), survey(missing_fraction=0.3).plan(), survey().plan(effort=5), Job().plan()]
+    assert [plan.summary().at_least for plan in plans] == [True, False, False, False]
+    assert ["at least" in plan.basis for plan in plans] == [True, False, False, False]
+
+
+def test_an_effort_far_beyond_the_past_one_is_called_rough():
+    assert not survey().plan(budget=3, effort=100).warnings
+    (warning,) = survey().plan(budget=3, effort=150).warnings
+    assert (warning.code, "to 'b', so" in warning.message) == ("little_sampled", True)
+
+
 def test_without_direction_no_effort_finds_a_link_twice():
-    job = Job(sheet(*SEEN, header=HEADER), kind="undirected")
-    assert job.plan(effort=1e6).expected_links == pytest.approx(job.ranked.links["score"].sum())
+    job = survey(None, kind="undirected", missing_fraction=0.3)
+    assert job.plan(effort=1e9).expected_links == pytest.approx(job.ranked.links["score"].sum())
 
 
 @pytest.mark.parametrize(
@@ -97,7 +118,9 @@ def test_a_pair_that_nobody_looked_at_is_no_miss():
     assert report.expected_precision_at["2"] == pytest.approx(finds("b", 20) / 2)
     assert [warning.code for warning in report.warnings] == ["not_searched"]
     # Five more observations are a quarter of the job's twenty.
-    assert everywhere.expected_precision_at["6"] == pytest.approx(sum(SCORES.values()) * (1 - 0.5**0.25) / 6)
+    assert everywhere.expected_precision_at["6"] == pytest.approx(
+        sum(finds(host, GALLS[host] / 4) for host in "abc") / 6
+    )
 
 
 def test_effort_in_a_food_web_covers_a_consumers_diet():
@@ -189,7 +212,34 @@ def test_a_sheet_that_does_not_say_is_refused(unit, found, says):
         job.verify(returned(job.plan(budget=2, unit=unit), found))
 
 
-def test_a_node_that_was_never_sampled_is_named_and_not_guessed_at():
-    job = Job(sheet(*SEEN, header=HEADER), [{"node": name, "side": "source"} for name in "abcd"])
-    plan = job.plan(effort=5, side="source", budget=3)
-    assert (set(plan.items["consumer"]), "'d'" in plan.warnings[0].message) == ({"a", "b", "c"}, True)
+def with_one_never_sampled():
+    """Each host has 2 links in 6 observations, from 30 galls. Those of d score 1/8 to 1/11."""
+    seen = [(host, parasite, (1, 5)[k % 2]) for k, (host, parasite, _) in enumerate(SEEN)]
+    hosts = [{"node": name, "side": "source"} for name in "abcd"]
+    return Job(sheet(*seen, header=HEADER), hosts, effort=effort(dict.fromkeys("abc", 30)))
+
+
+@pytest.mark.parametrize("galls", [3, 30, 90])
+def test_a_node_that_was_never_sampled_gathers_links_as_the_others_did(galls):
+    alpha = 1.05063
+    assert alpha * log(1 + 6 / alpha) == pytest.approx(2, rel=1e-4)
+    tries = alpha * log(1 + galls / 5 / alpha) / 2
+    plan = with_one_never_sampled().plan(effort=galls, budget=4)
+    assert dict(plan.items["consumer", "expected_links"].rows())["d"] == pytest.approx(
+        sum(1 - (1 - 1 / k) ** tries for k in range(8, 12)), rel=1e-4
+    )
+    assert [(each.code, "'d'" in each.message) for each in plan.warnings] == [("never_sampled", True)]
+
+
+def test_as_much_again_of_a_node_that_was_never_sampled_is_the_usual_effort():
+    plan = with_one_never_sampled().plan(unit="consumer")
+    assert dict(plan.items["consumer", "expected_links"].rows())["d"] == pytest.approx(
+        sum(1 / k for k in range(8, 12))
+    )
+
+
+def test_without_direction_only_its_own_sampling_shows_a_node_that_never_had_any():
+    job = Job(sheet(*SEEN, header=HEADER), [{"node": name} for name in "abcd"], kind="undirected")
+    likely = dict(job.plan(effort=5).items["consumer", "likely"].rows())
+    with_d = {node: sum("d" in (link["source"], link["target"]) for link in likely[node]) for node in likely}
+    assert {node: count for node, count in with_d.items() if count} == {"d": 7}

@@ -63,7 +63,7 @@ export async function planTab({ job, query, signal }) {
     const promise =
       plan.expected_links === null
         ? `The best ${size}`
-        : `About ${about(plan.expected_links)} links to find from ${size}`;
+        : `${plan.at_least ? "At least" : "About"} ${about(plan.expected_links)} links to find from ${size}`;
     if (shown.isConnected) announce(promise);
     const items = plan.items.slice(0, SHOWN);
     return [
