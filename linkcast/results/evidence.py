@@ -1,4 +1,7 @@
-"""Facts about a pair that anyone can check in the data. They count against a link as readily as for it."""
+"""Facts about a pair that anyone can check in the data. They count against a link as readily as for it.
+
+So they count what the files hold, self-loops included, and a sentence that passes over some nodes says so.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,10 @@ from itertools import compress
 
 import numpy as np
 
-from linkcast.arrays import Indices
+from linkcast.arrays import Flags, Indices
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
+from linkcast.network.records import OUTSIDE
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait
 from linkcast.reading.phrases import counted
 from linkcast.results.text import readable
@@ -51,11 +55,11 @@ class Endpoint:
     @classmethod
     def both(cls, network: Network, words: Words, source: int, target: int) -> tuple[Endpoint, Endpoint]:
         """The target's first: a consumer's diet says more than a resource's enemies."""
-        links = network.links
+        links = _with_loops(network, network.links, network.records.amount > 0)
         of_source = EndWords(words.source, words.source_verb, words.target)
         of_target = EndWords(words.target, words.target_verb, words.source)
         if network.kind == "undirected":
-            links, of_target = Pairs.join(links, links.reversed()), of_source
+            of_target = of_source
         return (
             cls(network, target, source, links.reversed(), of_target, of_source),
             cls(network, source, target, links, of_source, of_target),
@@ -74,6 +78,11 @@ class Endpoint:
         return np.sort(self.links.target[self.links.source == self.node])
 
     @cached_property
+    def with_other(self) -> Indices:
+        """The nodes that have the link in question with the other one."""
+        return self.links.source[self.links.target == self.other]
+
+    @cached_property
     def further_partners(self) -> Indices:
         """With layers, the pair itself may have been linked before, and is no evidence of likeness."""
         further: Indices = self.partners[self.partners != self.other]
@@ -83,18 +92,31 @@ class Endpoint:
         noun = self.words.partner
         return " ".join(filter(None, [f"{count:,}", which, noun.one if count == 1 else noun.many]))
 
+    def having(self, partners: Indices, which: str = "") -> str:
+        itself = " (itself)" if len(partners) == 1 else " (itself included)"
+        return (
+            f"{self.name} has {self.partners_counted(len(partners), which)}{itself * (self.node in partners)}"
+        )
+
+
+def _with_loops(network: Network, links: Pairs, seen: Flags) -> Pairs:
+    """With the self-loops among the `seen` records and, without direction, both ways round."""
+    pairs = network.records.pairs
+    loops = pairs[seen & (pairs.source == pairs.target)].distinct()
+    return Pairs.join(links, loops, *[links.reversed()] * (network.kind == "undirected"))
+
 
 def evidence(network: Network, words: Words, source: int, target: int) -> list[str]:
     """The most telling first."""
     of_target, of_source = Endpoint.both(network, words, source, target)
     links = [*_alike(of_target), *_alike(of_source), *_between(of_source, of_target)]
     facts = [
-        *_relatives(of_target, of_source),
+        *_relatives(words, of_target, of_source),
         *links,
         *_pair_values(of_source),
         *_trait_evidence(of_target, of_source),
         *_sightings(of_source, of_target),
-        f"{_degree(of_source)}, and {_degree(of_target)}.",
+        ", and ".join(end.having(end.partners, "recorded") for end in (of_source, of_target)) + ".",
     ]
     if network.layers:
         pooled = [f"Over all layers: {fact}" for fact in facts]
@@ -103,76 +125,79 @@ def evidence(network: Network, words: Words, source: int, target: int) -> list[s
     return [fact[:-1] if fact.endswith("..") else fact for fact in facts]
 
 
-def _relatives(*ends: Endpoint) -> Iterator[str]:
+def _relatives(words: Words, *ends: Endpoint) -> Iterator[str]:
+    """A relative with no link at all says nothing, and a tree may hold thousands that the network lacks."""
     network = ends[0].network
     for given in (given for given in network.similarities if given.weight):
-        places = given.places(network.names)
+        places, recorded = given.places(network.names), ends[0].links.degrees(network.size) > 0
         for end in ends:
             side = np.array(network.sources if end.node in network.sources else network.targets)
-            peers = np.setdiff1d(side[(places[side] >= 0) & network.linked[side]], [end.node, end.other])
+            peers = np.setdiff1d(side[(places[side] >= 0) & recorded[side]], [end.node, end.other])
             if places[end.node] < 0 or len(peers) <= NAMED:
                 continue
             apart = given.apart(places[[end.node]], places[peers])[0]
             # All that tie with the last are kept, or "closest" would not be true.
             closest = peers[apart <= np.sort(apart)[NAMED - 1] + 1e-6 * np.ptp(apart)]
-            linked = closest[np.isin(closest, end.links.source[end.links.target == end.other])]
+            linked = closest[np.isin(closest, end.with_other)]
             share = "all" if len(linked) == len(closest) else f"{len(linked) or 'none'} of"
             noun = "closest relatives" if given.kind == "tree" else "closest matches"
+            among = end.words.peer.many if network.kind == "bipartite" else f"other {words.node.many}"
             yield (
                 f"{end.other_name} {end.other_words.verb} {share} the {len(closest):,} {noun} of {end.name} "
-                f"in {given.name} ({_some(network, linked if len(linked) else closest)})."
+                f"in {given.name} ({_some(network, linked if len(linked) else closest)}), "
+                f"counting only {among} with a recorded link."
             )
 
 
 def _pair_values(end: Endpoint) -> Iterator[str]:
     """`end` is the source."""
-    names = end.network.names
+    names, partners = end.network.names, end.further_partners
     for trait in end.network.pair_traits:
-        value, *others = trait.matrix(
-            [end.name], [end.other_name, *(names[k] for k in end.further_partners)]
-        )[0]
-        if np.isnan(value):
+        values = trait.matrix([end.name], [end.other_name, *(names[k] for k in partners)])[0]
+        if np.isnan(value := values[0]):
             continue
-        shown = trait.categories[int(value)] if trait.categories else _numbers(value)[0]
-        known = [each for each in others if not (np.isnan(each) or trait.categories)]
-        usual = (
-            f", and {' to '.join(_numbers(min(known), max(known)))} for {end.name}'s links"
-            if len(known) > 1
-            else ""
-        )
-        yield f"{trait.name} is {shown} for this pair{usual}."
+        known = ~np.isnan(values[1:])
+        if trait.categories or known.sum() < 2:
+            shown = trait.categories[int(value)] if trait.categories else _numbers(value)[0]
+            yield f"{trait.name} is {shown} for this pair."
+        else:
+            shown, low, high = _numbers(value, np.nanmin(values[1:]), np.nanmax(values[1:]))
+            whose = _whose(end, partners[known])
+            yield f"{trait.name} is {shown} for this pair, and {low} to {high} for {whose}."
 
 
 def _sightings(*ends: Endpoint) -> Iterator[str]:
     network, (one, other) = ends[0].network, ends
     if not network.survey.unit:
         return
-    touching = [(network.links.source == end.node) | (network.links.target == end.node) for end in ends]
+    records = network.records
+    seen, outside = records.amount > 0, records.sample == OUTSIDE
+    touching = [
+        seen & ((records.pairs.source == end.node) | (records.pairs.target == end.node)) for end in ends
+    ]
     if network.survey.unit == "counts":
-        own, theirs = (counted(int(network.sightings[links].sum()), "time") for links in touching)
-        yield f"{one.name} was observed {own} in all, and {other.name} {theirs}."
+        own, theirs = (counted(int(records.amount[rows & ~outside].sum()), "time") for rows in touching)
+        where = "in the survey itself" if (seen & outside).any() else "in all"
+        yield f"{one.name} was observed {own} {where}, and {other.name} {theirs}."
         return
-    link, sample = network.incidence
-    first, second = (set(sample[links[link]].tolist()) for links in touching)
+    first, second = (set(records.sample[rows & ~outside].tolist()) for rows in touching)
     yield (
-        f"Of {counted(network.sample_count, 'sample')}, {one.name} is in {len(first):,}, {other.name} in "
-        f"{len(second):,}, and both in {len(first & second):,}."
+        f"Of {counted(network.sample_count, 'sample')}, {one.name} has a link in {len(first):,}, "
+        f"{other.name} in {len(second):,}, and both in {len(first & second):,}."
     )
 
 
 def _alike(side: Endpoint) -> Iterator[str]:
     links, size = side.links, side.network.size
     shared = np.bincount(links.source[np.isin(links.target, side.partners)], minlength=size)
-    shared[[side.node, side.other]] = 0
-    if not len(peers := np.flatnonzero(shared)):
+    if not len(peers := np.setdiff1d(np.flatnonzero(shared), [side.node, side.other])):
         return
-    degree = np.bincount(links.source, minlength=size)
-    jaccard = shared[peers] / (degree[peers] + len(side.partners) - shared[peers])
+    jaccard = shared / (np.bincount(links.source, minlength=size) + len(side.partners) - shared)
     # All that tie with the last are kept, or "the most like" would not be true.
-    cut = np.sort(jaccard)[-MOST_ALIKE:][0]
-    order = np.argsort(-jaccard, kind="stable")
-    alike = peers[order[jaccard[order] >= cut]]
-    linked = alike[np.isin(alike, links.source[links.target == side.other])]
+    peers = peers[np.argsort(-jaccard[peers], kind="stable")]
+    cut = jaccard[peers[:MOST_ALIKE][-1]]
+    alike = peers[jaccard[peers] >= cut]
+    linked = alike[np.isin(alike, side.with_other)]
     words, opening = side.words, f"{side.other_name} {side.other_words.verb}"
     if len(alike) == 1:
         peer = side.network.names[alike[0]]
@@ -182,9 +207,10 @@ def _alike(side: Endpoint) -> Iterator[str]:
         )
         return
     named = f" ({_some(side.network, linked)})" if len(linked) else ""
+    besides = ", other than itself," * bool(jaccard[side.other] >= cut)
     yield (
-        f"{opening} {len(linked) or 'none'} of the {len(alike):,} {words.peer.many} most like "
-        f"{side.name} in their links{named}."
+        f"{opening} {len(linked) or 'none'} of the {len(alike):,} {words.peer.many}{besides} most like "
+        f"{side.name} in their {words.partner.many}{named}."
     )
 
 
@@ -204,10 +230,6 @@ def _between(of_source: Endpoint, of_target: Endpoint) -> Iterator[str]:
             )
 
 
-def _degree(side: Endpoint) -> str:
-    return f"{side.name} has {side.partners_counted(len(side.partners), 'recorded')}"
-
-
 def _history(network: Network, source: int, target: int) -> str:
     labels = [layer.label for layer in network.layers if _holds(layer.links, source, target)]
     if not labels:
@@ -217,15 +239,12 @@ def _history(network: Network, source: int, target: int) -> str:
 
 
 def _lately(of_source: Endpoint, of_target: Endpoint) -> str:
-    last = of_source.network.layers[-1]
-    ends = (last.links.source, last.links.target)
-    if of_source.network.kind == "undirected":
-        ends = (np.concatenate(ends),) * 2
-    source, target = (
-        f"{side.name} has {side.partners_counted(int((end == side.node).sum()))}"
-        for side, end in zip((of_source, of_target), ends, strict=True)
-    )
-    return f"In the last layer ({last.label}), {source} and {target}."
+    network, records = of_source.network, of_source.network.records
+    seen = (records.amount > 0) & (records.layer == len(network.labels) - 1)
+    last = _with_loops(network, network.latest_links, seen)
+    source = of_source.having(last.target[last.source == of_source.node])
+    target = of_target.having(last.source[last.target == of_target.node])
+    return f"In the last layer ({network.labels[-1]}), {source} and {target}."
 
 
 def _holds(links: Pairs, source: int, target: int) -> bool:
@@ -259,19 +278,36 @@ def _numeric(trait: NumericTrait, side: Endpoint) -> Fact | None:
     if not known[side.other] or np.ptp(trait.values[known]) == 0:
         return None
     value, partners = trait.values[side.other], side.further_partners[known[side.further_partners]]
+    name = (
+        f"median {trait.name}"
+        if _varies(trait, side.network, [side.node, side.other, *partners])
+        else trait.name
+    )
     if len(partners) < 2:
         if not known[side.node]:
             return None
         theirs, own = _numbers(value, trait.values[side.node])
-        return NO_COMPARISON, f"{trait.name} is {theirs} for {side.other_name} and {own} for {side.name}."
+        return NO_COMPARISON, f"{name} is {theirs} for {side.other_name} and {own} for {side.name}."
     low, high = trait.values[partners].min(), trait.values[partners].max()
     place = "below" if value < low else "above" if value > high else "within"
     shown, lowest, highest = _numbers(value, low, high)
     covered = float(((low <= trait.values) & (trait.values <= high))[known].mean())
     return covered, (
-        f"{side.other_name}'s {trait.name}, {shown}, is {place} the range of {_whose(side, partners)} "
+        f"{side.other_name}'s {name}, {shown}, is {place} the range of {_whose(side, partners)} "
         f"({lowest} to {highest})."
     )
+
+
+def _varies(trait: NumericTrait, network: Network, nodes: list[int]) -> bool:
+    """Whether it is written on the rows, and those of one of these nodes differ."""
+    for written in network.records.traits:
+        if written.cells.name == trait.name and isinstance(written.cells, NumericTrait):
+            ends = np.array([network.records.pairs.source, network.records.pairs.target])
+            given = np.isin(ends, nodes) & (written.ends >= 0)
+            return bool(
+                (abs(written.cells.values[written.ends[given]] - trait.values[ends[given]]) > 0).any()
+            )
+    return False
 
 
 def _categorical(trait: CategoricalTrait, side: Endpoint) -> Fact | None:

@@ -26,8 +26,8 @@ def lake(links=LINKS, kind="directed", **fields):
 
 def test_a_food_web():
     assert evidence(lake(), FEEDING, SNAIL, PERCH) == [
-        "snail is eaten by 2 of the 3 consumers most like perch in their links (eel, roach).",
-        "perch eats 2 of the 3 resources most like snail in their links (flea, roach).",
+        "snail is eaten by 2 of the 3 consumers most like perch in their resources (eel, roach).",
+        "perch eats 2 of the 3 resources most like snail in their consumers (flea, roach).",
         "perch eats 1 of snail's consumers (roach).",
         "snail has 2 recorded consumers, and perch has 2 recorded resources.",
     ]
@@ -35,7 +35,7 @@ def test_a_food_web():
 
 def test_evidence_against_a_link_is_given_too_and_nothing_eats_unless_the_file_said_so():
     assert evidence(lake(), ONE_WAY, PIKE, PERCH) == [
-        "pike links to none of the 2 targets most like perch in their links.",
+        "pike links to none of the 2 targets, other than itself, most like perch in their sources.",
         "The reverse link is recorded: perch links to pike.",
         "pike has 0 recorded targets, and perch has 2 recorded sources.",
     ]
@@ -48,6 +48,13 @@ def test_evidence_against_a_link_is_given_too_and_nothing_eats_unless_the_file_s
 def test_nodes_that_tie_for_likeness_are_all_counted():
     star = network(9, [(0, consumer) for consumer in range(2, 9)] + [(1, 8)])
     assert "none of the 5 consumers" in evidence(star, FEEDING, 1, 2)[0]
+
+
+def test_a_cannibal_is_among_its_own_partners():
+    facts = evidence(lake([*LINKS, (PERCH, PERCH), (PIKE, PIKE)]), FEEDING, PIKE, PERCH)
+    assert facts[-1] == (
+        "pike has 1 recorded consumer (itself), and perch has 3 recorded resources (itself included)."
+    )
 
 
 def test_common_neighbours():
