@@ -1,6 +1,6 @@
-"""Against what further sampling really found: later surveys, the other half of counts, and more galls.
+"""Against what further sampling really found: later surveys, and the other half of counts.
 
-The constants were chosen on every second survey and network in name order, and on the galls.
+The constants were chosen on every second survey and network in name order, and on the willow galls.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,6 @@ TOLD = {
     "strengths": {"amounts": "strengths", "sample_column": "none"},
     "links alone": {"amounts": "none", "sample_column": "none"},
 }
-HOSTS, GALLS = 10, 200
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -32,7 +31,6 @@ def cases(data: Path) -> Iterator[Case]:
         names = sorted(path.stem for path in (data / "surveys" / folder).glob("*.csv"))
         for (place, name), told, draw in product(enumerate(names), TOLD, range(draws)):
             yield partial(test, test=folder, name=name, held_out=bool(place % 2), told=told, draw=draw)
-    yield from (partial(galls, test="galls", draw=draw) for draw in range(100))
 
 
 def counted(path: Path) -> pl.DataFrame:
@@ -81,44 +79,9 @@ def held_against(first: pl.DataFrame, later: pl.DataFrame, told: str, folds: int
     }
 
 
-def galls(data: Path, draw: int, **_: object) -> Row:
-    """From half the samples, choose ten hosts. Then rear the galls of their other samples, up to 200 each."""
-    links = counted(data / "surveys/gallers/links.csv").drop("year")
-    effort = pl.read_csv(data / "surveys/gallers/effort.csv").sample(fraction=1, shuffle=True, seed=draw)
-    done, rest = effort[: len(effort) // 2], effort[len(effort) // 2 :]
-    first = links.join(done, "sample", "semi")
-    rest = rest.join(first, "host", "semi").filter(
-        (pl.col("effort").cum_sum() - pl.col("effort") < GALLS).over("host"),
-        pl.sum("effort").over("host") >= GALLS,
-    )
-    new = (
-        links.join(rest, "sample", "semi")
-        .join(first, "parasitoid", "semi")
-        .join(first, ["host", "parasitoid"], "anti")
-    )
-    gain = dict.fromkeys(rest["host"], 0) | dict(new.group_by("host").agg(pl.n_unique("parasitoid")).rows())
-    result = linkcast.predict(first, effort=done.join(first, "host", "semi"), folds=0, threads=1)
-    chosen = result.plan(1000, effort=GALLS).items.filter(pl.col("consumer").is_in(list(gain))).head(HOSTS)
-    least = (
-        done.join(rest, "host", "semi")
-        .group_by("host")
-        .agg(pl.sum("effort"))
-        .sort("effort", "host")
-        .head(HOSTS)
-    )
-    return {
-        "promised": chosen["expected_links"].sum(),
-        "found": sum(gain[host] for host in chosen["consumer"]),
-        "least_sampled": sum(gain[host] for host in least["host"]),
-        "random": HOSTS * float(np.mean(list(gain.values()))),
-    }
-
-
 if __name__ == "__main__":
     rows = run("surveys", cases)
-    ranked = rows.filter(pl.col("test") != "galls").with_columns(
-        error=(pl.col("top_promised") - pl.col("top_found")).abs()
-    )
+    ranked = rows.with_columns(error=(pl.col("top_promised") - pl.col("top_found")).abs())
     both = pl.concat([ranked.cast({"held_out": pl.String}), ranked.with_columns(held_out=pl.lit("all"))])
     keys = ["test", "told", "held_out"]
     areas = pl.col("roc", "pr", "degree_roc", "degree_pr", "reported_roc").mean()
@@ -127,10 +90,4 @@ if __name__ == "__main__":
     show(
         "Promises, at about equal effort",
         both.filter("equal_effort").group_by(keys).agg(pl.len(), promises).sort(keys),
-    )
-    lead = pl.col("found") - pl.col("least_sampled")
-    means = pl.col("promised", "found", "least_sampled", "random").mean()
-    show(
-        "Plans",
-        rows.filter(test="galls").select(means, lead=lead.mean(), its_error=lead.std() / pl.len().sqrt()),
     )
