@@ -80,7 +80,8 @@ class Endpoint:
     @cached_property
     def with_other(self) -> Indices:
         """The nodes that have the link in question with the other one."""
-        return self.links.source[self.links.target == self.other]
+        linked: Indices = self.links.source[self.links.target == self.other]
+        return linked
 
     @cached_property
     def further_partners(self) -> Indices:
