@@ -28,31 +28,30 @@ class Curves:
 
     rate: Floats
     bend: Floats
+    steepest: Floats
     most: Floats
 
     @classmethod
-    def through(cls, once: Floats, bend: Floats | float = BEND, most: Floats | float = 1.0) -> Curves:
-        """`once` is each pair's chance at an effort of 1."""
-        rate = -np.log1p(-once.clip(max=1 - 1e-12)) / np.log1p(bend)
-        return cls(rate, np.broadcast_to(bend, once.shape), np.broadcast_to(most, once.shape))
-
-    @classmethod
     def of(cls, ranking: pl.DataFrame, first: Flags, usual: UsualNode, scores_are_bounds: bool) -> Curves:
-        """An effort of 1 is as much again or, for the pairs that get their `first`, the usual node's."""
-        score, again = (ranking[name].to_numpy() for name in ("score", "find_chance"))
-        bend = np.where(first, usual.bend, BEND) if first.any() else BEND
-        return cls.through(np.where(first, score, again), bend, 1.0 if scores_are_bounds else score)
+        """At an effort of 1 it is `find_chance`: as much again or, for a pair's `first`, the usual node's."""
+        score, once = (ranking[name].to_numpy() for name in ("score", "find_chance"))
+        bend = np.where(first, usual.bend, BEND)
+        rate = -np.log1p(-once.clip(max=1 - 1e-12))
+        # The usual node's curve already allows for its commonest links coming first.
+        rate, steepest = np.array([rate, np.where(first, once, rate)]) / np.log1p(bend)
+        return cls(rate, bend, steepest, np.ones(len(score)) if scores_are_bounds else score)
 
     def chance(self, rows: Indices, effort: Floats) -> Floats:
-        chances = -np.expm1(-self.rate[rows] * np.log1p(self.bend[rows] * effort))
-        return np.asarray(np.minimum(chances, self.most[rows]))
+        tries = np.log1p(self.bend[rows] * effort)
+        most = np.minimum(self.steepest[rows] * tries, self.most[rows])
+        return np.asarray(np.minimum(-np.expm1(-self.rate[rows] * tries), most))
 
 
 def chance_with(ranking: pl.DataFrame, effort: Floats | float) -> Floats:
     """That this many times the past effort would record each pair: `find_chance` at 1."""
-    rows, effort = np.arange(ranking.height), np.full(ranking.height, effort)
-    again = Curves.through(ranking["find_chance"].to_numpy()).chance(rows, effort)
-    return np.where(effort > NO_PAST, ranking["score"].to_numpy(), again)
+    effort = np.full(ranking.height, effort)
+    curves = Curves.of(ranking, np.zeros(len(effort), bool), UsualNode(1, BEND), True)
+    return curves.chance(np.arange(len(effort)), np.where(effort > NO_PAST, 1, effort))
 
 
 @dataclass(frozen=True)

@@ -226,7 +226,7 @@ def test_a_node_that_was_never_sampled_gathers_links_as_the_others_did(galls):
     tries = alpha * log(1 + galls / 5 / alpha) / 2
     plan = with_one_never_sampled().plan(effort=galls, budget=4)
     assert dict(plan.items["consumer", "expected_links"].rows())["d"] == pytest.approx(
-        sum(1 - (1 - 1 / k) ** tries for k in range(8, 12)), rel=1e-4
+        sum(min(tries / (2 * k), 1 - (1 - 1 / (2 * k)) ** tries) for k in range(8, 12)), rel=1e-4
     )
     assert [(each.code, "'d'" in each.message) for each in plan.warnings] == [("never_sampled", True)]
 
@@ -234,7 +234,7 @@ def test_a_node_that_was_never_sampled_gathers_links_as_the_others_did(galls):
 def test_as_much_again_of_a_node_that_was_never_sampled_is_the_usual_effort():
     plan = with_one_never_sampled().plan(unit="consumer")
     assert dict(plan.items["consumer", "expected_links"].rows())["d"] == pytest.approx(
-        sum(1 / k for k in range(8, 12))
+        sum(1 / (2 * k) for k in range(8, 12))
     )
 
 
