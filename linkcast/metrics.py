@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from linkcast.arrays import Flags, Floats
-from linkcast_schemas.evaluation import Evaluation, ModelScore, ReliabilityBin
+from linkcast_schemas.evaluation import Evaluation, ModelScore, ReliabilityBin, Signal
 
 FALSE_POSITIVE_RATES = np.concatenate([[0, 0.0001, 0.0003, 0.001, 0.003], np.linspace(0.01, 1, 100).round(2)])
 RECALLS = np.linspace(0.01, 1, 100).round(2)
@@ -26,6 +26,11 @@ class Evaluated:
     def full(self) -> ModelScore | None:
         """The test of the model that made the ranking. Without one, it and the four AUCs are None."""
         return self.evaluation.models.get("full")
+
+    @property
+    def signal(self) -> Signal | None:
+        """`pairs`, `nodes`, `none` or `untested`. None in a job from before it was measured."""
+        return self.evaluation.signal
 
     @property
     def roc_auc(self) -> float | None:
@@ -49,7 +54,7 @@ class RankingMetrics:
     def __init__(self, links: Floats, others: Floats, weights: Floats | None = None, last: int = 0) -> None:
         """`weights` says how many pairs each of `others` stands for, where they are a sample. `last` more
         non-links have a score of minus infinity."""
-        self._links = np.sort(links)
+        self._as_given, self._links = links, np.sort(links)
         if weights is None:
             self._others, self._weight_below = np.sort(others), np.arange(len(others) + 1.0)
         else:
@@ -77,8 +82,11 @@ class RankingMetrics:
         return len(self._links) / (len(self._links) + self._other_count)
 
     def roc_auc(self) -> float:
-        ahead = self._false(self._links, ties=True) + self._false(self._links, ties=False)
-        return float(1 - ahead.mean() / 2 / self._other_count)
+        return float(self._outranked(self._links).mean())
+
+    def placements(self) -> Floats:
+        """For each link as given, the share of non-links that it outranks (DeLong et al. 1988)."""
+        return self._outranked(self._as_given)
 
     def pr_auc(self) -> float:
         """Average precision."""
@@ -102,6 +110,9 @@ class RankingMetrics:
         """The precision on first reaching each of `RECALLS`."""
         needed = np.ceil((RECALLS * len(self._links)).round(9)).astype(int)
         return self._precision(self._links[-needed])
+
+    def _outranked(self, scores: Floats) -> Floats:
+        return 1 - (self._false(scores, ties=True) + self._false(scores, ties=False)) / 2 / self._other_count
 
     def _precision(self, cuts: Floats) -> Floats:
         true = self._true(cuts)

@@ -1,13 +1,28 @@
 """The AUC report and the importances, as users receive them."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import computed_field
 
 from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice, SamplingUnit, SideKind
 from linkcast_schemas.words import family_label
+
+Signal: TypeAlias = Literal["pairs", "nodes", "none", "untested"]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The evidence that a ranking knows who links with whom. Each error is a standard error."""
+
+    lead: float
+    """In ROC-AUC, over the baseline `nodes_alone`."""
+    lead_error: float
+    swaps_won: float | None
+    """How often two hidden links outscored the same nodes with partners swapped. Chance is a half."""
+    swaps_error: float | None
+    """Like `swaps_won`, None if no two links could be swapped."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +34,9 @@ class SubsetScore:
     roc_auc: float | None
     pr_auc: float | None
     pr_auc_chance: float | None
+    signal: Signal | None = None
+    """Like `pairing`, only for the full model over all folds."""
+    pairing: Pairing | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +158,10 @@ class NewNodeScore:
     baseline_roc_auc: float
     baseline_pr_auc: float
     """By the degree of the known node alone."""
+    nodes_alone_roc_auc: float | None = None
+    nodes_alone_pr_auc: float | None = None
+    signal: Signal | None = None
+    pairing: Pairing | None = None
 
 
 @dataclass(frozen=True)
@@ -161,6 +183,9 @@ class Evaluation:
     completeness: Completeness | None = None
     """With counts or samples."""
     new_nodes: tuple[NewNodeScore, ...] = ()
+    signal: Signal | None = None
+    """What the test shows the ranking to know. None in jobs from before that was measured."""
+    pairing: Pairing | None = None
 
 
 @dataclass(frozen=True)

@@ -83,10 +83,7 @@ def cross_validate(
     notices += mismatches(network)
     if not folds:
         return Scores(
-            Evaluation(
-                "Not evaluated, since no folds were asked for.", {}, {}, tuple(notices), holdout=holdout.name
-            )
-        )
+            _untested("Not evaluated, since no folds were asked for.", notices, holdout))
     on_references = model.references != "predictors"
     rng = np.random.default_rng(model.random_state)
     draw = partial(_reference_folds if on_references else _own_folds, holdout=holdout, folds=folds, rng=rng)
@@ -99,7 +96,7 @@ def cross_validate(
             tested = [each for each in results if isinstance(each, Tested)]
         if not tested:
             why = _why_not(model, network, next(filter(None, map(str, results)), ""))
-            return Scores(Evaluation("Not evaluated.", {}, {}, (why, *notices), holdout=holdout.name))
+            return Scores(_untested("Not evaluated.", [why, *notices], holdout))
         with step(0 if holdout.even else 0.5, "measuring chance"):
             by_chance = (
                 []
@@ -129,10 +126,16 @@ def cross_validate(
             warnings=(*notices, *evaluation.warnings),
             newcomer_links=untested,
             holdout=holdout.name,
+            # What a ranking knew of other networks is no test of this one.
+            signal="untested" if on_references else evaluation.signal,
         ),
         [outcome.losses for outcome in outcomes],
         None if on_references else _folds_table(drawn, results),
     )
+
+
+def _untested(protocol: str, notices: Sequence[Notice], holdout: Holdout) -> Evaluation:
+    return Evaluation(protocol, {}, {}, tuple(notices), holdout=holdout.name, signal="untested")
 
 
 def _folds_table(drawn: Sequence[Fold], results: Sequence[Tested | str]) -> pl.DataFrame:

@@ -8,6 +8,8 @@ from sklearn.base import clone
 
 from linkcast.arrays import Flags, Floats
 from linkcast.evaluation.importances import Losses, affordable_folds, permutation_losses
+from linkcast.evaluation.nodes_alone import NodesAlone
+from linkcast.evaluation.pairing import LinkByLink, swap_test
 from linkcast.examples import Examples
 from linkcast.features import Features, Window
 from linkcast.holdouts import Split
@@ -16,6 +18,7 @@ from linkcast.model import LinkPredictor
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map
+from linkcast.predictors.table import aligned
 from linkcast.progress import step
 from linkcast.ranking import BLOCK
 from linkcast_schemas.evaluation import FoldScore, SubsetScore
@@ -31,6 +34,7 @@ LABELS = {
     "same_as_last_layer": "Same as last layer",
     "ever_seen": "Ever seen",
     "degree_product": "Degree product",
+    "nodes_alone": "Each node alone",
     "best_single_predictor": "Best single predictor",
 }
 
@@ -50,6 +54,8 @@ class Outcome:
     models: Mapping[str, Measured]
     baselines: Mapping[str, Measured]
     losses: Losses
+    link_by_link: Mapping[str, LinkByLink]
+    """Of `all` the hidden links and, with layers, of `recurring_links` and `new_links`."""
     shortlisted: float | None
     """In a large network, the share of the hidden links that got a score."""
 
@@ -73,6 +79,8 @@ def run_test(
     rules = {} if full.references_ == "traits" else _simple_rules(features)
     alone = {c.title: row for row, c in enumerate(table.columns) if c.predictor.reads == "window"}
     alone["best_single_predictor"] = single = _best_single_predictor(full.examples_)
+    rng = np.random.default_rng((repeat, fold))
+    by_nodes = NodesAlone.fit(full.examples_, *rng.spawn(1))
     scored: Candidates | Pairs = split.candidates
     if isinstance(likely := features.scored(), Pairs):
         scored = likely[split.candidates.contains(likely)] or split.candidates[np.arange(1)]
@@ -80,12 +88,13 @@ def run_test(
     def score(block: Pairs) -> Floats:
         values = table.values(block)
         outputs = (each.output(values) for each in models.values())
-        return np.array([*outputs, *(rule(block) for rule in rules.values()), *values[list(alone.values())]])
+        baselines = [rule(block) for rule in rules.values()]
+        baselines.append(by_nodes.output(aligned(values, table.columns, full.examples_.columns)))
+        return np.array([*outputs, *baselines, *values[list(alone.values())]])
 
     with step(0.12, "scoring pairs"):
-        scores = dict(
-            zip([*models, *rules, *alone], np.hstack(parallel_map(score, scored.blocks(BLOCK))), strict=True)
-        )
+        rows = np.hstack(parallel_map(score, scored.blocks(BLOCK)))
+        scores = dict(zip([*models, *rules, "nodes_alone", *alone], rows, strict=True))
     scorer = Scorer(split, scored, repeat, fold)
     labels = {name: table.columns[row].label for name, row in alone.items()} | LABELS
     measured = {name: scorer.measure(labels[name], row) for name, row in scores.items()}
@@ -106,13 +115,14 @@ def run_test(
             scored,
             scores["full"],
             scorer.is_link,
-            np.random.default_rng((repeat, fold)),
+            rng,
             ablation and fold + repeat <= 1 + affordable_folds(features.network),
         )
     return Outcome(
         models={name: measured.pop(name) for name in models},
         baselines=measured,
         losses=losses,
+        link_by_link=scorer.link_by_link(scores["full"], scores["nodes_alone"], rng),
         shortlisted=float(scorer.is_link.sum() / len(split.links)) if split.visible.is_large else None,
     )
 
@@ -154,7 +164,7 @@ class Scorer:
         def among(pairs: Pairs) -> Flags:
             return np.concatenate([block.within(pairs) for block in scored.blocks(8 * BLOCK)])
 
-        self._split, self._repeat, self._fold = split, repeat, fold
+        self._split, self._scored, self._repeat, self._fold = split, scored, repeat, fold
         self.is_link = among(split.links)
         self._seen = among(split.visible.links) if split.visible.layers else None
         # Candidates off a large network's shortlist. No pair that was seen before is among them.
@@ -193,6 +203,40 @@ class Scorer:
             count: float(best[: int(count)].sum()) / int(count) for count in measured.score.precision_at
         }
         return replace(measured, tally=reliability_tally(chances, self.is_link), promised_at=promised)
+
+    def link_by_link(
+        self, scores: Floats, baseline: Floats, rng: np.random.Generator
+    ) -> dict[str, LinkByLink]:
+        split, scored, last = self._split, self._scored, scores.min()
+        links = scored[np.flatnonzero(self.is_link)]
+        links = Pairs.join(links, split.links.without(links))
+
+        def score_of(pairs: Pairs) -> Floats:
+            found, known = np.full(len(pairs), last), scored.contains(pairs)
+            found[known] = scores[scored.places(pairs[known])]
+            return found
+
+        def among(seen: bool | None) -> LinkByLink | None:
+            def belong(pairs: Pairs) -> Flags:
+                return np.full(len(pairs), True) if seen is None else pairs.within(split.visible.links) == seen
+
+            def of_non_links(pairs: Pairs) -> Floats:
+                possible = split.candidates.contains(pairs) & (pairs.source != pairs.target) & belong(pairs)
+                possible &= ~pairs.within(split.links)
+                found = np.full(len(pairs), np.nan)
+                found[possible] = score_of(pairs[possible])
+                return found
+
+            which = slice(None) if seen is None else self._seen == seen
+            own, other = (self._metrics(s[which], self.is_link[which], not seen) for s in (scores, baseline))
+            if not all(own.counts()):
+                return None
+            tested = links[belong(links)]
+            swaps = swap_test(split.visible, tested, score_of(tested), of_non_links, rng)
+            return LinkByLink(own.placements() - other.placements(), *swaps)
+
+        parts = {"all": None} | ({} if self._seen is None else {"recurring_links": True, "new_links": False})
+        return {name: found for name, seen in parts.items() if (found := among(seen))}
 
     def _metrics(self, scores: Floats, is_link: Flags, with_unscored: bool) -> RankingMetrics:
         links, others = (self._unscored_links, self._unscored_others) if with_unscored else (0, 0)

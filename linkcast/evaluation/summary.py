@@ -1,9 +1,11 @@
 """Gathers the folds into one report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from linkcast.evaluation.pairing import FEW_LINKS, pairing_of, signal_of
 from linkcast.evaluation.scoring import Measured, Outcome
 from linkcast.metrics import (
     FALSE_POSITIVE_RATES,
@@ -16,7 +18,6 @@ from linkcast.metrics import (
 from linkcast_schemas.evaluation import Curve, Evaluation, FoldScore, ModelScore, SubsetScore
 from linkcast_schemas.readback import Notice
 
-FEW_LINKS = 100
 CLEAR_LEAD = 0.05
 
 
@@ -42,9 +43,51 @@ def summarise(
         )
     if by_chance:
         protocol += " Chance is what the same test scored with the links placed at random."
-    unsure = _roc_margin([each.score for each in gathered(by_chance, "full")]) if by_chance else 0
-    warnings = tuple(_warnings(models["full"], baselines, tested_links, unsure))
-    return Evaluation(protocol, models, baselines, warnings, tested_links=tested_links)
+    full, of_chance = models["full"], [each.score for each in gathered(by_chance, "full")]
+    margin = np.hypot(_roc_margin(full.folds), _roc_margin(of_chance) if by_chance else 0)
+    above_chance = full.roc_auc - margin > full.roc_auc_chance + CLEAR_LEAD
+    pairing = pairing_of([outcome.link_by_link["all"] for outcome in outcomes], tested_links)
+    share = tested_links / sum(fold.hidden_links for fold in full.folds)
+    models["full"] = replace(
+        full,
+        recurring_links=_judged(full.recurring_links, "recurring_links", outcomes, of_chance, share),
+        new_links=_judged(full.new_links, "new_links", outcomes, of_chance, share),
+    )
+    return Evaluation(
+        protocol,
+        models,
+        baselines,
+        tuple(_warnings(full, baselines, tested_links, above_chance)),
+        tested_links=tested_links,
+        signal=signal_of(pairing, tested_links, above_chance),
+        pairing=pairing,
+    )
+
+
+def _judged(
+    score: SubsetScore | None,
+    part: str,
+    outcomes: Sequence[Outcome],
+    of_chance: Sequence[FoldScore],
+    distinct_share: float,
+) -> SubsetScore | None:
+    tests = [outcome.link_by_link[part] for outcome in outcomes if part in outcome.link_by_link]
+    if not (score and tests and score.roc_auc is not None):
+        return score and replace(score, signal="untested")
+    links = max(1, round(distinct_share * sum(len(test.leads) for test in tests)))
+    chance = max(0.5, mean_of_known(getattr(fold, part).roc_auc for fold in of_chance) or 0)
+    pairing = pairing_of(tests, links)
+    above_chance = is_above_chance(score.roc_auc, links, score.candidates - score.links, chance)
+    return replace(score, pairing=pairing, signal=signal_of(pairing, links, above_chance))
+
+
+def is_above_chance(roc_auc: float, links: int, others: int, chance: float = 0.5) -> bool:
+    return roc_auc - _margin_of_luck(links, others) > chance + CLEAR_LEAD
+
+
+def _margin_of_luck(links: int, others: int) -> float:
+    """How far the ROC-AUC of a random ranking strays, by the Mann-Whitney variance."""
+    return float(1.96 * np.sqrt((links + others + 1) / (12 * links * max(1, others))))
 
 
 def _over_folds(measured: Sequence[Measured], by_chance: Sequence[FoldScore]) -> ModelScore:
@@ -113,13 +156,12 @@ def _roc_margin(folds: Sequence[FoldScore]) -> float:
         margin := margin_of_error([fold.roc_auc for fold in folds], len({fold.fold for fold in folds}))
     ) is not None:
         return margin
-    # One test has no spread. This is how far a random ranking strays, by the Mann-Whitney variance.
-    links, candidates = folds[0].hidden_links, folds[0].candidates
-    return float(1.96 * np.sqrt((candidates + 1) / (12 * links * (candidates - links))))
+    # One test has no spread.
+    return _margin_of_luck(folds[0].hidden_links, folds[0].candidates - folds[0].hidden_links)
 
 
 def _warnings(
-    full: ModelScore, baselines: dict[str, ModelScore], tested: int, chance_margin: float
+    full: ModelScore, baselines: dict[str, ModelScore], tested: int, above_chance: bool
 ) -> list[Notice]:
     warnings = []
     if tested < FEW_LINKS:
@@ -129,7 +171,7 @@ def _warnings(
                 *full.roc_auc_interval, *full.pr_auc_interval
             )
         warnings.append(Notice("few_links", message))
-    if full.roc_auc - np.hypot(_roc_margin(full.folds), chance_margin) <= full.roc_auc_chance + CLEAR_LEAD:
+    if not above_chance:
         message = "The ranking was not clearly better than chance on the tested links. Do not rely on it."
         warnings.append(Notice("near_chance", message))
     best = max(baselines.values(), key=lambda baseline: baseline.pr_auc)

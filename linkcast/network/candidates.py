@@ -21,6 +21,7 @@ class Candidates:
         self._nodes = np.flatnonzero(self._kept)
         self._taken = Pairs.join(network.known_links if taken is None else taken, network.absences).distinct()
 
+        self._number = np.cumsum(self._kept) - 1
         first_target = int(self._kept[: network.first_target].sum())
         sources = np.arange(first_target if network.kind == "bipartite" else len(self._nodes))
         self._first_target = (
@@ -29,7 +30,7 @@ class Candidates:
         self._row_start = np.concatenate([[0], np.cumsum(len(self._nodes) - self._first_target)])
         loops = Pairs(sources, sources) if network.kind == "directed" else Pairs.of()
         gaps = Pairs.join(self._taken.among(self._kept), loops)
-        self._gaps = np.sort(self._row_start[gaps.source] + gaps.target - self._first_target[gaps.source])
+        self._gaps = np.sort(self._cells(gaps))
         self._free_before_gap = self._gaps - np.arange(len(self._gaps))
 
     def __len__(self) -> int:
@@ -51,6 +52,16 @@ class Candidates:
         return cells, np.repeat(
             np.arange(len(self._row_start) - 1), np.diff(np.searchsorted(cells, self._row_start))
         )
+
+    def _cells(self, among_kept: Pairs) -> Indices:
+        return np.asarray(
+            self._row_start[among_kept.source] + among_kept.target - self._first_target[among_kept.source]
+        )
+
+    def places(self, pairs: Pairs) -> Indices:
+        """The positions of pairs that are candidates."""
+        cells = self._cells(Pairs(self._number[pairs.source], self._number[pairs.target]))
+        return cells - np.searchsorted(self._gaps, cells)
 
     def contains(self, pairs: Pairs) -> Flags:
         """For pairs that the kind of network allows."""

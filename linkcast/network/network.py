@@ -153,7 +153,7 @@ class Network:
         return effort
 
     def places(self, links: Pairs) -> Indices:
-        return np.searchsorted(self.links.keys, links.keys)
+        return self.links.places(links)
 
     @property
     def size(self) -> int:

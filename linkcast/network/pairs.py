@@ -66,6 +66,13 @@ class Pairs:
         found: Flags = keys[np.searchsorted(keys, self.keys).clip(max=len(keys) - 1)] == self.keys
         return found
 
+    def contains(self, pairs: Pairs) -> Flags:
+        return pairs.within(self)
+
+    def places(self, pairs: Pairs) -> Indices:
+        """The positions of some of these, which must be sorted."""
+        return np.searchsorted(self.keys, pairs.keys)
+
     def without(self, others: Pairs) -> Pairs:
         return self[~self.within(others)]
 

@@ -69,6 +69,8 @@ class Predictor:
     """More of it can only make a link likelier, and the default learner is held to that."""
     is_chance: bool = False
     """It estimates the chance of a link by itself, and the default learner starts from it."""
+    of_one_node: bool = False
+    """Its value at one end of a pair is the same whatever the other end is."""
     lean: float = 0
     """The default learner adds this slope to whatever it learns. Examples cannot teach the order of the
     surest pairs, since there the non-links are mostly missing links."""
@@ -89,6 +91,7 @@ class Details(TypedDict, total=False):
     uses: Uses
     score_like: bool
     is_chance: bool
+    of_one_node: bool
     lean: float
     temporal: tuple[Method, ...]
     sizes: tuple[Size, ...]
@@ -114,7 +117,7 @@ class Family:
 
     def node(self, label: str, **details: Unpack[Details]) -> Callable[[OfNodes], OfNodes]:
         """A value for every node. It is taken at both ends of the pair."""
-        return self._declare("node", label, details)
+        return self._declare("node", label, details | {"of_one_node": True})
 
     def _declare(self, level: Level, label: str, details: Details) -> Callable[[Any], Any]:
         def declare(function: Any) -> Any:

@@ -132,7 +132,7 @@ def both_present(history: History) -> dict[str, PairValues]:
     return {_decay_name(factor): _together(history, factor) for factor in DECAYS}
 
 
-@family.side("Recent degree", score_like=True)
+@family.side("Recent degree", of_one_node=True, score_like=True)
 def recent_degree(history: History, side: Side) -> dict[str, PairValues]:
     """The node's degree in a layer, or its weighted mean, over the mean among the nodes present."""
     degrees = history.degrees(side)
@@ -142,21 +142,21 @@ def recent_degree(history: History, side: Side) -> dict[str, PairValues]:
     return {name: _of_node(relative @ weight) for name, weight in weights.items()}
 
 
-@family.side("Layers since last seen")
+@family.side("Layers since last seen", of_one_node=True)
 def recency(history: History, side: Side) -> PairValues:
     """Layers since the node last had a link."""
     present = history.presence(side)
     return _of_node(np.where(present.any(axis=1), present.argmax(axis=1), len(history.layers)))
 
 
-@family.side("Age")
+@family.side("Age", of_one_node=True)
 def age(history: History, side: Side) -> PairValues:
     """The share of all layers since the node first had a link."""
     present = history.presence(side)[:, ::-1]
     return _of_node(np.where(present.any(axis=1), 1 - present.argmax(axis=1) / len(history.layers), 0))
 
 
-@family.side("Loyalty")
+@family.side("Loyalty", of_one_node=True)
 def loyalty(history: History, side: Side) -> PairValues:
     """The mean share of a node's layers in which each of its partners was linked with it."""
     degrees = history.degrees(side)

@@ -24,6 +24,7 @@ SAY_OF_NO_LINKS = 0.6
 """At most, and beside traits alone. A node without links may be new, or may have very few."""
 LEADING = 128
 """The fewest eigenvectors that are kept of a side. One with under three times as many nodes keeps all."""
+ROUNDING = 1e-6
 SAME_VALUE = 0.02
 """In standard deviations. Nodes given the same value are often the same kind of organism."""
 
@@ -156,14 +157,30 @@ def _spectrum(view: View, side: Side, with_traits: bool) -> tuple[Floats, Floats
     if len(kernel) < 3 * LEADING:
         values, vectors = _eigen(kernel)
         return np.append(values.clip(min=0), values.dtype.type(0)), vectors
-    # Subspace iteration (Halko et al. 2011). A whole decomposition of 6,000 nodes takes a minute.
     kept = max(int(np.clip(len(kernel) // 4, LEADING, 2 * LEADING)), len(kernel) // 10)
-    basis = np.random.default_rng(0).standard_normal((len(kernel), kept), np.float32)
-    for _ in range(2):
-        basis = _orthonormal(kernel @ basis)
+    # Identical nodes start alike and so stay alike. All that could part them has the smallest eigenvalue.
+    group = _identical(view, side, kernel)
+    if (groups := int(group.max()) + 1) <= 1.5 * kept:
+        basis = _orthonormal(np.eye(groups, dtype=np.float32)[group])
+    else:
+        # Subspace iteration (Halko et al. 2011). A whole decomposition of 6,000 nodes takes a minute.
+        basis = np.random.default_rng(0).standard_normal((groups, kept), np.float32)[group]
+        for _ in range(2):
+            basis = _orthonormal(kernel @ basis)
     values, vectors = _eigen(basis.T @ (kernel @ basis))
-    rest = (kernel.trace() - values.sum()) / (len(kernel) - kept)
+    rest = (kernel.trace() - values.sum()) / (len(kernel) - len(values))
     return np.append(values, rest).clip(min=0), basis @ vectors
+
+
+def _identical(view: View, side: Side, kernel: Floats) -> Indices:
+    """A number for each node, shared by those with the same partners and as much likeness to the others."""
+    ways = [side.links, view.opposite(side).links] if view.kind == "directed" else [side.links]
+    partners = [row.tobytes() for row in np.packbits(np.hstack([each != 0 for each in ways]), axis=1)]
+    _, by_links = np.unique(np.array(partners, object), return_inverse=True)
+    likeness = kernel.sum(axis=1, dtype=float)
+    order = np.lexsort((likeness, by_links))
+    differs = (np.diff(by_links[order]) != 0) | (np.diff(likeness[order]) > ROUNDING * likeness[order][1:])
+    return np.append(0, np.cumsum(differs))[np.argsort(order)]
 
 
 def _orthonormal(basis: Floats) -> Floats:

@@ -60,19 +60,19 @@ def trait_sighting_rate(view: View) -> PairValues:
     return entries(_rates(_weighted(view), with_traits=True))
 
 
-@family.side("Sightings", score_like=True, sizes=ANY_SIZE)
+@family.side("Sightings", of_one_node=True, score_like=True, sizes=ANY_SIZE)
 def sightings(view: View, side: Side) -> PairValues:
     """log(1 + n), where n is the sum of the node's counts, or of the samples that hold each of its links."""
     return _of_node(view, side, view.network.sightings)
 
 
-@family.side("Links seen once", score_like=True, sizes=ANY_SIZE)
+@family.side("Links seen once", of_one_node=True, score_like=True, sizes=ANY_SIZE)
 def singletons(view: View, side: Side) -> PairValues:
     """log(1 + n), where n is the number of the node's links with one sighting."""
     return _of_node(view, side, (view.network.sightings == 1) * 1.0)
 
 
-@family.side("Total strength", score_like=True, sizes=ANY_SIZE, needs="strengths")
+@family.side("Total strength", of_one_node=True, score_like=True, sizes=ANY_SIZE, needs="strengths")
 def total_strength(view: View, side: Side) -> PairValues:
     """log(1 + x), where x is the sum of the node's strengths, in units of the median link's."""
     return _of_node(view, side, _relative(view.network.amounts))
@@ -96,7 +96,7 @@ def shared_samples(view: View) -> PairValues:
     return lambda i, j: np.log1p(shared(i, j))
 
 
-@family.side("Effort", score_like=True, sizes=ANY_SIZE, needs="effort")
+@family.side("Effort", of_one_node=True, score_like=True, sizes=ANY_SIZE, needs="effort")
 def effort(view: View, side: Side) -> PairValues:
     """The node's effort over the mean of those that have any; 0 if it has none."""
     given = _effort(view, side)

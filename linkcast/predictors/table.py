@@ -30,6 +30,11 @@ class Column:
     def name(self) -> str:
         return self.title if self.lag is None else f"{self.title}@{self.lag}"
 
+    @property
+    def of_either_end(self) -> tuple[str, str | None]:
+        """The same for the two columns in which a network without direction has one value of both ends."""
+        return self.title.removesuffix(".lower").removesuffix(".higher"), self.lag
+
 
 @dataclass(frozen=True, eq=False)
 class PredictorTable:
