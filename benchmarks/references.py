@@ -17,7 +17,7 @@ from linkcast.metrics import RankingMetrics
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
-from linkcast.predictors.trait_space import TraitSpace
+from linkcast.network.trait_space import TraitSpace
 
 REFERENCES = 12
 MOST_NODES = 170

@@ -7,21 +7,19 @@ import numpy as np
 import polars as pl
 from sklearn.base import clone
 
-from linkcast.arrays import Floats, Indices
 from linkcast.completeness import completeness
-from linkcast.contributions import Contributions, Scale
+from linkcast.contributions import Contributions
 from linkcast.evaluation.cross_validation import Scores, cross_validate
 from linkcast.evaluation.importances import importances
 from linkcast.evaluation.new_nodes import is_worth_testing, new_node_scores
+from linkcast.explaining import explained_ranking
 from linkcast.feasibility import require_learnable
 from linkcast.learners import blend
-from linkcast.learners.additive import Additive, Attribution
 from linkcast.model import LinkPredictor
 from linkcast.network.candidates import Candidates
 from linkcast.parallel import side_by_side
 from linkcast.parallel import threads as start_threads
 from linkcast.progress import ProgressCallback, reporting_to, step
-from linkcast.ranking import best_pairs, named_pairs
 from linkcast.reading import Inputs, Reading, read
 from linkcast.references import without_copies
 from linkcast.results.result import Result
@@ -30,7 +28,6 @@ from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
 from linkcast_schemas.words import Words
 
-TYPICAL_PAIRS = 2_000
 FEW_NODES = 60
 LEFT_TO_REFERENCES = Notice(
     "side_information_unused",
@@ -54,7 +51,7 @@ def analyse(
         with step(0.85 * one_fit):
             model = clone(unfitted).fit(network)
         with step(0.15 * one_fit, "scoring pairs"):
-            return model, *_explained_ranking(model, options.top)
+            return model, *explained_ranking(model, options.top)
 
     def test() -> Scores:
         with step(tests * one_fit, "testing"):
@@ -106,27 +103,6 @@ def _worded(found: Importances, words: Words) -> Importances:
     ends = re.compile("(?<=, )(source|target)$")
     items = (replace(each, label=ends.sub(lambda end: roles[end[0]], each.label)) for each in found.items)
     return replace(found, items=tuple(items))
-
-
-def _explained_ranking(model: LinkPredictor, top: int) -> tuple[pl.DataFrame, Contributions]:
-    """A family's contribution is its term of the output, less what is usual for an unlinked pair."""
-    assert isinstance(model.learner_, Additive)
-    examples, decimals = model.examples_, 4 if model.meaning_ == "vote" else 3
-    attribution = Attribution(model.learner_, [column.predictor.family for column in examples.columns])
-    unlinked = np.flatnonzero(~examples.is_link)
-    typical, usual = attribution.terms(examples.values[:, unlinked[:: -(-len(unlinked) // TYPICAL_PAIRS)]])
-
-    def judge(values: Floats) -> tuple[Floats, Indices]:
-        outputs, terms = attribution.terms(values)
-        parts = np.rint((terms - usual.mean(axis=1, keepdims=True)) * 10**decimals)
-        # Millions of pairs wait in memory until the best are known.
-        return outputs, parts.astype(np.int16 if np.abs(parts).max() < 2**15 else np.int64)
-
-    pairs, outputs, parts = best_pairs(model.features_, judge, top)
-    scale = Scale(model.meaning_, attribution.families, float(typical.mean()), decimals)
-    table = pl.DataFrame({"logit": outputs, **{f"family{number}": row for number, row in enumerate(parts)}})
-    links = named_pairs(model.features_.network, pairs, model.chances(outputs), model.find_chances(outputs))
-    return links, Contributions(scale, table)
 
 
 def warm_up() -> None:

@@ -13,6 +13,8 @@ from linkcast.arrays import Floats
 from linkcast_schemas.results import Meaning
 
 VERSION = 1
+UNSAMPLED = "never sampled"
+"""No family of predictors: how much likelier any link is for a node whose links are all missing."""
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,8 @@ def training_examples(
         if holdout.as_sampled or training.network.layers or training.network.records.traits:
             # Such a node is not known yet, or has lost its traits with its records.
             split = split.between(split.visible.linked)
+        elif training.network.never_sampled:
+            split = split.between(~training.network.unsampled)
         if not (split.links and split.visible.links):
             return None
         seen = features.on(split.visible)
@@ -159,7 +161,7 @@ def draw(
     A uniform draw holds almost no non-link that is hard to tell from a link. So each of `tiers` gives as many
     as all remaining pairs do. They must be disjoint, and chosen without knowing the hidden links.
     """
-    links = _some(split.links, counts[0], rng)
+    links = some(split.links, counts[0], rng)
     others, rate_of = stratified(split.candidates.without(split.links), tiers, counts[1], rng)
     pairs = Pairs.join(links, others)
     offset = np.log(split.share * _rate(len(links), len(split.links)) / rate_of(pairs))
@@ -172,7 +174,7 @@ def stratified(
 ) -> tuple[Pairs, Callable[[Pairs], Floats]]:
     """Up to `count` of the candidates, and the chance that any pair had of being drawn."""
     near = [tier[others.contains(tier)] for tier in tiers]
-    drawn = [_some(tier, count // (len(tiers) + 1), rng) for tier in near]
+    drawn = [some(tier, count // (len(tiers) + 1), rng) for tier in near]
     far = others.without(Pairs.join(Pairs.of(), *near))
     far_drawn = far.sample(count - sum(map(len, drawn)), rng)
 
@@ -185,7 +187,7 @@ def stratified(
     return Pairs.join(*drawn, far_drawn), rate_of
 
 
-def _some(pairs: Pairs, count: int, rng: np.random.Generator) -> Pairs:
+def some(pairs: Pairs, count: int, rng: np.random.Generator) -> Pairs:
     return pairs if len(pairs) <= count else pairs[np.sort(rng.choice(len(pairs), count, replace=False))]
 
 

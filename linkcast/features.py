@@ -12,11 +12,11 @@ from linkcast.memo import Memo, once
 from linkcast.network import Layer, Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
+from linkcast.network.trait_space import TraitSpace
 from linkcast.predictors.declaration import Predictor
 from linkcast.predictors.history import DECAYS, History
 from linkcast.predictors.shortlist import likeliest, shortlist, tiers
 from linkcast.predictors.table import PredictorTable
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 
 TARGET_SHARE = 0.5

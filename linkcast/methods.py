@@ -82,6 +82,10 @@ class Method(ABC):
     @abstractmethod
     def learner(self, network: Network) -> Learner: ...
 
+    def learner_for_unsampled(self) -> Learner | None:
+        """Without one, a node that nobody sampled is ranked like any other."""
+        return None
+
 
 class Stack(Method):
     name, is_published = "stack", False
@@ -118,6 +122,11 @@ class Stack(Method):
         if network.survey.unit and not network.is_large:
             return blend.SURVEY
         return blend.LARGE if network.is_large else blend.LAYERS if network.layers else blend.MISSING_LINKS
+
+    def learner_for_unsampled(self) -> Learner:
+        from linkcast.learners import blend
+
+        return blend.UNSAMPLED
 
 
 class Paper(Method):

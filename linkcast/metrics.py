@@ -27,6 +27,9 @@ class Evaluated:
         """The test of the model that made the ranking. Without one, it and the four AUCs are None."""
         return self.evaluation.models.get("full")
 
+    def warned(self, code: str) -> bool:
+        return any(warning.code == code for warning in self.evaluation.warnings)
+
     @property
     def signal(self) -> Signal | None:
         """`pairs`, `nodes`, `none` or `untested`. None in a job from before it was measured."""

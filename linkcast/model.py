@@ -26,15 +26,16 @@ from linkcast.learners.scaling import Scaling
 from linkcast.methods import Method, method_of, on_references
 from linkcast.network import Network
 from linkcast.network.candidates import Candidates
+from linkcast.network.trait_space import TraitSpace
 from linkcast.parallel import threads
 from linkcast.predictors import USES, Model
 from linkcast.predictors.references import ReferenceModel
 from linkcast.predictors.table import aligned
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.progress import step
-from linkcast.ranking import BLOCK, best_pairs, named_pairs, numbered_pairs
+from linkcast.ranking import BLOCK, Part, numbered_pairs, plain_judge, ranking, shares_of
 from linkcast.references import on_shared_traits, terms_of, without_copies
 from linkcast.side_weights import weighed
+from linkcast.unsampled import UnsampledModel
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Member, Options
 from linkcast_schemas.options import Method as MethodName
@@ -73,7 +74,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         require_trainable(network, method)
         rng = np.random.default_rng(self.random_state)
         with threads(self.n_jobs):
-            self.references_ = self.use_of_references(network)
+            self.references_: ReferenceUse = self.use_of_references(network)
             # Predictors, such as shared partners or a gap in body mass, see only the network they are given.
             self.features_ = self._features(network, method, rng)
             # Each holdout hides records. Its links are the positives, described by what stayed visible.
@@ -84,7 +85,25 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
             with step(0.6, "computing predictors"):
                 examples = training_examples(self.features_, plan, holdout, rng)
             with step(0.4, "training"):
-                return self._learn(examples, rng)
+                self._learn(examples, rng)
+            # A node that nobody sampled is missing all its links, so a second model learns from hiding nodes.
+            by_references = not own or (network.references and self.missing_fraction_ > MOSTLY)
+            with step(0):
+                self.unsampled_ = None if by_references else self._for_unsampled(self.features_, rng)
+            return self
+
+    def for_unsampled(self, network: Network) -> tuple[Features, UnsampledModel | None]:
+        """The part of a fit that serves the network's unsampled nodes."""
+        self.references_, rng = "predictors", np.random.default_rng(self.random_state)
+        features = self._features(network, method_of(self.options), rng)
+        return features, self._for_unsampled(features, rng)
+
+    def _for_unsampled(self, features: Features, rng: np.random.Generator) -> UnsampledModel | None:
+        learner = method_of(self.options).learner_for_unsampled()
+        if not (learner and features.network.unsampled.any()):
+            return None
+        share = self.missing_fraction or missing_fraction(features.network)
+        return UnsampledModel.fit(features, learner, share, rng)
 
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Self:
         network = self.features_.network
@@ -99,7 +118,8 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         mostly_missing = network.references and self.missing_fraction_ > MOSTLY
         if fitted.unseen and not all_missing and (network.survey.unit or mostly_missing):
             # Log odds become chances that add up to the links that rare ones, or references, foretell,
-            pairs, rate_of = stratified(Candidates(network), self.features_.tiers(), BLOCK, rng)
+            sampled = Candidates(network, nodes=None if mostly_missing else ~network.unsampled)
+            pairs, rate_of = stratified(sampled, self.features_.tiers(), BLOCK, rng)
             self.scaling_ = Scaling(self.output(self.features_.table().values(pairs)), 1 / rate_of(pairs))
         elif fitted.unseen and not all_missing:
             # or else by a curve that is fitted on pairs which the learner had not seen.
@@ -112,10 +132,12 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         if top is not None and top < 1:
             raise InputError(f"top={top}: give 1 or more, or None for every pair.")
         with threads(self.n_jobs):
-            pairs, outputs, _ = best_pairs(
-                self.features_, lambda values: (self.output(values), values[:0]), top
-            )
-        return named_pairs(self.features_.network, pairs, self.chances(outputs), self.find_chances(outputs))
+            return ranking(self.features_, self.parts, top, plain_judge)[0]
+
+    @property
+    def parts(self) -> list[Part]:
+        """What scores the pairs of sampled nodes, and then what scores any others."""
+        return [self, self.unsampled_] if self.unsampled_ else [self]
 
     def predict_proba(self, pairs: Iterable[tuple[str, str]] | pl.DataFrame) -> Floats:
         """For each source and target, 1 - score and score. A known link scores 1, and an absence 0."""
@@ -123,8 +145,10 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         network = self.features_.network
         asked = numbered_pairs(network, pairs)
         with threads(self.n_jobs):
-            blocks = (self.scores(self.features_.table().values(block)) for block in asked.blocks(BLOCK))
-            scores = np.concatenate([[], *blocks])
+            scores, table = np.zeros(len(asked)), self.features_.table()
+            for part, own in zip(self.parts, shares_of(network, asked, len(self.parts)), strict=True):
+                blocks = (part.chances(part.output(table.values(each))) for each in asked[own].blocks(BLOCK))
+                scores[own] = np.concatenate([[], *blocks])
         scores[asked.within(network.known_links)], scores[asked.within(network.absences)] = 1, 0
         return np.column_stack([1 - scores, scores])
 

@@ -1,15 +1,18 @@
 """The best pairs of a network, and pairs by name."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Flags, Floats
+from linkcast.examples import Examples
 from linkcast.features import Features
+from linkcast.learners import Fitted
 from linkcast.network import Network
+from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map
 from linkcast.reading.phrases import near_matches, quoted
@@ -19,13 +22,58 @@ BLOCK = 32_768
 """Pairs whose predictors are in memory at a time."""
 
 
-def best_pairs(
-    features: Features, judge: Callable[[Floats], tuple[Floats, NDArray[Any]]], top: int | None
-) -> tuple[Pairs, Floats, NDArray[Any]]:
-    """`judge` gives a block's outputs, and any rows to keep beside them. Tied pairs come in name order."""
+Judge: TypeAlias = Callable[[Floats], tuple[Floats, NDArray[Any]]]
+"""Gives a block's outputs, and any rows to keep beside them."""
+
+
+class Part(Protocol):
+    """A trained model of some of the pairs."""
+
+    @property
+    def examples_(self) -> Examples: ...
+    @property
+    def learner_(self) -> Fitted: ...
+    def output(self, values: Floats) -> Floats: ...
+    def chances(self, outputs: Floats) -> Floats: ...
+    def find_chances(self, outputs: Floats) -> Floats | None: ...
+
+
+def plain_judge(part: Part) -> Judge:
+    return lambda values: (part.output(values), values[:0])
+
+
+def shares_of(network: Network, pairs: Pairs, parts: int) -> list[Flags]:
+    """Which pairs each part scores. A second takes those of unsampled nodes."""
+    second = pairs.touching(network.unsampled) & (parts > 1)
+    return [~second, second][:parts]
+
+
+def ranking(
+    features: Features, parts: Sequence[Part], top: int | None, judge_of: Callable[[Part], Judge]
+) -> tuple[pl.DataFrame, Floats, NDArray[Any]]:
+    """The best pairs by name, with their outputs and the rows that their judges kept."""
     network = features.network
     asked = features.scored() if network.requested is None else network.requested
     asked = asked.between(network.ranked) if network.unranked else asked
+    shares: list[Candidates | Pairs] = [asked]
+    if len(parts) > 1:
+        shares = [asked[:][own] for own in shares_of(network, asked[:], len(parts))]
+    tables, outputs, rows = [], [], []
+    for part, share in ((part, share) for part, share in zip(parts, shares, strict=True) if len(share)):
+        pairs, output, kept = _best_pairs(features, share, judge_of(part), top)
+        tables.append(_named(network, pairs, part.chances(output), part.find_chances(output)))
+        outputs.append(output)
+        rows.append(kept)
+    table = pl.concat(tables)
+    order = np.argsort(-table["score"].to_numpy(), kind="stable")[:top] if len(tables) > 1 else slice(None)
+    table = table[order].select(pl.int_range(1, pl.len() + 1).alias("rank"), pl.all())
+    return table, np.hstack(outputs)[order], np.hstack(rows)[:, order]
+
+
+def _best_pairs(
+    features: Features, asked: Candidates | Pairs, judge: Judge, top: int | None
+) -> tuple[Pairs, Floats, NDArray[Any]]:
+    """Tied pairs come in name order."""
 
     def judged(start: int) -> tuple[Floats, NDArray[Any]]:
         return judge(features.table().values(asked[start : start + BLOCK]))
@@ -37,19 +85,18 @@ def best_pairs(
     return asked[best], outputs[best], rows.take(best, axis=1)
 
 
-def named_pairs(network: Network, pairs: Pairs, scores: Floats, find_chances: Floats | None) -> pl.DataFrame:
+def _named(network: Network, pairs: Pairs, scores: Floats, find_chances: Floats | None) -> pl.DataFrame:
     names = pl.Series(network.names, dtype=pl.String)
     table = pl.DataFrame(
         {
-            "rank": np.arange(1, len(pairs) + 1),
             "source": names.gather(pairs.source),
             "target": names.gather(pairs.target),
             # Rounding in the last place must not let a score rise with rank.
-            "score": np.minimum.accumulate(scores),
+            "score": np.minimum.accumulate(scores, dtype=float),
         }
     )
     if find_chances is not None:
-        table = table.with_columns(find_chance=np.minimum.accumulate(find_chances))
+        table = table.with_columns(find_chance=np.minimum.accumulate(find_chances, dtype=float))
     if network.layers:
         table = table.with_columns(seen_before=pairs.within(network.links))
     zeros = network.zeros.without(network.absences)

@@ -12,8 +12,8 @@ import numpy as np
 from linkcast.arrays import Floats
 from linkcast.network import Network
 from linkcast.network.side import Likeness
+from linkcast.network.trait_space import TraitSpace
 from linkcast.predictors.side_kernels import kernel_of
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
 BY_CHANCE = 3.0

@@ -162,6 +162,8 @@ class NewNodeScore:
     nodes_alone_pr_auc: float | None = None
     signal: Signal | None = None
     pairing: Pairing | None = None
+    promised_links: float | None = None
+    """What the model expected `links` to be."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from linkcast_schemas.evaluation import Signal
 from linkcast_schemas.options import Kind, Method, Options
 from linkcast_schemas.readback import ReadBack
 from linkcast_schemas.results import ResultSummary
@@ -109,6 +110,7 @@ class BatchNetwork(BaseModel):
     error: Failure | None
     nodes: int | None = Field(description="Null if the network could not be read.")
     links: int | None
+    signal: Signal | None = Field(None, description="As in the job's result.")
     aucs: dict[str, float] = Field(description="Such as `full_roc_auc`. Empty until the job succeeds.")
     properties: dict[str, float | None] = Field(description="Empty until the job succeeds.")
 

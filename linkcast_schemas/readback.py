@@ -117,6 +117,8 @@ class ReadBack:
     """Each similarity matrix, tree and pair trait."""
     unranked: int = 0
     """Nodes that are learnt from, and left out of the ranking."""
+    unsampled: tuple[str, ...] = ()
+    """Nodes without links that were taken as never sampled."""
 
     @property
     def roles(self) -> tuple[str, str]:

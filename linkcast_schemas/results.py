@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, computed_field, model_validator
 
-from linkcast_schemas.evaluation import Completeness
+from linkcast_schemas.evaluation import Completeness, Signal
 from linkcast_schemas.readback import Notice
 from linkcast_schemas.words import family_label
 
@@ -34,6 +34,14 @@ class RankedLink(BaseModel):
         description="With layers: whether the pair was linked in an earlier one.",
         exclude_if=lambda seen: seen is None,
     )
+
+
+class UnsampledNode(BaseModel):
+    node: str
+    expected_links: float | None = Field(
+        description="The sum of its ranked pairs' scores, unless they are votes."
+    )
+    likely: list[RankedLink] = Field(description="Its best pairs.")
 
 
 class LinkPage(BaseModel):
@@ -75,6 +83,11 @@ class ResultSummary(BaseModel):
     roc_auc_chance: float | None = Field(description="What the same test scores when links carry no signal.")
     pr_auc: float | None = Field(description="Null without cross-validation.")
     pr_auc_chance: float | None = Field(description="As `roc_auc_chance`.")
+    signal: Signal | None = Field(
+        None,
+        description="`pairs`: it knows who links with whom. `nodes`: only which nodes are well linked. "
+        "`none`. `untested`: no test, or too small a one. Null in jobs of 0.2 and before.",
+    )
     holdout: str | None = Field(
         None, description="What the test hid: samples, counts, links, consumers or time."
     )
@@ -83,6 +96,9 @@ class ResultSummary(BaseModel):
     verdict: list[Finding] = Field(description="In the same words as the report.")
     warnings: tuple[Notice, ...] = Field(description="Reasons to doubt these figures.")
     top_links: list[RankedLink] = Field(description=f"The first {TOP_LINKS} pairs.")
+    unsampled: list[UnsampledNode] = Field(
+        [], description="Up to 20 nodes that nobody sampled, each with its likely links."
+    )
 
     @model_validator(mode="before")
     @classmethod

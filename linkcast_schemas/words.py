@@ -13,14 +13,22 @@ FAMILIES = {
     "low rank": "Broad patterns in the network",
     "nearest neighbours": "Links of the closest look-alikes",
     "neighbourhood": "Shared partners",
+    "never sampled": "Never sampled, so all its links are missing",
     "niche": "Fit to the partners\u2019 traits",
     "paths": "Indirect routes between the two",
     "references": "Lessons from other networks",
     "regression": "Links of similar pairs",
     "sampling": "How often, and where, each was seen",
     "side information": "Relatives, look-alikes and values for pairs",
-    "traits": "Traits of the two",
+    "traits": "Traits",
+    "traits and side information": "Traits and side information together",
     "whole network": "Shape of the whole network",
+}
+SIGNALS = {
+    "pairs": "Knows who links with whom",
+    "nodes": "Knows only which nodes are well linked",
+    "none": "Not clearly better than chance",
+    "untested": "Too little tested to tell",
 }
 _EATING, _LINKED = ("eats", "is eaten by"), ("is linked with", "is linked with")
 _VERBS = {

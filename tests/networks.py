@@ -8,11 +8,11 @@ import numpy as np
 from linkcast.analysis import analyse
 from linkcast.network import Network, Records
 from linkcast.network.pairs import Pairs
+from linkcast.network.trait_space import TraitSpace
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors import fitting
 from linkcast.predictors.history import History
 from linkcast.predictors.table import PredictorTable
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 from linkcast.reading import ReadBack, Reading
 from linkcast.synthetic.example import example_web

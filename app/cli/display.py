@@ -7,15 +7,16 @@ from rich.table import Column, Table
 
 from linkcast.reading.phrases import counted
 from linkcast_app.cli.terminal import complain, output, plain, say
-from linkcast_schemas.evaluation import Evaluation, ModelScore, SubsetScore
+from linkcast_schemas.evaluation import Evaluation, ModelScore, Signal, SubsetScore
 from linkcast_schemas.fieldwork import ConfirmedLink, PlannedConsumer, SamplingPlan, Verification
 from linkcast_schemas.jobs import Batch
 from linkcast_schemas.readback import Notice, ReadBack
 from linkcast_schemas.results import Explanation, RankedLink, ResultSummary
-from linkcast_schemas.words import Words
+from linkcast_schemas.words import SIGNALS, Words
 
 SHOWN_LINKS = 10
 SHOWN_PARTNERS = 3
+SHOWN_UNSAMPLED = 3
 RANDOM_ORDER = 0.5
 """Its ROC-AUC."""
 
@@ -40,6 +41,9 @@ def show_result(
     what = "links of the next layer" if forecast else "missing links"
     say(f"The likeliest {what}, of {summary.candidates:,} candidate pairs", "bold")
     output.print(links_table(summary.top_links[:SHOWN_LINKS], words))
+    for each in summary.unsampled[:SHOWN_UNSAMPLED]:
+        say(f"The likeliest links of {each.node}, which nobody sampled", "bold")
+        output.print(links_table(each.likely, words))
     if full := evaluation.models.get("full"):
         scores = {score.label: score for score in evaluation.models.values()}
         scores |= {f"Baseline: {score.label}": score for score in evaluation.baselines.values()}
@@ -52,13 +56,17 @@ def show_result(
             say(
                 f"For a new {words.at(new.side).one} with no link: ROC-AUC {new.roc_auc:.3f} and PR-AUC "
                 f"{new.pr_auc:.3f}, against {new.baseline_roc_auc:.3f} and {new.baseline_pr_auc:.3f} by its "
-                "partners' links alone."
+                f"partners' links alone. {_verdict(new.signal, words)}"
             )
         _show_subset(
-            "recurring", "linked before", chance, {k: score.recurring_links for k, score in scores.items()}
+            "recurring",
+            "linked before",
+            chance,
+            words,
+            {k: score.recurring_links for k, score in scores.items()},
         )
         _show_subset(
-            "new", "never linked before", chance, {k: score.new_links for k, score in scores.items()}
+            "new", "never linked before", chance, words, {k: score.new_links for k, score in scores.items()}
         )
     say(evaluation.protocol)
     if evaluation.newcomer_links:
@@ -86,13 +94,17 @@ def links_table(links: list[RankedLink], words: Words) -> Table:
 
 
 def _show_subset(
-    kind: str, pairs: str, chance: float | None, scores: Mapping[str, SubsetScore | None]
+    kind: str, pairs: str, chance: float | None, words: Words, scores: Mapping[str, SubsetScore | None]
 ) -> None:
     """Recurring links are easy to foresee, so the AUC of all links says little of the new ones."""
     measured = {label: score for label, score in scores.items() if score and score.roc_auc is not None}
     if full := next(iter(measured.values()), None):
-        say(f"Only {kind} links, among the pairs {pairs}", "bold")
+        say(f"Only {kind} links, among the pairs {pairs}. {_verdict(full.signal, words)}", "bold")
         output.print(_aucs(measured, chance, full.pr_auc_chance))
+
+
+def _verdict(signal: Signal | None, words: Words) -> str:
+    return f"{words.said(SIGNALS[signal])}." if signal else ""
 
 
 def _aucs(
@@ -130,7 +142,7 @@ def show_explanation(why: Explanation) -> None:
     table = table_of(name_column("family of predictors"), figure_column("adds"))
     table.add_row("(base)", f"{why.base:+.3f}")
     for part in why.contributions:
-        table.add_row(plain(part.label), f"{part.value:+.3f}")
+        table.add_row(plain(part.label), f"{part.value:+z.3f}")
     table.add_row("(sum: logit)", f"{why.logit:+.3f}")
     output.print(table)
     say(why.scale)
@@ -181,10 +193,11 @@ def show_verification(found: Verification, words: Words) -> None:
 
 
 def show_batch(batch: Batch) -> None:
-    table = table_of(*map(name_column, ("network", "status")), *map(figure_column, ("ROC-AUC", "PR-AUC")))
+    figures = {"ROC-AUC": "full_roc_auc", "PR-AUC": "full_pr_auc", "nodes alone": "nodes_alone_roc_auc"}
+    table = table_of(*map(name_column, ("network", "status", "signal")), *map(figure_column, figures))
     for network in batch.networks:
-        aucs = (network.aucs.get(f"full_{metric}") for metric in ("roc_auc", "pr_auc"))
-        table.add_row(plain(network.name), network.status, *map(_figure, aucs))
+        aucs = map(network.aucs.get, figures.values())
+        table.add_row(plain(network.name), network.status, network.signal or "", *map(_figure, aucs))
     output.print(table)
     for note in batch.study.notes if batch.study else ():
         say(note)

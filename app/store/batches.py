@@ -32,7 +32,7 @@ def described(session: Session, row: BatchRow) -> Batch:
     size = (JobRow.network[count].as_integer() for count in ("nodes", "links"))
     members = session.execute(
         select(JobRow.id, JobRow.name, JobRow.status, JobRow.error, JobRow.fraction, *size)
-        .add_columns(ProfileRow.aucs, ProfileRow.properties)
+        .add_columns(JobRow.result["signal"].as_string(), ProfileRow.aucs, ProfileRow.properties)
         .outerjoin(ProfileRow)
         .where(JobRow.batch == row.id)
         .order_by(JobRow.number)
@@ -51,10 +51,13 @@ def described(session: Session, row: BatchRow) -> Batch:
             error=error,
             nodes=nodes or None,
             links=links if nodes else None,
+            signal=signal,
             aucs=aucs or {},
             properties=own,
         )
-        for (job, name, status, error, _, nodes, links, aucs, _), own in zip(members, properties, strict=True)
+        for (job, name, status, error, _, nodes, links, signal, aucs, _), own in zip(
+            members, properties, strict=True
+        )
     ]
     summary = _summary(row, [(each.status, 1, each.fraction) for each in members])
     study = STUDY.validate_json(row.study) if row.study else None

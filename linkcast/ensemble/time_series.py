@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats, Indices, ratio
 from linkcast.examples import draw
 from linkcast.features import Window
 from linkcast.holdouts import LastLayer, Split
@@ -14,7 +14,7 @@ from linkcast.learners.forest import Forest, balanced_f_measure
 from linkcast.network import Layer
 from linkcast.network.pairs import Pairs
 from linkcast.predictors import select
-from linkcast.predictors.algebra import PairValues, ratio
+from linkcast.predictors.algebra import PairValues
 from linkcast.predictors.table import PredictorTable
 
 FOREST = Forest(depths=(6,), sizes=(100,), merit=balanced_f_measure)

@@ -82,8 +82,7 @@ def cross_validate(
     holdout = method.holdout(tested_on, holdout or model.holdout)
     notices += mismatches(network)
     if not folds:
-        return Scores(
-            _untested("Not evaluated, since no folds were asked for.", notices, holdout))
+        return Scores(_untested("Not evaluated, since no folds were asked for.", notices, holdout))
     on_references = model.references != "predictors"
     rng = np.random.default_rng(model.random_state)
     draw = partial(_reference_folds if on_references else _own_folds, holdout=holdout, folds=folds, rng=rng)

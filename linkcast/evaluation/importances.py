@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from linkcast.arrays import Flags, Floats, Indices
+from linkcast.arrays import Flags, Floats
 from linkcast.evaluation.shuffling import shuffled
 from linkcast.metrics import RankingMetrics, margin_of_error, mean_of_known
 from linkcast.model import LinkPredictor
 from linkcast.network import MAX_DENSE_NODES, Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
+from linkcast.network.trait_space import TraitSpace
 from linkcast.parallel import parallel_map
-from linkcast.predictors.table import aligned
-from linkcast.predictors.trait_space import TraitSpace
+from linkcast.predictors.table import Column, aligned
+from linkcast.trait_parts import TraitPart, family_of_traits, trait_parts
 from linkcast_schemas.evaluation import (
     FamilyImportance,
     Importances,
@@ -26,6 +27,7 @@ from linkcast_schemas.evaluation import (
 
 SAMPLE = 500
 SHUFFLING_BUDGET = 1e11
+ADDED = ".traits"
 
 
 @dataclass(frozen=True)
@@ -76,17 +78,24 @@ def permutation_losses(
     def pr_auc(scores: Floats) -> float:
         return RankingMetrics(scores[:cut], scores[cut:], weights[cut:] / weights[0]).pr_auc()
 
-    def loss(columns: Indices) -> float:
+    def loss(rows: list[int], parts: Sequence[TraitPart] = ()) -> float:
+        columns = np.array([*rows, *(part.row for part in parts)])
         if not learner.depends_on(columns):
             return 0.0
         before, own = learner.output_involving(values, columns), values[columns]
-        values[columns] = donors[columns]
+        values[columns] = [*donors[rows], *(part.exchanged(values, donors) for part in parts)]
         change = learner.output_involving(values, columns) - before
         values[columns] = own
         return unshuffled - pr_auc(intact + change)
 
-    def losses(groups: list[str | None]) -> dict[str, float]:
-        return {group: loss(np.array(rows)) for group, rows in _places(groups).items() if group}
+    def losses(groups: list[str | None], of_parts: Sequence[str] = ()) -> dict[str, float]:
+        """`of_parts` has the group of what traits add to each regression."""
+        rows, added = _places(groups), _places(of_parts)
+        return {
+            group: loss(rows.get(group, []), [parts[k] for k in added.get(group, [])])
+            for group in rows | added
+            if group
+        }
 
     def loss_without(network: Network) -> float:
         """The learner stays as it is, and its predictors that see more than links are computed again."""
@@ -100,11 +109,13 @@ def permutation_losses(
         changed[rows] = aligned(again.values(sampled), again.columns, [columns[k] for k in rows])
         return unshuffled - pr_auc(model.output(changed))
 
-    unshuffled = pr_auc(intact)
+    unshuffled, parts = pr_auc(intact), trait_parts(model.examples_)
     networks = dict(shuffled(model.features_.network, rng) if by_input else ())
     return Losses(
-        predictors=losses([column.title for column in columns]),
-        families=losses([column.predictor.family for column in columns]),
+        predictors=losses([c.title for c in columns], [columns[p.row].title + ADDED for p in parts]),
+        families=losses(
+            [c.predictor.family for c in columns], [family_of_traits(model.features_.network)] * len(parts)
+        ),
         lags=losses([column.lag for column in columns]),
         inputs=dict(zip(networks, parallel_map(loss_without, networks.values()), strict=True)),
     )
@@ -118,8 +129,16 @@ def _places(names: Iterable[str | None]) -> dict[str | None, list[int]]:
 
 
 def importances(model: LinkPredictor, losses: Sequence[Losses]) -> Importances:
-    learner, columns = model.learner_, model.examples_.columns
-    weights = learner.importance.tolist()
+    learner, columns = model.learner_, list(model.examples_.columns)
+    weights, of_traits = learner.importance.tolist(), family_of_traits(model.features_.network)
+    for part in trait_parts(model.examples_):
+        column, added = columns[part.row], weights[part.row] * part.share(model.examples_)
+        label = f"{column.label}: what they add"
+        columns.append(
+            Column(column.title + ADDED, label, replace(column.predictor, family=of_traits), column.lag)
+        )
+        weights[part.row] -= added
+        weights.append(added)
     items = [
         PredictorImportance(
             predictor=(column := columns[rows[0]]).title,

@@ -1,23 +1,36 @@
 """The test of nodes without links: whole nodes are hidden, and ranked from what else is known of them."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 from sklearn.base import clone
 
-from linkcast.arrays import Flags
+from linkcast.arrays import Flags, Floats
+from linkcast.evaluation.nodes_alone import NodesAlone
+from linkcast.evaluation.pairing import LinkByLink, pairing_of, signal_of, swap_test
+from linkcast.evaluation.summary import is_above_chance
 from linkcast.metrics import RankingMetrics
 from linkcast.model import LinkPredictor
 from linkcast.network import Network
-from linkcast.network.candidates import Candidates
+from linkcast.network.pairs import Pairs
 from linkcast.network.traits import has_value
 from linkcast.parallel import parallel_map
 from linkcast.ranking import BLOCK
-from linkcast_schemas.errors import InputError
+from linkcast.unsampled import pairs_of
 from linkcast_schemas.evaluation import NewNodeScore
 from linkcast_schemas.options import End
 
-Figures = tuple[int, int, float, float, float, float, float]
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    nodes: int
+    promised: float
+    own: RankingMetrics
+    by_degree: RankingMetrics
+    nodes_alone: RankingMetrics
+    link_by_link: LinkByLink
 
 
 def is_worth_testing(network: Network) -> bool:
@@ -36,45 +49,70 @@ def new_node_scores(
     fold_of = np.full(network.size, -1)
     fold_of[nodes] = rng.permutation(len(nodes)) % folds
     ends: tuple[End | None, ...] = ("source", "target") if network.kind == "bipartite" else (None,)
-    results = parallel_map(lambda fold: _test(model, network, fold_of == fold, ends), range(folds))
-    scores = []
-    for end in ends:
-        if tested := [each[end] for each in results if end in each]:
-            counts, means = np.sum(tested, axis=0)[:2], np.mean(tested, axis=0)[2:]
-            scores.append(NewNodeScore(end, int(counts[0]), int(counts[1]), *means.tolist()))
-    return tuple(scores)
+    rngs = rng.spawn(folds)
+    results = parallel_map(lambda k: _test(model, network, fold_of == k, ends, rngs[k]), range(folds))
+    tests = {end: [each[end] for each in results if end in each] for end in ends}
+    return tuple(_over_folds(end, tested) for end, tested in tests.items() if tested)
+
+
+def _over_folds(end: End | None, tests: Sequence[Tested]) -> NewNodeScore:
+    def areas(metrics: list[RankingMetrics]) -> tuple[float, float]:
+        return float(np.mean([m.roc_auc() for m in metrics])), float(np.mean([m.pr_auc() for m in metrics]))
+
+    links, others = np.sum([test.own.counts() for test in tests], axis=0).tolist()
+    (roc_auc, pr_auc), pairing = areas([t.own for t in tests]), pairing_of([t.link_by_link for t in tests])
+    return NewNodeScore(
+        end,
+        sum(test.nodes for test in tests),
+        links,
+        roc_auc,
+        pr_auc,
+        float(np.mean([test.own.chance() for test in tests])),
+        *areas([test.by_degree for test in tests]),
+        *areas([test.nodes_alone for test in tests]),
+        signal=signal_of(pairing, links, is_above_chance(roc_auc, links, others)),
+        pairing=pairing,
+        promised_links=sum(test.promised for test in tests),
+    )
 
 
 def _test(
-    model: LinkPredictor, network: Network, new: Flags, ends: tuple[End | None, ...]
-) -> dict[End | None, Figures]:
-    visible = network.hiding(new[network.records.pairs.source] | new[network.records.pairs.target])
-    try:
-        fitted: LinkPredictor = clone(model).fit(replace(visible, emptied=int(new.sum())))
-    except InputError:
+    model: LinkPredictor, network: Network, new: Flags, ends: tuple[End | None, ...], rng: np.random.Generator
+) -> dict[End | None, Tested]:
+    visible = network.without_sampling(new)
+    features, fitted = clone(model).for_unsampled(visible)
+    if fitted is None:
         return {}
-    known, table, figures = visible.linked & network.ranked, fitted.features_.table(), {}
-    everything = Candidates(visible, nodes=known | new)[:]
+    by_nodes, table = NodesAlone.fit(fitted.examples_, rng), features.table()
+    everything = pairs_of(visible, new).between(network.ranked)
+    everything = everything[new[everything.source] != new[everything.target]]
     outward, inward = (
         np.bincount(end, minlength=network.size) for end in (visible.links.source, visible.links.target)
     )
     if network.kind == "undirected":
         outward = inward = outward + inward
-    for end in ends:
-        one_new = new[everything.source] != new[everything.target]
-        pairs = everything[one_new & new[getattr(everything, end)] if end else one_new]
-        if 0 < (is_link := pairs.within(network.links)).sum() < len(pairs):
-            outputs = np.concatenate([fitted.output(table.values(block)) for block in pairs.blocks(BLOCK)])
-            degrees = (outward[pairs.source] + inward[pairs.target]) * 1.0
-            own, simple = (RankingMetrics(each[is_link], each[~is_link]) for each in (outputs, degrees))
-            count = int((new & (pairs.degrees(network.size) > 0)).sum())
-            figures[end] = (
-                count,
-                int(is_link.sum()),
-                own.roc_auc(),
-                own.pr_auc(),
-                own.chance(),
-                simple.roc_auc(),
-                simple.pr_auc(),
-            )
-    return figures
+
+    def among(pairs: Pairs) -> Tested | None:
+        if not 0 < (is_link := pairs.within(network.links)).sum() < len(pairs):
+            return None
+        blocks = map(table.values, pairs.blocks(BLOCK))
+        outputs, alone = np.hstack([[fitted.output(each), by_nodes.output(each)] for each in blocks])
+        degrees = (outward[pairs.source] + inward[pairs.target]) * 1.0
+        own, by_degree, nodes_alone = (RankingMetrics.of(s, is_link) for s in (outputs, degrees, alone))
+        others, of_others = pairs[~is_link], np.append(outputs[~is_link], np.nan)
+
+        def of_non_links(swapped: Pairs) -> Floats:
+            return of_others[np.where(others.contains(swapped), others.places(swapped), -1)]
+
+        swaps = swap_test(visible, pairs[is_link], outputs[is_link], of_non_links, rng)
+        return Tested(
+            int((new & (pairs.degrees(network.size) > 0)).sum()),
+            float(expit(outputs).sum()),
+            own,
+            by_degree,
+            nodes_alone,
+            LinkByLink(own.placements() - nodes_alone.placements(), *swaps),
+        )
+
+    tests = {end: among(everything[new[getattr(everything, end)]] if end else everything) for end in ends}
+    return {end: test for end, test in tests.items() if test}

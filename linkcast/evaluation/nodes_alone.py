@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, ratio
 from linkcast.examples import Examples
 from linkcast.learners.logistic import fit_logistic
-from linkcast.predictors.algebra import ratio
 
 KNOTS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 """The quantiles at which a curve may bend."""

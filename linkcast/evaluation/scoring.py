@@ -218,7 +218,9 @@ class Scorer:
 
         def among(seen: bool | None) -> LinkByLink | None:
             def belong(pairs: Pairs) -> Flags:
-                return np.full(len(pairs), True) if seen is None else pairs.within(split.visible.links) == seen
+                return (
+                    np.full(len(pairs), True) if seen is None else pairs.within(split.visible.links) == seen
+                )
 
             def of_non_links(pairs: Pairs) -> Floats:
                 possible = split.candidates.contains(pairs) & (pairs.source != pairs.target) & belong(pairs)

@@ -10,7 +10,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, ratio
 from linkcast.examples import Examples
 from linkcast.learners import Learner, boosting
 from linkcast.learners.additive import Additive, straightened
@@ -18,7 +18,6 @@ from linkcast.learners.logistic import LogisticModel, fit_intercept, fit_logisti
 from linkcast.learners.newton import Settings
 from linkcast.learners.trees import Tree, Trees
 from linkcast.parallel import parallel_map
-from linkcast.predictors.algebra import ratio
 
 PENALTY = 30.0
 PENALTY_OF_A_CHANCE, PENALTY_BESIDE_A_CHANCE = 100.0, 300.0
@@ -103,6 +102,7 @@ class Blend(Learner):
 MISSING_LINKS = Blend(boosting.IN_A_BLEND, 0.5, weigh_by_holdout=True, trees_only_if_needed=True)
 # A survey's rare links are too few to weigh the two parts by.
 SURVEY = Blend(boosting.IN_A_BLEND, 0.25)
+UNSAMPLED = Blend(boosting.IN_A_BLEND, 0.5, weigh_by_holdout=True)
 LAYERS = Blend(boosting.IN_A_BLEND, 0.6)
 # The trees level off among the surest pairs, where links cannot be told from missing ones. The line goes on.
 LARGE = Blend(boosting.LARGE, 0.88)

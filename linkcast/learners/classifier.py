@@ -8,12 +8,11 @@ from scipy.special import logit
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, ratio
 from linkcast.examples import Examples
 from linkcast.learners import Fitted, Learner
 from linkcast.learners.logistic import fit_logistic
 from linkcast.parallel import parallel_map
-from linkcast.predictors.algebra import ratio
 from linkcast_schemas.errors import InputError
 
 FOLDS = 3

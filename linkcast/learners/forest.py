@@ -7,7 +7,7 @@ from math import isqrt
 
 import numpy as np
 
-from linkcast.arrays import Flags, Floats, Indices
+from linkcast.arrays import Flags, Floats, Indices, ratio
 from linkcast.examples import Examples
 from linkcast.learners import Learner
 from linkcast.learners.additive import Additive
@@ -15,7 +15,6 @@ from linkcast.learners.gini import Grower, Grown
 from linkcast.learners.trees import Trees
 from linkcast.metrics import RankingMetrics
 from linkcast.parallel import parallel_map
-from linkcast.predictors.algebra import ratio
 
 TUNING_FOLDS = 5
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logsumexp
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, ratio
 from linkcast.examples import Examples
-from linkcast.predictors.algebra import ratio
 
 MOST_STEPS = 50
 CONVERGED = 1e-3

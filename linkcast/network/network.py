@@ -70,8 +70,8 @@ class Network:
     """Other networks to learn from."""
     sparse: bool = False
     """Treat it as large whatever its size, as a part of a large network is."""
-    emptied: int = 0
-    """How many nodes a test has stripped of their links. Each is to be ranked as if it were the only one."""
+    never_sampled: tuple[str, ...] = ()
+    """Names of nodes that lack links because nobody looked. All their links are still to be found."""
     survey: Survey = field(default_factory=Survey)
     memo: Memo = field(default_factory=Memo, init=False)
 
@@ -182,6 +182,18 @@ class Network:
     @cached_property
     def ranked(self) -> Flags:
         return np.asarray(~np.any([np.zeros(self.size, bool), *map(self.matching, self.unranked)], axis=0))
+
+    @cached_property
+    def unsampled(self) -> Flags:
+        names = set(self.never_sampled)
+        if not names:
+            return np.zeros(self.size, bool)
+        return np.logical_and([name in names for name in self.names], ~self.linked)
+
+    def without_sampling(self, nodes: Flags) -> Network:
+        """The network as it would look had nobody sampled these nodes either."""
+        names = tuple(compress(self.names, nodes | self.unsampled))
+        return replace(self.hiding(self.records.pairs.touching(nodes)), never_sampled=names)
 
     @property
     def is_forecast(self) -> bool:

@@ -79,6 +79,9 @@ class Pairs:
     def between(self, nodes: Flags) -> Pairs:
         return self[nodes[self.source] & nodes[self.target]]
 
+    def touching(self, nodes: Flags) -> Flags:
+        return np.asarray(nodes[self.source] | nodes[self.target])
+
     def among(self, kept: Flags) -> Pairs:
         """The pairs of kept nodes, with those nodes numbered afresh."""
         number, pairs = np.cumsum(kept) - 1, self.between(kept)

@@ -34,6 +34,7 @@ def dump_network(network: Network) -> bytes:
         "traits": [],
         "recorded_traits": [],
         "unranked": network.unranked,
+        "never_sampled": network.never_sampled,
         "side": [],
     }
     for k, trait in enumerate(network.node_traits):
@@ -74,6 +75,7 @@ def load_network(content: bytes, predict: str | None) -> Network:
         absences=Pairs.of(*arrays["absences"]),
         requested=Pairs.of(*arrays["requested"]) if "requested" in arrays else None,
         unranked=tuple(header.get("unranked", ())),
+        never_sampled=tuple(header.get("never_sampled", ())),
         similarities=tuple(each for each in side if isinstance(each, Likeness)),
         pair_traits=tuple(each for each in side if isinstance(each, PairTrait)),
         # Version 1 went by the sum of a bipartite network's sides.

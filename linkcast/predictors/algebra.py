@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats, Indices, ratio
 from linkcast.compiled import compiled
 from linkcast.predictors.sparse import sparse_entries, sparse_product
 
@@ -78,12 +78,6 @@ def _dot_products(sources: Floats, targets: Floats, rows: Indices, columns: Indi
 def dot(one: Floats, other: Floats) -> Floats:
     dots: Floats = np.einsum("...k,...k->...", one, other)
     return dots
-
-
-def ratio(numerator: Floats, denominator: Floats | np.floating[Any]) -> Floats:
-    """Elementwise, and 0 where the denominator is."""
-    quotient: Floats = numerator / np.where(denominator == 0, np.inf, denominator)
-    return quotient
 
 
 def inverse(values: Floats) -> Floats:

@@ -71,6 +71,8 @@ class Predictor:
     """It estimates the chance of a link by itself, and the default learner starts from it."""
     of_one_node: bool = False
     """Its value at one end of a pair is the same whatever the other end is."""
+    without_traits: str | None = None
+    """The column that it would be without traits. What it adds to that is credited to them."""
     lean: float = 0
     """The default learner adds this slope to whatever it learns. Examples cannot teach the order of the
     surest pairs, since there the non-links are mostly missing links."""
@@ -92,6 +94,7 @@ class Details(TypedDict, total=False):
     score_like: bool
     is_chance: bool
     of_one_node: bool
+    without_traits: str
     lean: float
     temporal: tuple[Method, ...]
     sizes: tuple[Size, ...]

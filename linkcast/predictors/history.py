@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats, Indices, ratio
 from linkcast.memo import once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
-from linkcast.predictors.algebra import PairValues, dot_products, entries, ratio
+from linkcast.network.trait_space import TraitSpace
+from linkcast.predictors.algebra import PairValues, dot_products, entries
 from linkcast.predictors.declaration import ANY_SIZE, DIRECTED, STACK, Family
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
 family = Family("history", source="linkcast", methods=(), temporal=STACK, sizes=ANY_SIZE, reads="history")

@@ -7,10 +7,10 @@ from scipy.spatial.distance import cdist
 
 from linkcast.arrays import Floats
 from linkcast.memo import once
+from linkcast.network.trait_space import TraitSpace
 from linkcast.predictors.algebra import PairValues, product, shares
 from linkcast.predictors.declaration import BOTH, PAPER, STACK, VAN_KLEUNEN, Family
 from linkcast.predictors.trait_distance import binary_vectors, full_vectors
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
 family = Family("nearest neighbours", source=VAN_KLEUNEN, methods=BOTH)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats, Indices, ratio
 from linkcast.memo import once
-from linkcast.predictors.algebra import PairValues, entries, inverse, product, ratio
+from linkcast.predictors.algebra import PairValues, entries, inverse, product
 from linkcast.predictors.declaration import (
     ANY_SIZE,
     BOTH,

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcast.arrays import Floats
-from linkcast.predictors.algebra import PairValues, dot_products, ratio
+from linkcast.arrays import Floats, ratio
+from linkcast.network.trait_space import MAX_CATEGORIES, commonest
+from linkcast.predictors.algebra import PairValues, dot_products
 from linkcast.predictors.declaration import ANY_SIZE, STACK, Family
-from linkcast.predictors.trait_space import MAX_CATEGORIES, commonest
 from linkcast.predictors.view import Side, View
 
 family = Family(

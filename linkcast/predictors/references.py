@@ -7,10 +7,10 @@ from functools import partial
 from linkcast.arrays import Floats
 from linkcast.memo import once
 from linkcast.network.pairs import Pairs
+from linkcast.network.trait_space import TraitSpace
 from linkcast.predictors.algebra import PairValues
 from linkcast.predictors.declaration import STACK, Family, Predictor
 from linkcast.predictors.table import Column, PredictorTable, aligned
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 
 family = Family("references", source="linkcast", methods=STACK, score_like=True, is_chance=True)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats, Indices, ratio
 from linkcast.compiled import compiled
 from linkcast.memo import once
-from linkcast.predictors.algebra import PairValues, entries, ratio, times
+from linkcast.network.trait_space import TraitSpace
+from linkcast.predictors.algebra import PairValues, entries, times
 from linkcast.predictors.declaration import STACK, Family
 from linkcast.predictors.side_kernels import gap_effect, kernel_of, pair_effects, speaking_of
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View
 
 family = Family("regression", source="linkcast", methods=STACK, score_like=True)
@@ -21,9 +21,10 @@ NO_TRAITS = 1.0
 OBSERVED = 0.6
 """The chance that a real link is in A."""
 SAY_OF_NO_LINKS = 0.6
-"""At most, and beside traits alone. A node without links may be new, or may have very few."""
+"""At most, and beside traits alone. A node that was never sampled has none."""
 LEADING = 128
 """The fewest eigenvectors that are kept of a side. One with under three times as many nodes keeps all."""
+RIDGE_OF_RELATIVES = 0.7
 ROUNDING = 1e-6
 SAME_VALUE = 0.02
 """In standard deviations. Nodes given the same value are often the same kind of organism."""
@@ -36,7 +37,13 @@ def kernel_logistic(view: View) -> PairValues:
     return entries(_unobserved_link_chance(view, with_traits=False))
 
 
-@family.pair("Kernel logistic regression with traits", is_chance=True, uses="both", needs="no sightings")
+@family.pair(
+    "Kernel logistic regression with traits",
+    is_chance=True,
+    uses="both",
+    without_traits="kernel_logistic",
+    needs="no sightings",
+)
 def trait_kernel_logistic(view: View) -> PairValues:
     """The same, with kernels that compare traits, similarities and trees too. It starts from pair traits,
     and from the gaps between the two nodes' numeric traits."""
@@ -55,7 +62,12 @@ def kernel_ridge(view: View) -> dict[str, PairValues]:
 
 
 @family.pair(
-    "Kernel ridge with traits", source="after Stock et al. 2018", methods=(), temporal=STACK, uses="both"
+    "Kernel ridge with traits",
+    source="after Stock et al. 2018",
+    methods=(),
+    temporal=STACK,
+    uses="both",
+    without_traits="kernel_ridge[penalty 10]",
 )
 def trait_kernel_ridge(view: View) -> PairValues:
     """The same, with kernels that compare traits too."""
@@ -80,9 +92,8 @@ def _unobserved_link_chance(view: View, with_traits: bool) -> Floats:
     rows, columns = (np.log1p(side.degree) for side in (view.source, view.target))
     density = max(float(links.mean()), 1 / links.size)
     by_degrees = (rows - rows.mean())[:, None] + columns - columns.mean()
-    prior = (0.05 if view.traits and with_traits else 0.15) * by_degrees + float(
-        0.38 * np.log(density) - 0.14
-    )
+    by_degrees *= 0.05 if view.traits and with_traits else 0.15
+    prior = by_degrees + float(0.38 * np.log(density) - 0.14)
     if with_traits:
         prior = sum(pair_effects(view).values(), prior + 0.3 * gap_effect(view))
     # The sparser the network, the further its log odds have to move from where they start.
@@ -97,22 +108,49 @@ def _unobserved_link_chance(view: View, with_traits: bool) -> Floats:
             if view.kind != "bipartite":
                 np.fill_diagonal(gradient, 0)
             shift = smoother.fit(shift + STEP_SIZE * without_new_nodes(view, gradient, with_traits))
+    if view.network.unsampled.any():
+        odds = np.exp(
+            (prior - by_degrees + from_relatives(view, by_degrees + shift, with_traits)).clip(-20, 20)
+        )
+        missed = odds / (1 / (1 - OBSERVED) + odds)
     chance: Floats = missed
     return chance
 
 
 def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats:
     """That a node has no link at all says little of which it would have, so its relatives speak for it."""
-    has_relatives = any(given.weight for given in view.network.similarities)
+    network = view.network
+    has_relatives = any(given.weight for given in network.similarities)
+    degrees = network.links.degrees(view.size)
+    new, say = degrees == 0, np.where(network.unsampled, 0.0, 1.0)
     if with_traits and (has_relatives or view.traits):
-        degrees = view.network.links.degrees(view.size)
-        new = degrees == 0
-        # Nodes with one link tell how many would have none by bad luck. Any more were never studied.
-        unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, new.sum() - view.network.emptied))
-        say = 0 if has_relatives else SAY_OF_NO_LINKS * unlucky**2
-        gradient[new[view.source.nodes]] *= say
-        gradient[:, new[view.target.nodes]] *= say
+        # Nodes with one link tell how many would have none by bad luck. Any more may not live here.
+        unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, say[new].sum()))
+        say[new] *= 0 if has_relatives else SAY_OF_NO_LINKS * unlucky**2
+    for matrix, side in ((gradient, view.source), (gradient.T, view.target)):
+        matrix[new[side.nodes]] *= say[side.nodes][new[side.nodes], None]
     return gradient
+
+
+def from_relatives(view: View, fitted: Floats, with_traits: bool) -> Floats:
+    """With the row and column of each unsampled node foretold from the others', by kernel ridge regression.
+
+    The kernels of links would take it for a node with few partners, and for the like of any other such node.
+    """
+    fitted = fitted.copy()
+    for matrix, side in ((fitted, view.source), (fitted.T, view.target)):
+        new, known = view.network.unsampled[side.nodes], view.network.linked[side.nodes]
+        if not (new.any() and known.any()):
+            continue
+        kernel = np.zeros((len(new),) * 2, np.float32) + view.kinship(side)
+        if with_traits and view.traits:
+            kernel += _trait_kernels(view.traits, side.nodes.start, side.nodes.stop)[2]
+        for given in speaking_of(view, side) if with_traits else ():
+            kernel += given.weight * kernel_of(view, side, given)
+        among = kernel[np.ix_(known, known)] + RIDGE_OF_RELATIVES * np.eye(known.sum(), dtype=np.float32)
+        mean = matrix[known].mean(axis=0)
+        matrix[new] = mean + np.linalg.solve(among, kernel[np.ix_(known, new)]).T @ (matrix[known] - mean)
+    return fitted
 
 
 class Smoother:

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, ratio
 from linkcast.memo import once
 from linkcast.network import Network
-from linkcast.predictors.algebra import PairValues, entries, product, ratio, shares
+from linkcast.network.trait_space import TraitSpace
+from linkcast.predictors.algebra import PairValues, entries, product, shares
 from linkcast.predictors.declaration import ANY_SIZE, STACK, Family
 from linkcast.predictors.paths import three_steps
-from linkcast.predictors.regression import Smoother, without_new_nodes
+from linkcast.predictors.regression import Smoother, from_relatives, without_new_nodes
 from linkcast.predictors.side_kernels import pair_effects
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import Side, View, cosines
 
 family = Family("sampling", source="linkcast", methods=STACK, needs="sightings")
@@ -54,7 +54,13 @@ def sighting_rate(view: View) -> PairValues:
     return entries(_rates(_weighted(view), with_traits=False))
 
 
-@family.pair("Rate of sightings with traits", is_chance=True, score_like=True, uses="both")
+@family.pair(
+    "Rate of sightings with traits",
+    is_chance=True,
+    score_like=True,
+    uses="both",
+    without_traits="sighting_rate",
+)
 def trait_sighting_rate(view: View) -> PairValues:
     """The same, with kernels that compare traits too."""
     return entries(_rates(_weighted(view), with_traits=True))
@@ -121,15 +127,12 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
     seen, smoother = view.links ** (2 * DAMPING), Smoother(view, PENALTY, with_traits)
     if not seen.any():
         return np.zeros(seen.shape, np.float32)
-    expected = np.outer(
+    expected = by_totals = np.outer(
         _exposure(seen.sum(axis=1), _effort(view, view.source)),
         _exposure(seen.sum(axis=0), _effort(view, view.target)),
     )
-    expected = (
-        expected * np.exp(sum(pair_effects(View(view.network, view.traits)).values()))
-        if with_traits and view.network.pair_traits
-        else expected
-    )
+    if with_traits and view.network.pair_traits:
+        expected = expected * np.exp(sum(pair_effects(View(view.network, view.traits)).values()))
     expected = (expected * seen.sum() / expected.sum()).astype(np.float32)
     shift = before = np.zeros_like(seen)
     for _ in range(STEPS):
@@ -139,6 +142,8 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
         if view.kind != "bipartite":
             np.fill_diagonal(gradient, 0)
         shift = smoother.fit(ahead + without_new_nodes(view, gradient, with_traits))
+    if view.network.unsampled.any():
+        shift = from_relatives(view, np.log(by_totals) + shift, with_traits) - np.log(by_totals)
     rates: Floats = expected * np.exp(shift)
     return rates
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, ratio
 from linkcast.memo import once
-from linkcast.predictors.algebra import PairValues, dot, dot_products, ratio, rowwise
+from linkcast.network.trait_space import TraitSpace, unit_range
+from linkcast.predictors.algebra import PairValues, dot, dot_products, rowwise
 from linkcast.predictors.declaration import ANY_SIZE, BOTH, PAPER, STACK, VAN_KLEUNEN, Family
-from linkcast.predictors.trait_space import TraitSpace, unit_range
 from linkcast.predictors.view import View
 
 family = Family("traits", source=VAN_KLEUNEN, methods=BOTH, uses="traits", temporal=BOTH, sizes=ANY_SIZE)

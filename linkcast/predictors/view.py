@@ -12,8 +12,8 @@ from linkcast.arrays import Floats
 from linkcast.memo import Memo, once
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
+from linkcast.network.trait_space import TraitSpace
 from linkcast.predictors.algebra import Matrix, PairValues, inverse, times
-from linkcast.predictors.trait_space import TraitSpace
 
 
 class Side:

@@ -29,6 +29,7 @@ from linkcast.reading.time.layers import Layering, layer_rows, note_thin_layers,
 from linkcast.reading.traits.columns import chosen_columns, read_traits
 from linkcast.reading.traits.on_rows import recorded_traits
 from linkcast.reading.unlinked import with_unlinked
+from linkcast.reading.unsampled import with_unsampled
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import End, ReadingOptions
 from linkcast_schemas.readback import Notice, ReadBack
@@ -82,6 +83,7 @@ def assemble(parts: Parts, options: ReadingOptions, notices: list[Notice]) -> Re
     if (table := parts.absences) is not None:
         network = replace(network, absences=read_absences(table, links, nodes, network, options, notices))
     network = with_side(settled(network, options, notices), parts.side, options, notices)
+    network = with_unsampled(network, options, options)
     if (table := parts.pairs) is not None:
         network = replace(network, requested=read_requested(table, links, nodes, network, options, notices))
     if parts.effort is links.effort:

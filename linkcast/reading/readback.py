@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from linkcast.reading.phrases import counted, listed
 from linkcast.reading.side.attaching import side_sentences, side_summaries
 from linkcast.reading.survey import survey_sentences
 from linkcast.reading.time.layers import Layering
+from linkcast.reading.unsampled import unsampled_sentences
 from linkcast_schemas.errors import Fields
 from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.readback import LayerSummary, Notice, Preview, ReadBack, TraitSummary
@@ -62,7 +64,7 @@ def read_back(
         sentences.append(
             f"Ruled out {counted(len(absences), 'pair')}, such as that {source} {words.source_verb} {target}."
         )
-    sentences += side_sentences(network)
+    sentences += side_sentences(network) + unsampled_sentences(network, words)
     used = network.survey.amounts != "none" or network.survey.unit
     counts = ((self_loops, "self-loop"), (0 if used else duplicates, "repeated row"))
     if unused := [counted(count, noun) for count, noun in counts if count and set_aside]:
@@ -98,6 +100,7 @@ def read_back(
         previews=(*links.previews, *(_of_traits(each.preview, network) for each in traits if each.preview)),
         side_inputs=side_summaries(network),
         unranked=int((~network.ranked).sum()),
+        unsampled=tuple(compress(network.names, network.unsampled)),
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from linkcast.contributions import Contributions
+from linkcast.contributions import UNSAMPLED, Contributions
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading.phrases import near_matches, quoted
@@ -21,6 +21,10 @@ SCALES: dict[Meaning, str] = {
     "vote": "With method=paper, logit is not log odds: like score, it is the forest's vote, which is not a "
     "probability.",
 }
+OF_UNSAMPLED = (
+    "One of the two was never sampled. logit is the log odds that sampling it as the others were would "
+    "record this link. score is a little above that chance, since sampling misses some real links."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,10 @@ class Explainer:
     def explain(self, link: dict[str, Any], contributions: Contributions) -> Explanation:
         """`link` is a row of the ranking, and `contributions` are that row's."""
         scale, source, target = contributions.scale, link["source"], link["target"]
-        parts = map(Contribution, scale.families, contributions.by_family()[0].tolist())
+        every = map(Contribution, scale.families, contributions.by_family()[0].tolist())
+        ends = self._numbers(source, target)
+        unsampled = UNSAMPLED in scale.families and self.network.unsampled[list(ends)].any()
+        parts = (part for part in every if unsampled or part.family != UNSAMPLED)
         return Explanation(
             source=source,
             target=target,
@@ -46,9 +53,9 @@ class Explainer:
             find_chance=link.get("find_chance"),
             logit=float(contributions.logits()[0]),
             base=scale.base,
-            scale=SCALES[scale.meaning],
+            scale=OF_UNSAMPLED if unsampled else SCALES[scale.meaning],
             contributions=tuple(sorted(parts, key=lambda part: -abs(part.value))),
-            evidence=tuple(evidence(self.network, self.readback.words, *self._numbers(source, target))),
+            evidence=tuple(evidence(self.network, self.readback.words, *ends)),
         )
 
     def not_ranked(self, source: str, target: str, ranked: int) -> InputError:

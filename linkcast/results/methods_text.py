@@ -167,8 +167,13 @@ def _completeness(result: ResultData) -> str:
 def _evaluation(result: ResultData) -> str:
     if not (full := result.full):
         return "The ranking was not evaluated."
+    alone, node = result.evaluation.baselines.get("nodes_alone"), result.network.words.node.one
+    by_nodes = alone and (
+        f" An additive model of each {node}'s own degree and traits, which cannot pair them, reached "
+        f"{figure(alone.roc_auc)} and {figure(alone.pr_auc)}."
+    )
     return (
         f"Evaluation: {result.evaluation.protocol} {'Mean ' if len(full.folds) > 1 else ''}ROC-AUC was "
         f"{figure(full.roc_auc)} and PR-AUC (average precision) {figure(full.pr_auc)}, against "
-        f"{figure(full.roc_auc_chance)} and {figure(full.pr_auc_chance)} by chance."
+        f"{figure(full.roc_auc_chance)} and {figure(full.pr_auc_chance)} by chance.{by_nodes or ''}"
     )

@@ -9,8 +9,9 @@ from linkcast.results.explanations import Explainer
 from linkcast.results.figures.drawing import Drawing
 from linkcast.results.methods_text import citations, methods_paragraph
 from linkcast.results.text import capitalised, figure, percent, printable
+from linkcast.results.unsampled import unsampled_nodes
 from linkcast.results.verdict import verdict
-from linkcast_schemas.words import family_label
+from linkcast_schemas.words import SIGNALS, family_label
 
 _TEMPLATES = Environment(
     loader=PackageLoader("linkcast.results"),
@@ -25,6 +26,7 @@ _TEMPLATES.filters |= {
     "capitalised": capitalised,
     "family": family_label,
     "figure": figure,
+    "signal": lambda signal: SIGNALS.get(signal, "\u2013"),
     "percent": percent,
     "count": "{:,}".format,
     "base64": lambda content: b64encode(content).decode(),
@@ -43,6 +45,7 @@ def report_html(result: ResultData, figures: dict[str, Drawing]) -> bytes:
         figures=figures,
         verdict=verdict(result),
         top=[explainer.explain(link, result.contributions.slice(k, 1)) for k, link in enumerate(top)],
+        unsampled=unsampled_nodes(result),
         methods=methods_paragraph(result),
         citations=citations(result),
         options=result.options.model_dump(exclude_defaults=True),

@@ -15,12 +15,13 @@ from linkcast.reading.inputs import each_of
 from linkcast.results.data import ResultData
 from linkcast.results.explanations import Explainer
 from linkcast.results.tables import as_csv, evaluation_table, importances_table
+from linkcast.results.unsampled import unsampled_nodes
 from linkcast.results.verdict import verdict
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.fieldwork import PlanRequest, Unit, Verification
 from linkcast_schemas.files import File, Upload
 from linkcast_schemas.options import End, Options
-from linkcast_schemas.results import TOP_LINKS, Explanation, Finding, RankedLink, ResultSummary
+from linkcast_schemas.results import TOP_LINKS, Explanation, Finding, RankedLink, ResultSummary, UnsampledNode
 from linkcast_schemas.submission import VERIFY_FIELDS
 
 FOLDER_FILES = (
@@ -42,6 +43,11 @@ class Result(ResultData):
         """How many of the top pairs are real, whether to trust the ranking, and whether traits helped."""
         return verdict(self)
 
+    @property
+    def unsampled(self) -> list[UnsampledNode]:
+        """Up to 20 nodes that nobody sampled, each with its likely links."""
+        return unsampled_nodes(self)
+
     def summary(self) -> ResultSummary:
         """The `result` of a job on a service."""
         return ResultSummary(
@@ -52,6 +58,8 @@ class Result(ResultData):
             roc_auc_chance=self.roc_auc_chance,
             pr_auc=self.pr_auc,
             pr_auc_chance=self.pr_auc_chance,
+            signal=self.signal,
+            unsampled=self.unsampled,
             holdout=self.holdout,
             missing_fraction=self.missing_fraction if self.meaning == "missing_link" else None,
             completeness=self.completeness,

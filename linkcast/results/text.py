@@ -42,6 +42,11 @@ def figure(value: float | None) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
 
 
+def signed(value: float) -> str:
+    """A small difference keeps a digit, so that its sign means something."""
+    return f"{value:+.4f}" if 0.00005 <= abs(value) < 0.0005 else f"{value:+z.3f}"
+
+
 def readable(value: float, digits: int) -> str:
     """To this many significant digits, with a power of ten in place of a long run of zeros."""
     rounded = Decimal(f"{value + 0:.{digits}g}").normalize()

@@ -3,20 +3,19 @@
 import numpy as np
 
 from linkcast.metrics import margin_of_error
+from linkcast.reading.phrases import counted
 from linkcast.results.data import TOP, ResultData
-from linkcast.results.text import figure, in_series, percent
+from linkcast.results.text import figure, in_series, percent, signed
+from linkcast.results.trust import trust
+from linkcast.results.unsampled import unsampled_nodes
 from linkcast_schemas.evaluation import Completeness, ModelScore
 from linkcast_schemas.results import Finding
+from linkcast_schemas.words import SIGNALS
 
 SLIGHT_GAIN = 0.01
+FOLDS_THAT_TELL = 5
 OVERPROMISE = 1.25
 FAR_FEWER = 0.5
-REAL_GAPS = (
-    "Those links were hidden at random, and real gaps are harder. On 16 surveys that were later repeated, "
-    "this test gave a ROC-AUC of 0.86 where the later links gave 0.80, and a top 20 held half of what it "
-    "promised."
-)
-"""From `python -m benchmarks.surveys`."""
 
 
 def verdict(result: ResultData) -> list[Finding]:
@@ -24,7 +23,13 @@ def verdict(result: ResultData) -> list[Finding]:
     complete = (
         [how_complete(result.completeness, result.network.words.node.one)] if result.completeness else []
     )
-    return [expectation(result, trusted.tone != "good"), trusted, *complete, traits_gain(result)]
+    return [
+        expectation(result, trusted.tone != "good"),
+        trusted,
+        *complete,
+        *newcomers(result),
+        traits_gain(result),
+    ]
 
 
 def how_complete(survey: Completeness, node: str) -> Finding:
@@ -42,7 +47,10 @@ def how_complete(survey: Completeness, node: str) -> Finding:
         )
     else:
         detail += f"Hardly any should involve a {node} not yet seen."
-    detail += " Another year or place brings more newcomers than that."
+    detail += (
+        " Another year or place brings more newcomers than that. Links that this way of sampling cannot "
+        "detect are outside every figure."
+    )
     seen = np.ceil(100 * (1 - survey.missing_fraction))
     answer = f"At most {seen:.0f}% of its links were seen" if seen < 100 else "It shows no sign of more links"
     return Finding("How complete is the survey?", answer, detail)
@@ -58,10 +66,12 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
         return Finding(question, "The scores cannot say", f"{detail} {tested}")
     if result.is_survey:
         question = f"How many of {top} would as much sampling again find?"
-        given = "you gave" if result.options.missing_fraction else "estimated"
-        assumed = (
-            f"the sampling goes on as before. By their scores about {scores.sum():.0f} are real, "
-            f"with {percent(result.missing_fraction)} of real links unobserved, as {given}."
+        real, share = f"{scores.sum():.0f}", percent(result.missing_fraction)
+        assumed = "the sampling goes on as before. By their scores " + (
+            f"about {real} are real, with {share} of real links unobserved, as you gave."
+            if result.options.missing_fraction
+            else f"at least {real} are real. That is a lower bound, like the {share} of real links that are "
+            "estimated to be unobserved, and other ways of sampling may find many more."
         )
         scores = result.links["find_chance"].head(TOP)
     elif result.meaning == "missing_link":
@@ -80,8 +90,18 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
     if expected >= 0.5 and (overpromised or doubted):
         answer += ", but perhaps fewer" if overpromised else ", but that is uncertain"
     chances = "chances of being found" if result.is_survey else "scores"
-    detail = f"Their {chances} add up to {expected:.1f}, if {assumed} {tested}"
+    detail = f"Their {chances} add up to {expected:.1f}, if {assumed}{_of_unsampled(result)} {tested}"
     return Finding(question, answer, detail, "caution" if overpromised or doubted else "plain")
+
+
+def _of_unsampled(result: ResultData) -> str:
+    count, node = int(result.best(TOP).touching(result.observed.unsampled).sum()), result.network.words.node
+    if not count:
+        return ""
+    return (
+        f" Of these pairs, {count} {'is' if count == 1 else 'are'} of a {node.one} that was never sampled, "
+        f"which is assumed to live here{' and to be sampled now as the others were' * result.is_survey}."
+    )
 
 
 def _shortfall(result: ResultData) -> str:
@@ -107,7 +127,7 @@ def _held_out(result: ResultData) -> tuple[str, bool]:
     if result.observed.is_forecast:
         sentence = f"In the backtest on the last layer, {found:.3g} of the top {count} were linked"
     else:
-        where = " of a reference" if _warned(result, "tested_on_references") else ""
+        where = " of a reference" if result.warned("tested_on_references") else ""
         sentence = (
             f"In tests with about {hidden:,.0f} links{where} hidden at a time, {found:.1f} "
             f"of the top {count} were hidden links on average"
@@ -119,48 +139,34 @@ def _held_out(result: ResultData) -> tuple[str, bool]:
     return sentence, promised > max(OVERPROMISE * found, found + 1)
 
 
-def trust(result: ResultData) -> Finding:
-    question, full = "Can the ranking be trusted?", result.full
-    if not full:
-        causes = [
-            each.message for each in result.evaluation.warnings if each.code in ("no_backtest", "no_test")
-        ]
-        detail = (
-            " ".join(causes)
-            or "The job was run with no rounds of testing. Run it again with some to find out."
-        )
-        return Finding(question, "It was not tested", detail, "caution")
-    # linkcast 0.1 kept only the count of each fold, and uneven hiding may put a link in several.
-    distinct = result.evaluation.tested_links
-    tested = distinct or sum(fold.hidden_links for fold in full.folds if fold.repeat == 1)
-    uneven = result.options.missingness != "uniform" and not _warned(result, "tested_on_references")
-    redrawn = uneven and not distinct
+def newcomers(result: ResultData) -> list[Finding]:
+    nodes, words = unsampled_nodes(result), result.network.words
+    if not nodes or (expected := nodes[0].expected_links) is None:
+        return []
+    count, first = int(result.observed.unsampled.sum()), nodes[0]
+    partners = [link.target if link.source == first.node else link.source for link in first.likely[:3]]
+    cut = result.links.height < result.candidates
     detail = (
-        f"On {tested:,} held-out links{' (counted once for each fold that hid them)' * redrawn}, "
-        f"ROC-AUC was {figure(full.roc_auc)} (chance is {full.roc_auc_chance:.3g}) and PR-AUC "
-        f"{figure(full.pr_auc)} (chance is {figure(full.pr_auc_chance)})."
+        f"Its likeliest partners are {in_series(partners)}. The scores assume that it lives here, and are "
+        f"learnt from hiding all the links of other {words.node.many}. One {words.node.one} may well have "
+        "twice or half as many links as that."
     )
-    if best := max(result.evaluation.baselines.values(), key=lambda each: each.pr_auc, default=None):
-        detail += f" The best baseline, “{best.label}”, reached a PR-AUC of {figure(best.pr_auc)}."
-    if result.holdout == "links" and not result.is_species_list:
-        detail += f" {REAL_GAPS}"
-        if not (result.completeness or result.observed.labels):
-            detail += " With counts or samples, the test can hide what sampling really misses."
-    small = "The last layer" if result.observed.layers else "The network"
-    doubts = {
-        "tested_on_references": ("Tested only on other networks", "Those links were the references'."),
-        "few_links": (f"{small} is too small to tell", "So few links make these figures rough."),
-        "near_chance": ("Not clearly better than chance", "Do not rely on it."),
-        "baseline_ahead": ("A simple rule did better", ""),
-    }
-    codes = {warning.code for warning in result.evaluation.warnings}
-    if (full.roc_auc_interval or (full.roc_auc,))[0] <= full.roc_auc_chance:
-        codes.add("near_chance")
-    if found := [doubt for code, doubt in doubts.items() if code in codes]:
-        return Finding(
-            question, found[0][0], " ".join([detail, *(why for _, why in found)]).strip(), "caution"
+    for test in result.evaluation.new_nodes:
+        detail += (
+            f" For {words.at(test.side).many} hidden in that way, ROC-AUC was {figure(test.roc_auc)}, "
+            f"against {figure(test.nodes_alone_roc_auc)} by each {words.node.one} alone: "
+            f"{words.said(SIGNALS[test.signal or 'untested']).lower()}."
         )
-    return Finding(question, "Clearly better than chance", detail, "good")
+    good = bool(result.evaluation.new_nodes) and all(t.signal == "pairs" for t in result.evaluation.new_nodes)
+    return [
+        Finding(
+            f"What of the {words.node.one if count == 1 else words.node.counted(count)} that nobody sampled?",
+            f"{first.node} should have {'at least' if cut else 'about'} {counted(round(expected), 'link')}"
+            + ", the most of any" * (count > 1),
+            detail,
+            "plain" if good else "caution",
+        )
+    ]
 
 
 def traits_gain(result: ResultData) -> Finding:
@@ -179,33 +185,32 @@ def traits_gain(result: ResultData) -> Finding:
         return Finding(question, "It was not tested", f"This job did not evaluate a model without {what}.")
     gain, margin = paired_gain(full, structure)
     detail = f"PR-AUC was {figure(full.pr_auc)} with {what} and {figure(structure.pr_auc)} without."
-    if _warned(result, "tested_on_references"):
+    if result.warned("tested_on_references"):
         detail = f"On the references, {detail}"
     if margin is None:
         return Finding(
             question, "One test cannot tell", f"{detail} There is no second fold to show the noise."
         )
-    better = sum(one.pr_auc > other.pr_auc for one, other in zip(full.folds, structure.folds, strict=True))
     clear = [
         each.name for each in result.importances.inputs if (each.permutation or 0) > (each.margin or np.inf)
     ]
     detail += (
-        f" That was better in {better} of {len(full.folds)} folds. Fold by fold, the difference was "
-        f"{gain:+.3f} (95% interval {gain - margin:+.3f} to {gain + margin:+.3f})."
+        f" Fold by fold, the difference was {signed(gain)} (95% interval {signed(gain - margin)} to "
+        f"{signed(gain + margin)})."
     )
-    detail += f" The ranking leans most on {in_series(clear[:3])}." if clear else ""
-    if abs(gain) <= margin:
-        return Finding(question, "No clear difference", detail)
-    if gain < 0:
+    leans = f" The ranking leans most on {in_series(clear[:3])}." if clear else ""
+    if gain > margin:
+        return Finding(question, "Yes" if gain >= SLIGHT_GAIN else "Only slightly", detail + leans, "good")
+    if gain < -margin:
         return Finding(question, "No, they made it worse", detail, "caution")
-    return Finding(question, "Yes" if gain >= SLIGHT_GAIN else "Only slightly", detail, "good")
+    better = [one.pr_auc > other.pr_auc for one, other in zip(full.folds, structure.folds, strict=True)]
+    if all(better) and len(better) >= FOLDS_THAT_TELL:
+        detail += f" All {len(better)} folds were better, but by such different amounts that it may be luck."
+        return Finding(question, "Probably" if gain >= SLIGHT_GAIN else "Perhaps slightly", detail + leans)
+    return Finding(question, "No clear difference", detail)
 
 
 def paired_gain(one: ModelScore, other: ModelScore) -> tuple[float, float | None]:
     """The mean difference in PR-AUC on the same folds, and the margin of its 95% interval."""
     gains = [first.pr_auc - second.pr_auc for first, second in zip(one.folds, other.folds, strict=True)]
     return float(np.mean(gains)), margin_of_error(gains, len({fold.fold for fold in one.folds}))
-
-
-def _warned(result: ResultData, code: str) -> bool:
-    return any(warning.code == code for warning in result.evaluation.warnings)

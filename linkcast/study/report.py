@@ -40,7 +40,8 @@ class Observation:
 
     @classmethod
     def of(cls, result: Result, properties: Properties) -> Self:
-        scores = result.evaluation.models.items()
+        every = result.evaluation.models | result.evaluation.baselines
+        scores = [(name, every[name]) for name in (*MODELS, "nodes_alone") if name in every]
         return cls(
             properties,
             {f"{model}_{metric}": getattr(score, metric) for model, score in scores for metric in METRICS},

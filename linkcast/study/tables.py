@@ -11,6 +11,7 @@ from linkcast_schemas.jobs import Batch
 from linkcast_schemas.study import PairedTest, Regression, Study
 
 AUCS = [f"{model}_{metric}" for metric in METRICS for model in MODELS]
+COMPARED = ["signal", *(f"nodes_alone_{metric}" for metric in METRICS)]
 TEST_COLUMNS = ["metric", "first", "second", "networks", "difference", "low", "high", "t", "p", "p_adjusted"]
 REGRESSION_COLUMNS = [
     *("model", "metric", "property", "networks", "coefficient", "standard_error"),
@@ -24,7 +25,7 @@ def networks_table(batch: Batch) -> pl.DataFrame:
         for each in batch.networks
     ]
     properties = dict.fromkeys(name for each in batch.networks for name in each.properties)
-    return _table(rows, ["name", "job", "status", "nodes", "links", *AUCS, *properties, "error"])
+    return _table(rows, ["name", "job", "status", "nodes", "links", *AUCS, *properties, "error", *COMPARED])
 
 
 def regressions_table(study: Study) -> pl.DataFrame:

@@ -11,9 +11,9 @@ from scipy.special import expit
 
 import linkcast
 from linkcast.network import HUB
+from linkcast.network.trait_space import TraitSpace
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
 from linkcast.predictors import algebra, regression, sparse
-from linkcast.predictors.trait_space import TraitSpace
 from linkcast.predictors.view import View
 from linkcast.predictors.walks import nearby_visits
 from tests.networks import allowed_pairs, as_large, in_layers, network, predictor_values, random_network

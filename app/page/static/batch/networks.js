@@ -2,6 +2,7 @@
 import { h } from "../lib/dom.js";
 import { auc, share, significant, whole } from "../lib/format.js";
 import { inWords } from "../lib/messages.js";
+import { signalInWords } from "../lib/words.js";
 import { badge } from "../parts/notices.js";
 import { scrolling, table } from "../parts/table.js";
 import { propertyInWords } from "./words.js";
@@ -30,6 +31,8 @@ export function networksTable(networks) {
     },
     score("ROC-AUC", "full_roc_auc", "number"),
     score("PR-AUC", "full_pr_auc", "number"),
+    score("ROC-AUC, each node alone", "nodes_alone_roc_auc"),
+    networks.some(({ signal }) => signal) && { heading: "Verdict", cell: ({ signal }) => signalInWords(signal) },
     score("PR-AUC, links alone", "structure_pr_auc"),
     score("PR-AUC, traits alone", "traits_pr_auc"),
   ];

@@ -2,6 +2,7 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { auc, capitalised, percent, share, whole } from "../lib/format.js";
+import { signalInWords } from "../lib/words.js";
 import { warnings } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
 import { bar, table, unseen } from "../parts/table.js";
@@ -19,7 +20,7 @@ export async function accuracyTab({ job, signal }) {
       evaluation.protocol,
       full && comparison(evaluation, job.result.verdict.at(-1)),
     ),
-    full?.new_links && novelty(full),
+    full?.new_links && novelty(full, evaluation.baselines.nodes_alone),
     evaluation.new_nodes.length > 0 && newNodes(evaluation.new_nodes, job.network.words),
     importances.inputs.length > 0 && inputsCard(importances.inputs),
     importancesCard(importances),
@@ -72,18 +73,26 @@ function comparison({ models, baselines }, traits) {
   ];
 }
 
+const both = (roc, pr) => `${auc(roc)} / ${auc(pr)}`;
+const VERDICT = { heading: "Verdict", cell: ({ signal }) => signalInWords(signal) };
+
 function newNodes(scores, words) {
-  const both = (roc, pr) => `${auc(roc)} / ${auc(pr)}`;
   const columns = [
     { heading: "New", cell: ({ side }) => words[side ?? "node"].one },
     { heading: "Tested", style: "number.wide-only", cell: ({ nodes }) => whole(nodes) },
     { heading: "ROC-AUC / PR-AUC", style: "number.wraps", cell: (each) => both(each.roc_auc, each.pr_auc) },
     {
       heading: "By the partner’s links alone",
-      style: "number.wraps",
+      style: "number.wraps.wide-only",
       cell: (each) => both(each.baseline_roc_auc, each.baseline_pr_auc),
     },
+    {
+      heading: "Each node alone",
+      style: "number.wraps",
+      cell: (each) => both(each.nodes_alone_roc_auc, each.nodes_alone_pr_auc),
+    },
     { heading: "Chance", style: "number.wraps.wide-only", cell: (each) => both(0.5, each.pr_auc_chance) },
+    VERDICT,
   ];
   return card(
     `${capitalised(words.node.many)} with no link yet`,
@@ -92,18 +101,20 @@ function newNodes(scores, words) {
   );
 }
 
-function novelty({ recurring_links, new_links, roc_auc_chance }) {
+function novelty({ recurring_links, new_links, roc_auc_chance }, baseline) {
   // A subset's own chance level is known only where the test gives nothing away.
   const chance = roc_auc_chance === 0.5 && { roc_auc_chance };
   const rows = [
-    { label: "Pairs that were linked before", ...chance, ...recurring_links },
-    { label: "Pairs that never were", ...chance, ...new_links },
+    { label: "Pairs that were linked before", ...chance, ...recurring_links, alone: baseline?.recurring_links },
+    { label: "Pairs that never were", ...chance, ...new_links, alone: baseline?.new_links },
   ];
   const columns = [
     { heading: "Among", cell: ({ label }) => label },
     { heading: "Links", style: "number.wide-only", cell: ({ links }) => whole(links ?? 0) },
     ...bothAucs(),
-    { heading: "PR-AUC by chance", style: "number.wraps", cell: ({ pr_auc_chance }) => auc(pr_auc_chance) },
+    { heading: "PR-AUC by chance", style: "number.wraps.wide-only", cell: ({ pr_auc_chance }) => auc(pr_auc_chance) },
+    { heading: "Each node alone", style: "number.wraps.wide-only", cell: ({ alone }) => both(alone?.roc_auc, alone?.pr_auc) },
+    VERDICT,
   ];
   return card(
     "Links that return, and new ones",

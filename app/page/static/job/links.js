@@ -2,9 +2,9 @@
 import { remember, withQuery } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { announce, h, redraw } from "../lib/dom.js";
-import { counted, percent, whole } from "../lib/format.js";
+import { capitalised, counted, percent, whole } from "../lib/format.js";
 import { isForecast } from "../lib/words.js";
-import { card, refiller } from "../parts/panel.js";
+import { card, folded, refiller } from "../parts/panel.js";
 import { linkTable } from "./link-table.js";
 import { namePicker } from "./search.js";
 import { verdict } from "./verdict.js";
@@ -92,7 +92,21 @@ export async function linksTab({ job, query, signal }) {
       ranking,
       h("div.folds", anyPair(job, signal)),
     ),
+    job.result.unsampled.length > 0 && unsampledCard(job, signal),
   ];
+}
+
+function unsampledCard(job, signal) {
+  const partners = ({ node, expected_links, likely }) =>
+    folded(
+      expected_links === null ? node : `${node}: about ${counted(Math.round(expected_links), "link")}`,
+      linkTable(job, likely, signal),
+    );
+  return card(
+    `${capitalised(job.network.words.node.many)} that nobody sampled`,
+    "The likeliest links of each, if it lives here. Search by its name above for the rest.",
+    h("div.folds", job.result.unsampled.map(partners)),
+  );
 }
 
 function heading(job) {
@@ -111,5 +125,7 @@ function meaningOfScores(job) {
     return "A score estimates the chance that the link is real, judging by the networks learned from.";
   const missing = percent(job.result.missing_fraction ?? job.options.missing_fraction);
   const find = job.result.completeness ? " The chance of a find is for as much sampling again." : "";
+  if (job.result.completeness && job.options.missing_fraction === null)
+    return `A score is a lower bound on the chance that the link is real, since at least ${missing} of all real links went unobserved.${find}`;
   return `A score estimates the chance that the link is real, if ${missing} of all real links went unobserved.${find}`;
 }

@@ -14,3 +14,12 @@ export function sizeOf(network) {
 export const isForecast = ({ network, options }) => network.layers.length > 0 && options.predict !== "last";
 
 export const isUnfinished = ({ status }) => status === "queued" || status === "running";
+
+const SIGNALS = {
+  pairs: "Knows who links with whom",
+  nodes: "Knows only which nodes are well linked",
+  none: "Not clearly better than chance",
+  untested: "Too little tested to tell",
+};
+
+export const signalInWords = (signal) => SIGNALS[signal] ?? "–";

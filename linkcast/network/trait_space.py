@@ -6,11 +6,10 @@ from collections.abc import Callable, Hashable, Iterator
 
 import numpy as np
 
-from linkcast.arrays import Flags, Floats
+from linkcast.arrays import Flags, Floats, ratio
 from linkcast.memo import Memo, Value, once
 from linkcast.network import Network
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait
-from linkcast.predictors.algebra import ratio
 
 MAX_CATEGORIES = 200
 """Per trait or rank. Nodes in rarer categories count as unlike every other."""

@@ -1,0 +1,122 @@
+"""Whether a listed node lacks links because nobody looked, or because it has few and they were missed."""
+
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.completeness import USUALLY_MISSING
+from linkcast.network import Network
+from linkcast.network.trait_space import TraitSpace
+from linkcast.reading.phrases import listed, near_matches, quoted
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.words import Words
+
+RELATIVES = 5
+MISSED_SIGHTING = 0.5
+"""The chance that another survey would lack any one sighting of this one."""
+FEWEST_LINKS = 10
+SHOWN = 3
+
+
+def with_unsampled(network: Network, options: ReadingOptions, given: ReadingOptions) -> Network:
+    """`options` may be inherited from an earlier job, whose unsampled nodes have links by now."""
+    for name in () if given.unsampled == ("none",) else given.unsampled:
+        _require_unsampled(network, name)
+    if _obstacle(network) or network.linked.all() or options.unsampled == ("none",):
+        found = np.zeros(network.size, bool)
+    elif options.unsampled:
+        found = np.any([network.matching(name) for name in options.unsampled], axis=0) & ~network.linked
+    else:
+        found = _worked_out(network)
+    return replace(network, never_sampled=tuple(compress(network.names, found)))
+
+
+def _require_unsampled(network: Network, name: str) -> None:
+    field, named = f"unsampled={quoted(name)}", network.matching(name)
+    if not named.any():
+        hint = near_matches([name], network.names) or " To add one, list it in traits."
+        raise InputError(f"{field}: the network has no such node.{hint}")
+    if network.linked[named].all():
+        raise InputError(f"{field}: it has links. The field is for nodes that have none.")
+    if obstacle := _obstacle(network):
+        raise InputError(f"{field} has no effect, since {obstacle}.")
+
+
+def _obstacle(network: Network) -> str | None:
+    if network.labels:
+        return "with layers a node is known by its past. To rank a newcomer's partners, add predict=pooled"
+    if network.is_large:
+        return "a large network ranks only pairs that its links lead to"
+    if len(network.links) < FEWEST_LINKS:
+        return "the network has too few links to show how many a node usually has"
+    return None
+
+
+def _worked_out(network: Network) -> Flags:
+    found, luck = np.zeros(network.size, bool), _odds_of_no_link(network)
+    effort = np.bincount(network.records.pairs.source, network.records.effort, network.size)
+    # Effort, a row of zero or a self-loop shows that somebody looked.
+    looked_at = network.records.pairs.degrees(network.size) > 0
+    for side in map(np.array, dict.fromkeys((network.sources, network.targets))):
+        linked, bare = side[network.linked[side]], side[~looked_at[side]]
+        if not len(bare) or _is_a_wider_list(len(bare), len(linked)):
+            continue
+        if (effort[linked] > 0).all():
+            found[bare] = True
+            continue
+        # Both are counts of nodes without links, for each node that has some.
+        never_sampled = max(1, len(bare) - luck[linked].sum()) / len(linked)
+        found[bare] = never_sampled > _among_relatives(network, bare, linked, luck)
+    return found
+
+
+def _is_a_wider_list(bare: int, linked: int) -> bool:
+    """A table of a whole region's species would fill the ranking with those that do not live here."""
+    return bare > linked
+
+
+def _odds_of_no_link(network: Network) -> Floats:
+    """For each node, how many like it would have shown no link at all."""
+    links, by_survey = network.links, network.survey.unit is not None
+    seen = np.tile(network.sightings.clip(min=1), 2) if by_survey else None
+    times = np.bincount(np.append(links.source, links.target), seen, network.size).clip(min=1)
+    chance = (MISSED_SIGHTING if by_survey else USUALLY_MISSING) ** times
+    return np.asarray(chance / (1 - chance))
+
+
+def _among_relatives(network: Network, bare: Indices, linked: Indices, values: Floats) -> Floats:
+    """The mean over the linked nodes most like each bare one, drawn a little towards that of all."""
+    traits, apart = TraitSpace(network), np.zeros((len(bare), len(linked)))
+    for points in (traits.numeric_points(), traits.categorical_points()):
+        apart += points.norm[linked] - 2 * points.position[bare] @ points.position[linked].T
+    for given in network.similarities:
+        rows, columns = (given.places([network.names[node] for node in nodes]) for nodes in (bare, linked))
+        if (rows >= 0).any() and (columns >= 0).any():
+            told = given.apart(rows[rows >= 0], columns[columns >= 0])
+            apart[np.ix_(rows >= 0, columns >= 0)] += (told - told.mean()) / (told.std() or 1)
+    last = np.sort(apart, axis=1)[:, min(RELATIVES, len(linked)) - 1, None]
+    near = apart <= last + 1e-9
+    return np.asarray((near @ values[linked] + values[linked].mean()) / (near.sum(axis=1) + 1))
+
+
+def unsampled_sentences(network: Network, words: Words) -> list[str]:
+    """How each node without links was taken."""
+    if network.linked.all() or len(network.links) < FEWEST_LINKS:
+        return []
+    new, others = (
+        listed(compress(network.names, which), SHOWN)
+        for which in (network.unsampled, ~network.linked & ~network.unsampled)
+    )
+    if obstacle := _obstacle(network):
+        return [f"Without links, and so given low scores: {others}. That is because {obstacle}."]
+    sentences = [
+        f"Taken as never sampled, with all links still to be found: {new}. "
+        "If that is wrong, add unsampled=none."
+    ] * bool(new)
+    return sentences + [
+        f"Without links, and taken as rare or absent here: {others}. "
+        f"Name any {words.node.one} that was never sampled in unsampled."
+    ] * bool(others)

@@ -1,0 +1,116 @@
+"""The verdict's answer to whether a ranking can be trusted, and for what."""
+
+from linkcast.evaluation.pairing import leads
+from linkcast.results.data import ResultData
+from linkcast.results.text import figure, in_series, percent
+from linkcast_schemas.evaluation import ModelScore, Signal
+from linkcast_schemas.results import Finding
+
+QUESTION = "Can the ranking be trusted?"
+REAL_GAPS = (
+    "Those links were hidden at random, and real gaps are harder. On 16 surveys that were later repeated, "
+    "this test gave a ROC-AUC of 0.86 where the later links gave 0.80, and a top 20 held half of what it "
+    "promised."
+)
+"""From `python -m benchmarks.surveys`."""
+AMONG_NEW_PAIRS: dict[Signal | None, str] = {
+    "pairs": "It also knew who links with whom among the pairs that were never linked before.",
+    "nodes": "Among the pairs that were never linked before, it knew only which {nodes} are active.",
+    "none": "Among the pairs that were never linked before, it was not clearly better than chance.",
+    "untested": "Too few links were new to tell whether it foresees those.",
+}
+
+
+def trust(result: ResultData) -> Finding:
+    if not (full := result.full):
+        causes = [w.message for w in result.evaluation.warnings if w.code in ("no_backtest", "no_test")]
+        why = (
+            " ".join(causes)
+            or "The job was run with no rounds of testing. Run it again with some to find out."
+        )
+        return Finding(QUESTION, "It was not tested", why, "caution")
+    nodes, signal = result.network.words.node, result.signal
+    small = "The last layer" if result.observed.layers else "The network"
+    doubts = {
+        "tested_on_references": ("Tested only on other networks", "Those links were the references'."),
+        "few_links": (f"{small} is too small to tell", "So few links make these figures rough."),
+        "near_chance": ("Not clearly better than chance", "Do not rely on it."),
+        "nodes": (
+            f"It finds which {nodes.many} are common or under-sampled, and no more",
+            f"Use it to choose {nodes.many} to look at, and not as evidence about any one pair.",
+        ),
+        "baseline_ahead": ("A simple rule did better", ""),
+        None: (
+            "Better than chance, which says little",
+            f"This job is from before rankings were compared with each {nodes.one} alone. Run it again.",
+        ),
+    }
+    codes = {signal, *(warning.code for warning in result.evaluation.warnings)}
+    if (full.roc_auc_interval or (full.roc_auc,))[0] <= full.roc_auc_chance:
+        codes.add("near_chance")
+    found = [doubt for code, doubt in doubts.items() if code in codes]
+    sentences = [_figures(result, full), _pairing(result), *(why for _, why in found), *_limits(result, full)]
+    detail = " ".join(filter(None, sentences))
+    if found:
+        return Finding(QUESTION, found[0][0], detail, "caution")
+    return Finding(QUESTION, "Yes, it knows who links with whom", detail, "good")
+
+
+def _figures(result: ResultData, full: ModelScore) -> str:
+    # linkcast 0.1 kept only the count of each fold, and uneven hiding may put a link in several.
+    distinct = result.evaluation.tested_links
+    tested = distinct or sum(fold.hidden_links for fold in full.folds if fold.repeat == 1)
+    uneven = result.options.missingness != "uniform" and not result.warned("tested_on_references")
+    redrawn = uneven and not distinct
+    return (
+        f"On {tested:,} held-out links{' (counted once for each fold that hid them)' * redrawn}, "
+        f"ROC-AUC was {figure(full.roc_auc)} (chance is {full.roc_auc_chance:.3g}) and PR-AUC "
+        f"{figure(full.pr_auc)} (chance is {figure(full.pr_auc_chance)})."
+    )
+
+
+def _pairing(result: ResultData) -> str:
+    alone, pairing = result.evaluation.baselines.get("nodes_alone"), result.evaluation.pairing
+    if not (alone and pairing):
+        return ""
+    sentence = (
+        f"A model that knows each {result.network.words.node.one} alone, and cannot pair them, reached "
+        f"{figure(alone.roc_auc)} and {figure(alone.pr_auc)}."
+    )
+    if result.signal != "nodes":
+        return sentence
+    if not leads(pairing):
+        return f"{sentence} The ranking's ROC-AUC was not clearly ahead of that."
+    if pairing.swaps_won is None:
+        return f"{sentence} No two hidden links could swap partners, so nothing shows that partners matter."
+    return (
+        f"{sentence} The ranking was ahead of that. But it preferred two hidden links to the same four "
+        f"{result.network.words.node.many} with partners swapped only {percent(round(pairing.swaps_won, 2))} "
+        "of the time, which is not clearly more than half."
+    )
+
+
+def _limits(result: ResultData, full: ModelScore) -> list[str]:
+    sentences = [_rests_on_inputs(result, full)] * (result.signal == "pairs")
+    if full.new_links and result.signal == "pairs":
+        sentences.append(AMONG_NEW_PAIRS[full.new_links.signal].format(nodes=result.network.words.node.many))
+    if result.holdout == "links" and not result.is_species_list:
+        sentences.append(REAL_GAPS)
+        if not (result.completeness or result.observed.labels):
+            sentences.append("With counts or samples, the test can hide what sampling really misses.")
+    return sentences
+
+
+def _rests_on_inputs(result: ResultData, full: ModelScore) -> str:
+    """An input that was made with the links in view gives the hidden ones away, and no test can see that."""
+    if independent := result.options.independent:
+        return f"That takes your word that {in_series(list(independent))} owed nothing to these links."
+    inputs = [each.name for each in result.importances.inputs if each.weight != 0]
+    structure, alone = result.evaluation.models.get("structure"), result.evaluation.baselines["nodes_alone"]
+    if structure is None:
+        sides = [each.name for each in result.network.side_inputs if each.name in inputs]
+        return f"That assumes that {in_series(sides)} owed nothing to these links." * bool(sides)
+    if not inputs or structure.roc_auc - alone.roc_auc > (full.roc_auc - alone.roc_auc) / 2:
+        return ""
+    named = in_series(inputs[:3]) + ", among others" * (len(inputs) > 3)
+    return f"Most of that lead comes from {named}. It is real only if that owed nothing to these links."
