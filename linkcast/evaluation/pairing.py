@@ -11,8 +11,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, Indices
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast_schemas.evaluation import Pairing, Signal
@@ -48,7 +50,8 @@ def swap_test(
     links, outputs, count = links[chosen], outputs[chosen], len(chosen)
     undirected = network.kind == "undirected"
     if undirected:
-        turned = rng.random(count) < 0.5
+        kind = _two_kinds(network)[links.source]
+        turned = np.where(kind, kind > 0, rng.random(count) < 0.5)
         links = Pairs(*np.where(turned, [links.target, links.source], [links.source, links.target]))
     # Each link meets those that follow it round a circle, so no two meet twice.
     gaps = np.arange(1, min(SWAPS_OF_EACH, (count - 1) // 2) + 1)
@@ -60,6 +63,18 @@ def swap_test(
     possible = ~np.isnan(gain)
     both, won = np.append(one[possible], other[possible]), np.sign(gain) * (np.abs(gain) > TIE)
     return np.bincount(both, np.tile(won[possible], 2), count) * 1.0, np.bincount(both, None, count) * 1.0
+
+
+def _two_kinds(network: Network) -> Indices:
+    """1 or -1 where every link joins two kinds of node, as of plants and their visitors, and otherwise 0.
+
+    Swaps keep to those kinds, since telling them apart says nothing of which plant has which visitor.
+    """
+    links, size = network.links, network.size
+    # Each node has two copies, and links cross between the copies. Only an odd cycle joins a node's two.
+    ends = np.append(links.source, links.target), np.append(links.target, links.source) + size
+    _, part = connected_components(coo_array((np.ones(len(ends[0])), ends), (2 * size,) * 2), directed=False)
+    return np.asarray(np.sign(part[:size] - part[size:]))
 
 
 def pairing_of(tests: Sequence[LinkByLink], distinct_links: int | None = None) -> Pairing:

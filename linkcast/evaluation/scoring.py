@@ -34,7 +34,7 @@ LABELS = {
     "same_as_last_layer": "Same as last layer",
     "ever_seen": "Ever seen",
     "degree_product": "Degree product",
-    "nodes_alone": "Each node alone",
+    "nodes_alone": "Each one alone",
     "best_single_predictor": "Best single predictor",
 }
 

@@ -21,7 +21,7 @@ class Candidates:
         self._nodes = np.flatnonzero(self._kept)
         self._taken = Pairs.join(network.known_links if taken is None else taken, network.absences).distinct()
 
-        self._number: Indices = np.cumsum(self._kept) - 1
+        self._number: Indices = np.cumsum(self._kept, dtype=np.int64) - 1
         first_target = int(self._kept[: network.first_target].sum())
         sources = np.arange(first_target if network.kind == "bipartite" else len(self._nodes))
         self._first_target = (
