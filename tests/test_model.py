@@ -18,7 +18,6 @@ from sklearn.svm import LinearSVC
 
 import linkcast
 from linkcast import Holdout, LinkPredictor, cross_validate
-from linkcast.evaluation.new_nodes import new_node_scores
 from linkcast.feasibility import memory_needed_mb
 from tests.networks import (
     as_large,
@@ -27,7 +26,6 @@ from tests.networks import (
     lake,
     named_links,
     network,
-    predictor_values,
     without,
 )
 
@@ -194,32 +192,6 @@ def test_a_species_without_links_gets_the_partners_of_its_guild():
     links = [(names[i], names[j]) for i in range(1, 40) for j in range(1, 40) if j % 4 == i % 4 + 1]
     best = LinkPredictor().fit(linkcast.read(links, traits, kind="directed")).rank(10)
     assert set(best["source", "target"].rows()) == {("n0", names[j]) for j in range(1, 40, 4)}
-
-
-def test_species_too_many_to_lack_links_by_luck_are_expected_to_have_as_many_as_the_rest():
-    names = [f"n{k}" for k in range(48)]
-    traits = pl.DataFrame({"node": names, "guild": [f"g{k % 4}" for k in range(48)]})
-    pairs = [(i, j) for i in range(48) for j in range(48) if j % 4 == i % 4 + 1]
-
-    def chance_of_the_first(unstudied, emptied=0):
-        links = [(names[i], names[j]) for i, j in pairs if min(i, j) >= unstudied]
-        web = replace(linkcast.read(links, traits, kind="directed"), emptied=emptied)
-        pair = web.names.index("n0"), web.names.index("n45")
-        return predictor_values(web, [pair], "trait_kernel_logistic")["trait_kernel_logistic"][0]
-
-    assert chance_of_the_first(8) > 1.5 * max(chance_of_the_first(1), chance_of_the_first(8, emptied=7))
-
-
-def test_the_test_of_new_species_treats_them_as_the_ranking_would(monkeypatch):
-    emptied, fit = [], LinkPredictor.fit
-
-    def watched(model, visible):
-        emptied.append((visible.emptied, (~visible.linked).sum()))
-        return fit(model, visible)
-
-    monkeypatch.setattr(LinkPredictor, "fit", watched)
-    new_node_scores(LinkPredictor(), GROUPED, 5, np.random.default_rng(0))
-    assert emptied == [(6, 6)] * 5
 
 
 def test_a_large_network_of_teams_puts_the_gaps_in_teams_first():

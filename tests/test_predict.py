@@ -37,11 +37,11 @@ def test_every_unlinked_pair_is_ranked_once(result):
     assert result.links["score"].is_between(0, 1).all()
 
 
-def test_the_report_covers_three_models_and_two_baselines(result):
+def test_the_report_covers_three_models_and_three_baselines(result):
     models, baselines = result.evaluation.models, result.evaluation.baselines
     assert (list(models), list(baselines)) == (
         ["full", "structure", "traits"],
-        ["degree_product", "best_single_predictor"],
+        ["degree_product", "nodes_alone", "best_single_predictor"],
     )
     full = models["full"]
     assert sum(fold.hidden_links for fold in full.folds) == len(LINKS)

@@ -94,6 +94,7 @@ def test_noise_is_not_certified(case, tmp_path):
     # A measured chance level is itself a test, and errs both ways.
     assert -(0.07 if result.roc_auc_chance == 0.5 else 0.15) < result.roc_auc - result.roc_auc_chance < 0.07
     assert result.verdict[1].answer == "Not clearly better than chance"
+    assert result.signal == "none"
 
 
 def test_references_that_run_both_ways_are_tested_as_such():

@@ -10,12 +10,11 @@ from linkcast_schemas.readback import Notice
 from tests.results.jobs import finished
 
 
-def with_figures(job, warnings=(), **models):
+def with_figures(job, warnings=(), signal="pairs", **models):
     scores = {name: replace(job.evaluation.models[name], **changes) for name, changes in models.items()}
     notices = tuple(Notice(code, "") for code in warnings)
-    return replace(
-        job, evaluation=replace(job.evaluation, models=job.evaluation.models | scores, warnings=notices)
-    )
+    models = job.evaluation.models | scores
+    return replace(job, evaluation=replace(job.evaluation, models=models, warnings=notices, signal=signal))
 
 
 def with_pr_aucs(full, structure):
@@ -40,6 +39,45 @@ def test_traits_are_judged_fold_by_fold(full, answer):
     assert verdict(with_pr_aucs(full, (0.2, 0.5, 0.8)))[2].answer == answer
 
 
+def test_the_folds_never_contradict_the_answer():
+    def finding(gains):
+        job = finished("food web")
+        folds = [replace(job.full.folds[0], fold=k, pr_auc=0.5) for k in range(5)]
+        better = [replace(fold, pr_auc=0.5 + gain) for fold, gain in zip(folds, gains, strict=True)]
+        return verdict(with_figures(job, full={"folds": better}, structure={"folds": folds}))[-1]
+
+    uneven = finding([0.001, 0.002, 0.001, 0.1, 0.05])
+    assert (uneven.answer, "All 5 folds were better" in uneven.detail) == ("Probably", True)
+    slight = finding([-0.00003, 0.00002, -0.00001, 0, 0])
+    assert (slight.answer, "-0.000" in slight.detail, "better" in slight.detail) == (
+        "No clear difference",
+        False,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("signal", "answer"),
+    [
+        ("nodes", "It finds which species are common or under-sampled, and no more"),
+        (None, "Better than chance, which says little"),
+    ],
+)
+def test_beating_chance_is_not_enough(signal, answer):
+    finding = verdict(with_figures(finished("food web"), signal=signal))[1]
+    assert (finding.answer, finding.tone) == (answer, "caution")
+
+
+def test_a_lead_that_comes_from_an_input_states_its_assumption():
+    def detail(without):
+        job = with_figures(finished("food web"), full={"roc_auc": 0.99}, structure={"roc_auc": without})
+        return verdict(job)[1].detail
+
+    alone = finished("food web").evaluation.baselines["nodes_alone"].roc_auc
+    assert "owed nothing to these links" in detail(alone)
+    assert "owed nothing" not in detail(0.98)
+
+
 def test_the_interval_of_the_gain():
     models = with_pr_aucs((0.3, 0.7, 0.8), (0.2, 0.5, 0.5)).evaluation.models
     # Gains of 0.1, 0.2 and 0.3 have a standard deviation of 0.1, and t is 4.303 at two degrees of freedom.
@@ -50,8 +88,8 @@ def test_the_interval_of_the_gain():
 @pytest.mark.parametrize(
     ("promised", "warnings", "answers"),
     [
-        (0.5, (), ["About 5", "Clearly better than chance"]),
-        (0.8, (), ["About 5, but perhaps fewer", "Clearly better than chance"]),
+        (0.5, (), ["About 5", "Yes, it knows who links with whom"]),
+        (0.8, (), ["About 5, but perhaps fewer", "Yes, it knows who links with whom"]),
         (0.5, ("few_links",), ["About 5, but that is uncertain", "The network is too small to tell"]),
         (0.5, ("near_chance",), ["About 5, but that is uncertain", "Not clearly better than chance"]),
     ],

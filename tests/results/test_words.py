@@ -57,7 +57,10 @@ def test_the_report_of_a_pollination_network_has_no_word_of_nodes_or_sources():
 def test_every_family_has_a_plain_name():
     from linkcast.catalogue import DECLARED
 
-    assert {each.family for each in DECLARED} == FAMILIES.keys()
+    assert {each.family for each in DECLARED} | {
+        "never sampled",
+        "traits and side information",
+    } == FAMILIES.keys()
 
 
 def test_a_follow_up_and_a_species_list_keep_the_roles():
