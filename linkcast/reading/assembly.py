@@ -108,10 +108,10 @@ def numbered(
     kind = options.kind or links.kind or infer_kind(links, spelling, notices)
     if kind == "bipartite":
         tables = [with_sides(table, links, spelling) for table in tables]
-    if len(parts.traits) > 1:
+    if parts.traits:
         own = tables[-len(parts.traits) :]
         own = [on_its_side(table, links, spelling) for table in own] if kind == "bipartite" else own
-        tables = [*tables[: -len(own)], merged(own, spelling)]
+        tables = [*tables[: -len(own)], merged(own, spelling) if len(own) > 1 else own[0]]
     for given in parts.side.similarities if kind == "bipartite" else ():
         tables = [beside_its_relatives(table, links, spelling, given) for table in tables]
     nodes = number_nodes(links, tables, kind, spelling, notices)

@@ -9,7 +9,7 @@ from linkcast.network.traits import NumericTrait
 from linkcast.results.verdict import paired_gain
 from tests.networks import network, run
 
-SIZE = 120
+SIZE = 180
 
 
 def web(telling):
@@ -17,7 +17,7 @@ def web(telling):
     rng = np.random.default_rng(0)
     group = np.arange(SIZE) % 6
     pairs = np.argwhere(
-        (group[:, None] == group) & (rng.random((SIZE, SIZE)) < 0.1) & ~np.eye(SIZE, dtype=bool)
+        (group[:, None] == group) & (rng.random((SIZE, SIZE)) < 0.06) & ~np.eye(SIZE, dtype=bool)
     )
     net = network(SIZE, pairs.tolist())
     return replace(
