@@ -14,6 +14,7 @@ from typing import Self
 import numpy as np
 
 from linkcast.arrays import Floats, Indices
+from linkcast.network.authorities import without_authority
 from linkcast_schemas.readback import SideKind
 
 
@@ -40,10 +41,20 @@ class Labelled(ABC):
         exact = {label: place for place, label in enumerate(self.labels)}
         return {plain_name(label): place for label, place in exact.items()} | exact
 
+    @cached_property
+    def _place_without_authority(self) -> dict[str, int]:
+        bare = {without_authority(label): place for place, label in enumerate(self.labels)}
+        return {plain_name(label): place for label, place in bare.items()}
+
+    def _place(self, name: str) -> int:
+        found, plain = self._place_of, plain_name(name)
+        if name in found or plain in found:
+            return found[name if name in found else plain]
+        return found.get(plain_name(without_authority(name)), self._place_without_authority.get(plain, -1))
+
     def places(self, names: Sequence[str]) -> Indices:
         """Of each name among the labels, or -1."""
-        found = self._place_of
-        return np.array([found.get(name, found.get(plain_name(name), -1)) for name in names], np.int64)
+        return np.array([self._place(name) for name in names], np.int64)
 
     def besides(self, names: Sequence[str]) -> list[str]:
         """The labels that are of none of these names."""

@@ -104,7 +104,7 @@ def numbered(
         *(table.names for table in tables),
         *(links.listed if links.from_matrix and links.looked is None else ()),
     ]
-    spelling = spelling or Spelling.declared_by(declared, notices)
+    spelling = spelling or Spelling.declared_by(declared, links.names, options.keep, notices)
     kind = options.kind or links.kind or infer_kind(links, spelling, notices)
     if kind == "bipartite":
         tables = [with_sides(table, links, spelling) for table in tables]

@@ -7,6 +7,7 @@ import polars as pl
 
 from linkcast.network import Kind
 from linkcast.reading.assembly import Parts, Reading, assemble
+from linkcast.reading.derived.screening import require_inputs_named
 from linkcast.reading.effects import require_effects
 from linkcast.reading.files.sources import open_network, open_tables
 from linkcast.reading.inputs import MOST_GROUPS, Inputs, require_within
@@ -18,7 +19,7 @@ from linkcast.reading.links.filters import without_non_nodes
 from linkcast.reading.links.rows import read_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable, read_node_table
-from linkcast.reading.nodes.names import check_decoding, commonest_spellings
+from linkcast.reading.nodes.names import check_decoding, commonest_spellings, loose_keys
 from linkcast.reading.numbers import as_names
 from linkcast.reading.phrases import listed, quoted
 from linkcast.reading.side.attaching import open_side
@@ -97,6 +98,8 @@ def _groups(inputs: Inputs, options: ReadingOptions, column: str) -> Groups:
             outcomes[name] = _with_its_share(assemble(parts, options, [*notices, *own[name]]))
         except InputError as error:
             outcomes[name] = error
+    if networks := [each.network for each in outcomes.values() if isinstance(each, Reading)]:
+        require_inputs_named(options.independent, networks)
     return [(name, outcomes[name]) for name in groups["name"]]
 
 
@@ -175,10 +178,10 @@ class _Traits:
         whole = read_node_table(table, nodes, options, split.notices)
         places = places_named(split.heading, whole.table.header or ())
         self.shared = not places
-        self.rows = split.rows(whole.table, places[0]) if places else _rows_by_value(whole.names)
+        self.rows = split.rows(whole.table, places[0]) if places else _rows_by_value(loose_keys(whole.names))
         self.whole = replace(whole, table=whole.table.without(places[0])) if places else whole
 
     def of(self, key: str, links: NamedPairs) -> NodeTable:
-        keys = set(links.names.str.to_lowercase()) if self.shared else {key}
+        keys = set(loose_keys(links.names)) if self.shared else {key}
         rows = sorted(row for each in keys for row in self.rows[each])
         return NodeTable(self.whole.table.taking(rows), self.whole.names.gather(rows))

@@ -9,6 +9,7 @@ import polars as pl
 from linkcast.reading.headings import heads_names, role_of
 from linkcast.reading.layout.description import preview
 from linkcast.reading.layout.margins import note_skipped, without_margins
+from linkcast.reading.nodes.names import loose_key, loose_keys
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names, names_in
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.table import Table, all_match, folded
@@ -40,7 +41,7 @@ def read_node_table(
     table: Table, linked: pl.Series, options: ReadingOptions, notices: list[Notice]
 ) -> NodeTable:
     """`linked` holds the distinct names in the edges."""
-    nodes = {name.lower() for name in linked.to_list()}
+    nodes = set(map(loose_key, linked.to_list()))
     table = without_margins(
         table if options.traits_separator else _unsplit(table, nodes),
         notices,
@@ -85,7 +86,7 @@ def read_node_table(
 def named_in(table: Table, nodes: Sequence[str]) -> pl.Series:
     """Those that the table mentions, unless they are too few to show which column holds the names."""
     names = pl.Series(nodes, dtype=pl.String).unique()
-    found = names.filter(names.str.to_lowercase().is_in(table.cells().str.to_lowercase().implode()))
+    found = names.filter(loose_keys(names).is_in(loose_keys(table.cells()).implode()))
     return found if len(found) >= LEAST_SHARE_MATCHED * min(len(names), len(table)) else names.clear()
 
 
@@ -105,7 +106,7 @@ def _unsplit(table: Table, nodes: set[str]) -> Table:
 def _has_group_headings(table: Table, nodes: set[str]) -> bool:
     """Such as `Size` above both mass and length."""
     first, second = table.row(0), table.row(1)
-    keyed = any(_heads_key(cell) and cell.lower() not in nodes for cell in second)
+    keyed = any(_heads_key(cell) and loose_key(cell) not in nodes for cell in second)
     return keyed and all(second) and not all(first)
 
 
@@ -113,10 +114,12 @@ def _with_header(table: Table, nodes: set[str]) -> Table:
     first = table.row(0)
     if len(first) == 1:
         headed = _heads_key(first[0]) or role_of(first[0])
-        return table.between(1) if headed and first[0].lower() not in nodes else replace(table, header=("",))
+        return (
+            table.between(1) if headed and loose_key(first[0]) not in nodes else replace(table, header=("",))
+        )
     key = max(range(len(first)), key=lambda place: _matches(table.columns[place], nodes))
     measured = any(re.fullmatch(NUMBER, cell) and not re.fullmatch(INTEGER, cell) for cell in first)
-    if measured or (first[key].lower() in nodes and not _heads_key(first[key])):
+    if measured or (loose_key(first[key]) in nodes and not _heads_key(first[key])):
         raise table.fault(
             f"{listed(first)} is data, not a header. Name the columns, and give each node a row.",
             0,
@@ -129,7 +132,7 @@ def _heads_key(heading: str) -> bool:
 
 
 def _matches(column: pl.Series, nodes: set[str]) -> int:
-    return len(nodes.intersection(name.lower() for name in as_names([column]).to_list() if name))
+    return len(nodes.intersection(loose_key(name) for name in as_names([column]).to_list() if name))
 
 
 def _key_column(table: Table, nodes: set[str]) -> int:
@@ -164,7 +167,7 @@ def _unlikeness(heading: str, column: pl.Series) -> tuple[bool, ...]:
 def _require_matches(table: Table, names: pl.Series, nodes: set[str], linked: pl.Series) -> None:
     matches = _matches(names, nodes)
     if matches < LEAST_SHARE_MATCHED * min(len(nodes), len(table)):
-        unknown = sorted({name for name in names.to_list() if name and name.lower() not in nodes})
+        unknown = sorted({name for name in names.to_list() if name and loose_key(name) not in nodes})
         raise table.fault(
             f"its names match {matches} of the {counted(len(nodes), 'node')}. "
             f"It has {listed(unknown, 3) or 'no names'}, where the edges have {listed(linked.sort(), 3)}."

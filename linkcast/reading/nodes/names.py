@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from linkcast.network.authorities import MAY_HAVE_ONE, without_authority
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.table import Table
 from linkcast_schemas.errors import InputError, Suggestion
@@ -20,6 +22,7 @@ NOT_WESTERN = (
     r"[\u00a3\u00a5\u00b3\u00b9\u00af\u00bc\u00be\u00b6\u00a6\u02c6\u2030\u0192]\p{L}"
     r"|\p{L}\u00bf|\p{Ll}[\u017d\u0160\u0178]|[\u00c0-\u00ff]{4}"
 )
+DOUBTFUL_AUTHORITY = r"^([A-Z][a-z]+[ _][a-z]{4,})[ _]\(?[A-Z][^ _0-9]*$"
 CODE_PAGES = (
     "cp1250",
     "cp1251",
@@ -36,43 +39,144 @@ CODE_PAGES = (
 
 @dataclass(frozen=True, eq=False)
 class Spelling:
-    """Letter case is ignored, except among names that a list of nodes keeps apart by it."""
+    """Letter case, `_` for a space and a Latin name's authority are ignored, unless they tell nodes apart."""
 
     kept_apart: pl.Series
+    """Names that count letter by letter."""
+    stems: Mapping[str, str]
+    """For each plain name with an authority, the key: without it, unless that would join two nodes."""
 
     @classmethod
-    def declared_by(cls, node_lists: Sequence[pl.Series], notices: list[Notice]) -> Spelling:
-        apart: set[str] = set()
-        for names in node_lists:
-            distinct = names.unique()
-            apart.update(distinct.filter(distinct.str.to_lowercase().is_duplicated()))
+    def declared_by(
+        cls, node_lists: Sequence[pl.Series], linked: pl.Series, keep: Sequence[str], notices: list[Notice]
+    ) -> Spelling:
+        """`linked` are the names in the edges. A list of nodes that has two spellings of one means both."""
+        apart = {name for names in node_lists for name in _spelt_twice(names)}
         if apart:
             shown = listed(sorted(apart, key=lambda name: (name.lower(), name)), 6)
-            message = f"{shown} differ only in letter case. Each is listed as a node, so they are kept apart."
+            message = (
+                f"{shown} differ only in letter case or underscores. Each is listed as a node, so they are "
+                "kept apart."
+            )
             notices.append(Notice("case_kept_apart", message))
-        return cls(pl.Series(sorted(apart), dtype=pl.String))
+        names, kept = pl.concat([linked, *node_lists]).unique(), _plain(pl.Series(keep, dtype=pl.String))
+        if keep:
+            apart.update(_spelt_twice(names.filter(_plain(names).is_in(kept.implode()))))
+        stems = _stems(names)
+        if stems:
+            whole = {*kept, *_told_apart(stems, names)}
+            stems = {name: name if name in whole else stem for name, stem in stems.items()}
+        spelling = cls(pl.Series(sorted(apart), dtype=pl.String), stems)
+        spelling.note_authorities(names, notices)
+        return spelling
+
+    @classmethod
+    def of_nodes(cls, names: pl.Series) -> Spelling:
+        """Under which these, the nodes of a network, all stay apart."""
+        stems = _stems(names)
+        keys = Counter(stems.get(name, name) for name in _plain(names).unique()) if stems else Counter()
+        stems = {name: name if keys[stem] > 1 else stem for name, stem in stems.items()}
+        return cls(_spelt_twice(names).sort(), stems)
 
     def keys(self, names: pl.Series) -> pl.Series:
         """Equal for spellings of one node."""
-        lower = names.str.to_lowercase()
+        plain, stems = _plain(names), _stems(names) | dict(self.stems)
+        keys = plain.replace(stems) if stems else plain
         if not len(self.kept_apart):
-            return lower
-        exact = lower.is_in(self.kept_apart.str.to_lowercase().implode())
+            return keys
+        exact = plain.is_in(_plain(self.kept_apart).implode())
         stray = names.filter(exact & ~names.is_in(self.kept_apart.implode()))
         if len(stray):
-            rivals = self.kept_apart.filter(self.kept_apart.str.to_lowercase() == stray[0].lower())
+            rivals = self.kept_apart.filter(_plain(self.kept_apart) == _plain(stray)[0])
             raise InputError(f"{quoted(stray[0])} could be any of {listed(rivals)}. Spell it as one of them.")
-        return names.zip_with(exact, lower)
+        return names.zip_with(exact, keys)
+
+    def note_authorities(self, names: pl.Series, notices: list[Notice]) -> None:
+        if not (self.stems or _stems(names)):
+            return
+        found = (
+            pl.DataFrame({"name": names, "plain": _plain(names), "key": self.keys(names)})
+            .sort("name")
+            .unique("plain", keep="first", maintain_order=True)
+            .group_by("key", maintain_order=True)
+            .agg("name")
+            .filter(pl.col("name").list.len() > 1)["name"]
+        )
+        if len(found):
+            message = (
+                f"Took {counted(len(found), 'name')} with and without an authority as one species each: "
+                f"{listed(found.list.join(' = '))}. To keep two apart, add keep={max(found[0], key=len)}"
+            )
+            notices.append(Notice("authorities_merged", message))
+
+
+def loose_keys(names: pl.Series) -> pl.Series:
+    """Equal for names that may be of one node. For finding a table's names, before the nodes are known."""
+    return Spelling(names.clear(), {}).keys(names)
+
+
+def loose_key(name: str) -> str:
+    return _plain_one(without_authority(name) if " " in name or "_" in name else name)
+
+
+def _plain(names: pl.Series) -> pl.Series:
+    return names.str.to_lowercase().str.replace_all("_", " ", literal=True)
+
+
+def _plain_one(name: str) -> str:
+    return name.lower().replace("_", " ")
+
+
+def _spelt_twice(names: pl.Series) -> pl.Series:
+    distinct = names.unique()
+    return distinct.filter(_plain(distinct).is_duplicated())
+
+
+def _stems(names: pl.Series) -> dict[str, str]:
+    if not (sieved := names.str.contains(MAY_HAVE_ONE)).any():
+        return {}
+    found = {name: without_authority(name) for name in names.filter(sieved).unique()}
+    return {_plain_one(name): stem.lower() for name, stem in found.items() if stem != name}
+
+
+def _told_apart(stems: Mapping[str, str], names: pl.Series) -> list[str]:
+    """Two authorities with no bare name may be two things, and `L.` beside `A.` is a stage, size or site."""
+    plain, initials, years = _plain(names), defaultdict(set), defaultdict(set)
+    bare, lettered = set(plain), set(plain.str.extract(r"^(.+) [a-km-z]\.?$"))
+    for name, stem in stems.items():
+        initials[stem].add(name.removeprefix(stem).lstrip(" (")[0])
+        years[stem].update(re.findall(r"\d{4}", name))
+    return [
+        name
+        for name, stem in stems.items()
+        if (stem not in bare and max(len(initials[stem]), len(years[stem])) > 1)
+        or (stem in lettered and name == f"{stem} l.")
+    ]
+
+
+def note_merged(spellings: pl.Series, notices: list[Notice]) -> None:
+    """Each of `spellings` lists those of one node."""
+    several = spellings.filter(spellings.list.len() > 1)
+    if merged := [
+        " = ".join(each) for each in several.to_list() if len({*map(_plain_one, each)}) < len(each)
+    ]:
+        message = (
+            f"Merged the spellings of {counted(len(merged), 'name')} that differ only in case or "
+            f"underscores: {listed(merged)}."
+        )
+        notices.append(Notice("spellings_merged", message))
 
 
 def note_lookalikes(names: pl.Series, notices: list[Notice]) -> None:
-    """`Gadus_morhua` and `Gadus morhua.` may be one species, but only their owner can say."""
-    bare = pl.col("name").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\W_]", "")
+    """`Gadus morhua.` and `Gadus morhua Smith` may be `Gadus morhua`, but only their owner can say."""
+    name = pl.col("name")
+    stem = name.str.replace(DOUBTFUL_AUTHORITY, "$1")
+    bare = pl.when(stem.is_in(name.implode())).then(stem).otherwise(name).str.normalize("NFKC")
     groups = (
         names.unique()
         .sort()
         .to_frame("name")
-        .group_by(bare.alias("bare"), maintain_order=True)
+        .group_by(bare.str.to_lowercase().str.replace_all(r"[\W_]", "").alias("bare"), maintain_order=True)
         .agg("name", spellings=pl.col("name").str.to_lowercase().n_unique())
         .filter(pl.col("spellings") > 1, pl.col("bare").str.contains(r"\D"))
     )

@@ -13,8 +13,7 @@ from linkcast.network import Kind, Network
 from linkcast.network.pairs import Pairs
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
-from linkcast.reading.nodes.names import Spelling, commonest_spellings
-from linkcast.reading.phrases import counted, listed
+from linkcast.reading.nodes.names import Spelling, commonest_spellings, note_merged
 from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice
 
@@ -46,7 +45,7 @@ class Nodes:
     @classmethod
     def of(cls, network: Network) -> Nodes:
         names, first = pl.Series(network.names, dtype=pl.String), network.first_target
-        spelling = Spelling.declared_by([names], [])
+        spelling = Spelling.of_nodes(names)
         if network.kind != "bipartite":
             return cls((NodeGroup(names, spelling),))
         sources = NodeGroup(names[:first], spelling, "source")
@@ -100,11 +99,7 @@ def _names(
 ) -> pl.Series:
     """Distinct and in order. A linked node is spelled as the edges spell it."""
     found = commonest_spellings(linked, spelling.keys(linked))
-    merged = found.filter(pl.col("spellings").list.len() > 1)
-    if len(merged):
-        shown = listed(merged["spellings"].list.join(" = "))
-        message = f"Merged the spellings of {counted(len(merged), 'name')} that differ only in case: {shown}."
-        notices.append(Notice("spellings_merged", message))
+    note_merged(found["spellings"], notices)
     for names in declared:
         found = pl.concat(
             [found, commonest_spellings(names, spelling.keys(names)).join(found, "key", "anti")]

@@ -11,7 +11,7 @@ from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.table import Table
-from linkcast_schemas.errors import InputError
+from linkcast_schemas.errors import InputError, Suggestion
 from linkcast_schemas.readback import Notice
 
 
@@ -85,10 +85,12 @@ def _refuse_conflicts(listing: NodeTable, rows: Indices, kept: Indices) -> None:
         differing = column.gather(rows).ne_missing(column.gather(kept)).arg_true()
         if heading and len(differing):
             one, other = int(rows[differing[0]]), int(kept[differing[0]])
+            both = {listing.names[one], listing.names[other]}
             raise table.fault(
                 f"{quoted(listing.names[one])} is also in row {table.row_numbers[other]}, "
                 f"with another {quoted(heading)}. Keep one row per node.",
                 one,
+                ways=[Suggestion("They are two nodes", {"keep": [max(both, key=len)]})] * (len(both) > 1),
             )
 
 

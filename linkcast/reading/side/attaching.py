@@ -10,6 +10,7 @@ import numpy as np
 
 from linkcast.network import Network
 from linkcast.network.side import Labelled, Likeness, Similarity
+from linkcast.reading.derived.screening import is_vouched_for, require_inputs_named, without_computed
 from linkcast.reading.files.sources import open_table, open_text
 from linkcast.reading.inputs import MOST_SIDE_INPUTS, File, Inputs, Source, each_of, require_within
 from linkcast.reading.phrases import counted, listed, near_matches
@@ -81,16 +82,23 @@ def _name(source: Source, field: str, others: Sequence[Labelled]) -> str:
     return f"{name} ({len(others) + 1})" if name in (each.name for each in others) else name
 
 
-def with_side(network: Network, side: SideInputs, options: ReadingOptions, notices: list[Notice]) -> Network:
-    """An input replaces any of the same name that the network has from an earlier job."""
+def with_side(
+    network: Network,
+    side: SideInputs,
+    options: ReadingOptions,
+    notices: list[Notice],
+    seasons: Sequence[Network] = (),
+) -> Network:
+    """An input replaces any of the same name that the network has from an earlier job.
+
+    Traits and inputs that were computed from its records, or from those of one of `seasons`, are left out.
+    """
     pair_traits = (
         [] if side.pair_traits is None else read_pair_traits(side.pair_traits, network, options, notices)
     )
     require_within("pair_traits", len(pair_traits), MOST_SIDE_INPUTS, "columns of values")
     for given in (*side.similarities, *pair_traits[:1]):
         _note_coverage(given, network, notices)
-    for trait in pair_traits:
-        require_blind_to_links(trait, network, notices)
     if clash := {each.name for each in (*side.similarities, *pair_traits)} & {
         trait.name for trait in network.traits
     }:
@@ -103,6 +111,10 @@ def with_side(network: Network, side: SideInputs, options: ReadingOptions, notic
         pair_traits=tuple({each.name: each for each in (*network.pair_traits, *pair_traits)}.values()),
         unranked=options.unranked or network.unranked,
     )
+    network = without_computed(network, options.independent, notices, seasons)
+    for trait in pair_traits:
+        if trait in network.pair_traits and not is_vouched_for(trait.name, options.independent):
+            require_blind_to_links(trait, network, notices)
     if network.side_inputs and network.is_large:
         message = (
             f"The network is too large for kernels, so {listed(each.name for each in network.side_inputs)} "
@@ -114,6 +126,7 @@ def with_side(network: Network, side: SideInputs, options: ReadingOptions, notic
 
 
 def require_unranked(names: Network, options: ReadingOptions) -> None:
+    require_inputs_named(options.independent, [names])
     if unmatched := [pattern for pattern in options.unranked if not names.matching(pattern).any()]:
         hint = near_matches(unmatched, names.names)
         raise InputError(

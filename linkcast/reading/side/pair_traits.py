@@ -8,6 +8,7 @@ import polars as pl
 from linkcast.arrays import Indices
 from linkcast.network import Network
 from linkcast.network.side import PairTrait
+from linkcast.reading.derived.screening import is_vouched_for
 from linkcast.reading.headings import is_code, is_note, names_both_ends, role_of
 from linkcast.reading.layout.ends import find_ends
 from linkcast.reading.layout.margins import without_margins
@@ -52,11 +53,13 @@ def read_pair_traits(
             unused.append(table.heading(place))
     if not traits:
         raise table.fault(f"none of its other columns holds numbers or a few categories. {FORM}")
-    if copies := [trait for trait in traits if _marks_links(trait, network)]:
+    doubted = (trait for trait in traits if not is_vouched_for(trait.name, options.independent))
+    if copies := [trait for trait in doubted if _marks_links(trait, network)]:
         message = f"{listed(trait.name for trait in copies)} only tells which pairs are linked"
+        way = f"If it was measured apart from them, add independent={copies[0].name}"
         if not (traits := [trait for trait in traits if trait not in copies]):
-            raise table.fault(f"{message}, which would give hidden links away.")
-        notices.append(Notice("trait_left_out", f"{table.label}: {message}, and was left out."))
+            raise table.fault(f"{message}, which would give hidden links away. {way}")
+        notices.append(Notice("trait_left_out", f"{table.label}: {message}, and was left out. {way}"))
     if unused:
         notices.append(
             Notice("trait_left_out", f"{table.label}: left out {listed(unused)}, as free text or ids.")

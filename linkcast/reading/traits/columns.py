@@ -10,6 +10,7 @@ import polars as pl
 
 from linkcast.network.traits import CategoricalTrait, NumericTrait, TaxonomyTrait, Trait, spans_orders
 from linkcast.reading import headings
+from linkcast.reading.derived.screening import is_vouched_for
 from linkcast.reading.headings import RANKS, role_mentioned
 from linkcast.reading.nodes.names import commonest_spellings
 from linkcast.reading.numbers import (
@@ -70,8 +71,9 @@ def read_traits(
     left_out = defaultdict(list)
     mark = decimal_mark(pl.concat(columns) if written is None else written) if columns else None
     for column in (column for column in columns if column.name not in taken):
-        trait = _read_column(column.name, column, mark, asked)
-        if not asked and isinstance(trait, CategoricalTrait) and _lists_partners(trait, nodes):
+        vouched = asked or is_vouched_for(column.name, options.independent)
+        trait = _read_column(column.name, column, mark, vouched)
+        if not vouched and isinstance(trait, CategoricalTrait) and _lists_partners(trait, nodes):
             trait = LeftOut(LEAKS)
         if painted and not asked and (headings.is_drawing(column.name) or column.name.lower() == "size"):
             trait = LeftOut("it is part of a drawing")
@@ -92,7 +94,8 @@ def read_traits(
             if any(found)
             else "a column"
         )
-        notices.append(Notice("trait_left_out", f"Left {shown} out of the traits: {reason}."))
+        way = f" If it was measured apart from them, add independent={found[0]}" * (reason == LEAKS)
+        notices.append(Notice("trait_left_out", f"Left {shown} out of the traits: {reason}.{way}"))
     return tuple(sorted(traits, key=lambda trait: trait.name))
 
 

@@ -1,0 +1,50 @@
+"""Whether groups of nodes are the modules of these very links.
+
+Where links often cross between real groups, some nodes by chance have more of theirs in another group. A
+search for modules moves every such node, and so leaves too few.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linkcast.arrays import Indices
+from linkcast.reading.derived.agreement import Limits, Misfit
+from linkcast.reading.derived.observed import THINNINGS, Observed
+
+MODULES = Limits(share=0.12, ratio=0.5, cases=4)
+LEAST_MODULARITY = 0.05
+
+
+def are_modules(groups: Indices, observed: Observed) -> bool:
+    """-1 is no group."""
+    links, count = observed.network.links, int(groups.max()) + 1
+    mixing = np.bincount(
+        (groups[links.source] + 1) * (count + 1) + groups[links.target] + 1, minlength=(count + 1) ** 2
+    )
+    mixing = mixing.reshape(count + 1, -1)[1:, 1:]
+    total = mixing.sum()
+    if mixing.trace() * total - mixing.sum(axis=0) @ mixing.sum(axis=1) <= LEAST_MODULARITY * total**2:
+        return False
+    view, first_target = observed.either_way, observed.network.first_target
+    kept = (groups[view.node] >= 0) & (groups[view.partner] >= 0)
+    node, theirs = view.node[kept], groups[view.partner[kept]]
+    nodes, row = np.unique(node, return_inverse=True)
+    offered = np.array([mixing.sum(axis=0), mixing.sum(axis=1)]) / total
+    offered = offered[1 * (nodes >= first_target)] if first_target else offered.mean(axis=0)
+    expected = np.bincount(row)[:, None] * offered
+
+    def misplaced(theirs: Indices) -> Misfit:
+        gain = np.bincount(row * count + theirs, minlength=expected.size).reshape(-1, count) - expected
+        wrong = gain.max(axis=1) - gain[np.arange(len(nodes)), groups[nodes]] > 0.25
+        return Misfit(wrong.mean(), wrong.sum())
+
+    def dealt_again() -> Iterator[Misfit]:
+        """The links of each group, among its nodes."""
+        rng, kind = np.random.default_rng(0), (node >= first_target) * count + groups[node]
+        for _ in range(THINNINGS):
+            dealt = np.empty_like(theirs)
+            dealt[np.argsort(kind, kind="stable")] = theirs[np.argsort(kind + rng.random(len(kind)))]
+            yield misplaced(dealt)
+
+    return MODULES.too_good(misplaced(theirs), dealt_again())

@@ -1,0 +1,160 @@
+"""The records, as the tables from which ecologists compute things."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkcast.arrays import Floats, Indices
+from linkcast.network import Network
+
+THINNINGS = 3
+DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Partners:
+    """Links seen from one end, or from both."""
+
+    called: str
+    node: Indices
+    partner: Indices
+    amount: Floats
+    size: int
+
+    @cached_property
+    def degree(self) -> Floats:
+        return np.bincount(self.node, minlength=self.size) * 1.0
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        return csr_array((self.amount, (self.node, self.partner)), shape=(self.size, self.size))
+
+    def summed(self, by_link: Floats) -> Floats:
+        return np.bincount(self.node, by_link, self.size) * 1.0
+
+    def table(self, nodes: Indices) -> Floats:
+        """A row for each of these nodes, and a column for each partner that any of them has."""
+        return tables((self, nodes))[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    network: Network
+
+    @cached_property
+    def has_amounts(self) -> bool:
+        records = self.network.records
+        return records.is_link.sum() > len(self.network.links) or bool(
+            np.ptp(records.amount[records.is_link])
+        )
+
+    @cached_property
+    def amounts(self) -> Floats:
+        return self.network.amounts if self.has_amounts else np.ones(len(self.network.links))
+
+    @cached_property
+    def ends(self) -> tuple[Partners, Partners]:
+        """From the sources, and from the targets."""
+        if self.network.kind == "undirected":
+            return self.either_way, self.either_way
+        links, size = self.network.links, self.network.size
+        out, into = ("outgoing ", "incoming ") if self.network.kind == "directed" else ("", "")
+        return (
+            Partners(f"{out}links", links.source, links.target, self.amounts, size),
+            Partners(f"{into}links", links.target, links.source, self.amounts, size),
+        )
+
+    @cached_property
+    def either_way(self) -> Partners:
+        links = self.network.links
+        node, partner = np.append(links.source, links.target), np.append(links.target, links.source)
+        return Partners("links", node, partner, np.tile(self.amounts, 2), self.network.size)
+
+    @property
+    def views(self) -> tuple[Partners, ...]:
+        """Each way of saying what a node's partners are."""
+        if self.network.kind == "bipartite":
+            return self.ends
+        return (*self.ends, self.either_way) if self.network.kind == "directed" else (self.either_way,)
+
+    def sightings(self, view: int, occasions: str) -> Partners:
+        """The records of the nodes of `views[view]`, with their occasions for partners."""
+        records, group = self.network.records, self.occasions[occasions]
+        kept = (records.amount > 0) & (group >= 0)
+        ends = [records.pairs.source[kept], records.pairs.target[kept]]
+        ends = ends if self.views[view] is self.either_way else [ends[view]]
+        group, amount = (np.tile(each[kept], len(ends)) for each in (group, records.amount))
+        return Partners(occasions, np.concatenate(ends), group, amount, self.network.size)
+
+    @cached_property
+    def occasions(self) -> dict[str, Indices]:
+        """Each way of grouping the records by when they were made. -1 is none."""
+        network, records = self.network, self.network.records
+        found = {"samples": records.sample} if network.survey.samples else {}
+        found |= {"layers": records.layer} if network.labels else {}
+        if network.survey.clock and (timed := ~np.isnan(records.time)).any():
+            times = np.nan_to_num(records.time)
+            groups = _calendar(times) if network.survey.clock == "dates" else {"times": times}
+            found |= {
+                name: np.where(timed, np.unique(each, return_inverse=True)[1], -1)
+                for name, each in groups.items()
+            }
+        return {name: each for name, each in found.items() if np.ptp(each) > 0}
+
+    def thinned(self) -> Iterator[Observed]:
+        """What half the effort might have found. That adds about as much luck as a survey has already."""
+        yield from self._halves
+
+    @cached_property
+    def _halves(self) -> tuple[Observed, ...]:
+        rng, records = np.random.default_rng(0), self.network.records
+        counted = self.network.survey.amounts == "counts"
+
+        def halved() -> Observed:
+            kept = rng.random(len(records)) < 0.5
+            left = (
+                rng.binomial(records.amount.clip(max=1e15).astype(np.int64), 0.5)
+                if counted
+                else kept * records.amount
+            )
+            return Observed(replace(self.network, records=replace(records, amount=left * 1.0)))
+
+        return tuple(halved() for _ in range(THINNINGS))
+
+
+def _calendar(seconds: Floats) -> dict[str, Indices]:
+    days = (seconds // DAY).astype(np.int64)
+    dates = days.astype("datetime64[D]")
+    months, in_year = dates.astype("datetime64[M]").astype(np.int64), dates - dates.astype("datetime64[Y]")
+    # Day 0 was a Thursday.
+    return {
+        "days": days,
+        "weeks": (days + 3) // 7,
+        "months": months,
+        "years": months // 12,
+        "days of the year": in_year.astype(np.int64),
+        "months of the year": months % 12,
+    }
+
+
+def tables(*wanted: tuple[Partners, Indices]) -> list[Floats]:
+    """With the same columns."""
+    kept = [np.isin(view.node, nodes) for view, nodes in wanted]
+    columns = np.unique(np.concatenate([view.partner[k] for (view, _), k in zip(wanted, kept, strict=True)]))
+    found = []
+    for (view, nodes), k in zip(wanted, kept, strict=True):
+        row = np.zeros(view.size, np.int64)
+        row[nodes] = np.arange(len(nodes))
+        cell = row[view.node[k]] * len(columns) + np.searchsorted(columns, view.partner[k])
+        cells = np.bincount(cell, view.amount[k], len(nodes) * len(columns))
+        found.append(cells.reshape(len(nodes), len(columns)) * 1.0)
+    return found
+
+
+def spread_over(items: Indices, most: int) -> Indices:
+    return items[:: -(-len(items) // most) or 1]

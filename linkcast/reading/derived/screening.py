@@ -1,0 +1,111 @@
+"""Leaving out the inputs that were computed from the records, unless the user vouches for them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linkcast.network import Network
+from linkcast.network.traits import of_nodes
+from linkcast.reading.derived.likeness import source_of_likeness
+from linkcast.reading.derived.observed import Observed
+from linkcast.reading.derived.pairs import sources_of_pair_traits
+from linkcast.reading.derived.traits import Finding, NodeChecks
+from linkcast.reading.phrases import listed, near_matches, quoted
+from linkcast.reading.table import places_named
+from linkcast_schemas.errors import InputError
+from linkcast_schemas.readback import Notice
+
+
+def without_computed(
+    network: Network, independent: Sequence[str], notices: list[Notice], seasons: Sequence[Network] = ()
+) -> Network:
+    """`seasons` hold parts of its records, from one of which alone an input may have been computed."""
+    if not (names := _input_names(network)):
+        return network
+    vouched = {name for name in names if is_vouched_for(name, independent)}
+    last_layer = (
+        [network.hiding(network.records.layer < len(network.labels) - 1)] if network.labels[1:] else []
+    )
+    for part in (network, *last_layer, *(each for each in seasons if len(each.links) < len(network.links))):
+        asked = _without(network, vouched)
+        if part is not network:
+            records = replace(part.records, traits=())
+            asked = replace(asked, records=records, survey=part.survey, node_traits=asked.traits)
+        for name, found in computed_inputs(asked).items():
+            network = _without_values(network, name, found.side) if found.side else _without(network, {name})
+            whose = (
+                f" for {listed(network.names[found.side.start : found.side.stop], 2)}" if found.side else ""
+            )
+            message = (
+                f"Left out {quoted(name)}{whose}: {found.why}. What was computed from these records gives "
+                "hidden links away, and flatters the test. If it was measured apart from them, add "
+                f"independent={name}"
+            )
+            notices.append(Notice("computed_from_links", message))
+    return network
+
+
+def computed_inputs(network: Network) -> dict[str, Finding]:
+    """By name."""
+    if not len(network.links):
+        return {}
+    observed = Observed(network)
+    checks = NodeChecks(observed)
+    found = {each.name: checks.finding(each) for each in network.traits}
+    # A large network uses no other inputs.
+    if network.side_inputs and not network.is_large:
+        sources = {each.name: source_of_likeness(each, observed) for each in network.similarities}
+        sources |= sources_of_pair_traits(network.pair_traits, observed) if network.pair_traits else {}
+        found |= {name: Finding(why) for name, why in sources.items() if why}
+    return {name: each for name, each in found.items() if each}
+
+
+def is_vouched_for(name: str, independent: Sequence[str]) -> bool:
+    return any(places_named(each, [name]) for each in independent)
+
+
+def require_inputs_named(independent: Sequence[str], networks: Sequence[Network]) -> None:
+    names = (
+        list(dict.fromkeys(name for each in networks for name in _input_names(each))) if independent else []
+    )
+    if unmatched := [name for name in independent if not places_named(name, names)]:
+        known = f"the traits and inputs are {listed(names, 30)}" if names else "no traits or inputs were read"
+        raise InputError(
+            f"independent names {listed(unmatched)}, but {known}.{near_matches(unmatched, names)}"
+        )
+
+
+def _input_names(network: Network) -> list[str]:
+    return [each.name for each in network.traits] + [each.name for each in network.side_inputs]
+
+
+def _without_values(network: Network, name: str, side: range) -> Network:
+    """Of one side of a bipartite network."""
+    nodes, pairs = np.arange(network.size), network.records.pairs
+    nodes[side] = -1
+    kept = nodes[[pairs.source, pairs.target]] >= 0
+    on_rows = tuple(
+        replace(each, ends=np.where(kept, each.ends, -1)) if each.cells.name == name else each
+        for each in network.records.traits
+    )
+    return replace(
+        network,
+        records=replace(network.records, traits=on_rows),
+        node_traits=tuple(
+            of_nodes(each, nodes) if each.name == name else each for each in network.node_traits
+        ),
+    )
+
+
+def _without(network: Network, names: Collection[str]) -> Network:
+    if not names:
+        return network
+    on_rows = tuple(each for each in network.records.traits if each.cells.name not in names)
+    return replace(
+        network,
+        records=replace(network.records, traits=on_rows),
+        node_traits=tuple(each for each in network.node_traits if each.name not in names),
+        similarities=tuple(each for each in network.similarities if each.name not in names),
+        pair_traits=tuple(each for each in network.pair_traits if each.name not in names),
+    )

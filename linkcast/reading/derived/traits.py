@@ -1,0 +1,212 @@
+"""Traits that were made from the records: tallies, indices, ordination axes and modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast.reading.derived.agreement import FEW_CLASSES, FEWEST, Limits, Misfit, Ranks, correlations
+from linkcast.reading.derived.modules import are_modules
+from linkcast.reading.derived.node_statistics import Statistic, centralities, echoes, measures, tallies
+from linkcast.reading.derived.observed import Observed, Partners, spread_over
+
+MOST_NODES = 1_000
+MOST_GROUPS = 100
+FEW_LEVELS = 5
+STRICT = 0.75
+"""The share of links that a rule foretells."""
+FAR = 0.12
+TALLY = Limits(share=0.05, ratio=0.3, cases=6)
+CLASSES = Limits(share=0.02, ratio=0.2, cases=12)
+"""A few classes fit a tally far more easily."""
+MEASURE = Limits(share=0.02, ratio=0.2, cases=8)
+ECHO = Limits(share=0.01, ratio=0.1, cases=8)
+
+
+@dataclass(frozen=True)
+class Finding:
+    why: str
+    """What the input all but equals."""
+    side: range | None = None
+    """If only the values of these nodes were computed from the records."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A trait as numbers, which for categories have no order. NaN is missing."""
+
+    values: Floats
+    ordered: bool
+
+    @classmethod
+    def of(cls, trait: Trait) -> Column | None:
+        if isinstance(trait, NumericTrait):
+            return cls(trait.values, True)
+        if isinstance(trait, CategoricalTrait) and len(trait.categories) > 1:
+            return cls(np.where(trait.members.sum(axis=1) == 1, trait.members.argmax(axis=1), np.nan), False)
+        return None
+
+    @cached_property
+    def known(self) -> Flags:
+        return np.asarray(np.isfinite(self.values))
+
+    @cached_property
+    def levels(self) -> Floats:
+        return np.unique(self.values[self.known])
+
+    def beside(self, statistic: Floats, nodes: Indices) -> Floats:
+        """Categories take the order that fits best."""
+        if self.ordered:
+            return self.values[nodes]
+        level = self.values[nodes].astype(np.int64)
+        return np.asarray((np.bincount(level, statistic) / np.maximum(np.bincount(level), 1))[level])
+
+    def follows(self, statistic: Floats, nodes: Indices, exceptions: float = 0.06) -> bool:
+        """A quick look: nodes that are half the ranking apart must nearly all differ the same way."""
+        order, half = statistic.argsort(kind="stable"), len(nodes) // 2
+        low, high, values = order[:half], order[-half:], self.beside(statistic, nodes)
+        steps = (values[high] - values[low]) * (statistic[high] > statistic[low])
+        fewer, more = sorted((np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)))
+        return bool(more >= FEWEST / 2 and fewer <= exceptions * more)
+
+
+class NodeChecks:
+    """The statistics are worked out once, and only when a trait calls for them."""
+
+    def __init__(self, observed: Observed) -> None:
+        self.observed = observed
+        self._of = cache(lambda statistic, seen: statistic(seen))
+        self._tallies, self._measures = (
+            [list(kind(observed, view)) for view in range(len(observed.views))]
+            for kind in (tallies, measures)
+        )
+        self._centralities = list(centralities(observed))
+
+    def finding(self, trait: Trait) -> Finding | None:
+        if not (column := Column.of(trait)) or not (why := next(self._sources(column), None)):
+            return None
+        network = self.observed.network
+        # One column often holds flowers counted in the field, and visitors counted in these records.
+        for other, side in (
+            ((1, network.sources), (0, network.targets)) if network.kind == "bipartite" else ()
+        ):
+            own = np.isin(np.arange(network.size), side)
+            one, rest = (replace(column, values=np.where(k, column.values, np.nan)) for k in (own, ~own))
+            tallied = next(self._tallied(one, self._samples(one)), None)
+            if tallied and self._is_far_from_tallies(rest, other) and not any(self._sources(rest)):
+                return Finding(tallied, side)
+        return Finding(why)
+
+    def _samples(self, column: Column) -> dict[int, Indices]:
+        """For each view, the nodes to compare."""
+        found = (np.flatnonzero(column.known & (view.degree > 0)) for view in self.observed.views)
+        return {k: spread_over(nodes, MOST_NODES) for k, nodes in enumerate(found) if len(nodes) >= FEWEST}
+
+    def _tallied(self, column: Column, samples: dict[int, Indices]) -> Iterator[str]:
+        limits = TALLY if column.ordered and len(column.levels) > FEW_CLASSES else CLASSES
+        for view, nodes in samples.items():
+            yield from self._matches(column, view, nodes, self._tallies[view], limits)
+
+    def _is_far_from_tallies(self, column: Column, view: int) -> bool:
+        if (nodes := self._samples(column).get(view)) is None:
+            return False
+        tallied = (self._of(statistic, self.observed)[nodes] for _, statistic in self._tallies[view])
+        return all(Ranks(column.beside(each, nodes)).misfit(Ranks(each)).share > FAR for each in tallied)
+
+    def _sources(self, column: Column) -> Iterator[str]:
+        observed, samples = self.observed, self._samples(column)
+        yield from self._tallied(column, samples)
+        if not samples or self._parts_twins(column):
+            return
+        levels = column.levels
+        # Modules are often numbered.
+        if len(levels) <= MOST_GROUPS and not (levels % 1).any():
+            groups = np.where(column.known, np.searchsorted(levels, column.values), -1)
+            if are_modules(groups, observed):
+                yield "it puts each node in the module that holds most of its links"
+        for number, nodes in samples.items() if column.ordered and len(levels) >= FEW_LEVELS else ():
+            view, values = observed.views[number], np.where(column.known, column.values, levels.mean())
+            yield from self._matches(column, number, nodes, self._measures[number], MEASURE)
+            yield from self._matches(column, number, nodes, echoes(observed, number, values), ECHO)
+            # Shortest paths are slow to find, and what goes by them rises with the degree.
+            if column.follows(view.degree[nodes], nodes, exceptions=0.15):
+                yield from self._matches(column, number, nodes, self._centralities, MEASURE)
+
+    def _matches(
+        self,
+        column: Column,
+        view: int,
+        nodes: Indices,
+        statistics: Iterable[tuple[str, Statistic]],
+        limits: Limits,
+    ) -> Iterator[str]:
+        def misfit(statistic: Statistic, seen: Observed) -> Misfit:
+            values = self._of(statistic, seen)[nodes]
+            # A tally of nothing is 0, but no index is defined for a node that thinning left without links.
+            kept = (seen.views[view].degree[nodes] > 0) | (limits in (TALLY, CLASSES))
+            ranks = Ranks(values[kept].round(12))
+            return Ranks(column.beside(ranks.centred, nodes[kept])).misfit(ranks)
+
+        for name, statistic in statistics:
+            values = self._of(statistic, self.observed)[nodes].round(12)
+            if (
+                not column.follows(values, nodes)
+                or (whole := misfit(statistic, self.observed)).share > limits.share
+            ):
+                continue
+            given = column.beside(values, nodes)
+            # A function of a count has no more values than the count has, unless it only breaks its ties.
+            if len(np.unique(given)) > 1.5 * len(np.unique(values)) + 2 and whole.share > limits.share / 3:
+                continue
+            foretold = _foretold(given, nodes, self.observed.views[view])
+            thinned = (misfit(statistic, half) for half in self.observed.thinned())
+            if _same(given, values, whole, foretold, limits) or limits.too_good(whole, thinned, foretold):
+                yield f"it all but equals {name}"
+
+    @cached_property
+    def _twins(self) -> tuple[Indices, Indices]:
+        """Pairs of nodes with the same links, in the same amounts."""
+        marks = np.random.default_rng(0).random((2, self.observed.network.size))
+        if self.observed.network.kind == "undirected":
+            marks[1] = marks[0]
+        ends = zip(self.observed.ends, marks, strict=True)
+        sums = np.sum([end.summed(end.amount * mark[end.partner]) for end, mark in ends], axis=0)
+        order = np.argsort(sums, kind="stable")
+        same = (np.diff(sums[order]) == 0) & (sums[order[1:]] > 0)
+        return order[:-1][same], order[1:][same]
+
+    def _parts_twins(self, column: Column) -> bool:
+        """What comes from the links alone is the same for nodes with the same links."""
+        one, other = (column.values[each] for each in self._twins)
+        gaps = np.abs(one - other)[np.isfinite(one + other)]
+        least = 0.02 * column.values[column.known].std() if column.ordered else 0
+        return bool((gaps > least).sum() > max(1, len(gaps) / 4))
+
+
+def _same(given: Floats, statistic: Floats, whole: Misfit, foretold: float, limits: Limits) -> bool:
+    """Agreement without a fault needs no further proof, unless a strict rule, as of size, explains it."""
+    own, theirs, many = len(np.unique(given)), len(np.unique(statistic)), len(given) >= 2 * FEWEST
+    if min(own, theirs) < FEW_LEVELS:
+        return False
+    proportional = abs(float(correlations(given, statistic))) > 0.9998 and whole.share < (
+        0.002 if limits is ECHO else 0.0005
+    )
+    # In a small web of separate parts, any value comes back from the partners as it was.
+    if limits is ECHO:
+        return proportional and many
+    same_ties = own == theirs < len(given) - 2
+    return proportional or (not whole.cases and (same_ties or (many and foretold < STRICT)))
+
+
+def _foretold(values: Floats, nodes: Indices, view: Partners) -> float:
+    """The share of a node's partners that the node with the next value has too."""
+    order = nodes[np.lexsort((np.random.default_rng(0).random(len(nodes)), values))]
+    place = np.full(view.size, -2)
+    place[order] = np.arange(len(order))
+    keys = (view.partner * (len(order) + 1) + place[view.node])[place[view.node] >= 0]
+    return float(np.mean(np.diff(np.sort(keys)) == 1))
