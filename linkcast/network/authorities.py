@@ -5,6 +5,7 @@ from functools import lru_cache
 
 MAY_HAVE_ONE = r"[ _(][A-ZÀ-Þ][^ _]*[.,]|[ _]1[789]\d\d|[ _](&|ex)[ _]|\)[ _][A-ZÀ-Þ]|Linn|Fabr"
 """A quick sieve for columns of names."""
+_SIEVE = re.compile(MAY_HAVE_ONE)
 PARTICLES = "al|and|d|da|de|del|den|der|du|et|ex|f|fil|in|la|le|van|von"
 NO_EPITHETS = f"{PARTICLES}|spp|aff|indet|morph|type|species|site|plot"
 LATIN = re.compile(
@@ -29,7 +30,7 @@ LIKELY = re.compile(r"\w\w\.| (&|ex) ")
 @lru_cache(maxsize=65_536)
 def without_authority(name: str) -> str:
     """A name that has none, or a doubtful one such as `F.` or `(Smith)`, comes back as it is."""
-    if not re.search(MAY_HAVE_ONE, name):
+    if not _SIEVE.search(name):
         return name
     spaced = name.replace("_", " ")
     species, *below = re.split(r"(?= (?:subsp|ssp|var)\. )", spaced, maxsplit=1)

@@ -132,7 +132,7 @@ def _heads_key(heading: str) -> bool:
 
 
 def _matches(column: pl.Series, nodes: set[str]) -> int:
-    return len(nodes.intersection(loose_key(name) for name in as_names([column]).to_list() if name))
+    return len(nodes.intersection(loose_key(name) for name in set(as_names([column]).to_list()) if name))
 
 
 def _key_column(table: Table, nodes: set[str]) -> int:

@@ -160,8 +160,7 @@ class NodeChecks:
             ):
                 continue
             given = column.beside(values, nodes)
-            # A function of a count has no more values than the count has, unless it only breaks its ties.
-            if len(np.unique(given)) > 1.5 * len(np.unique(values)) + 2 and whole.share > limits.share / 3:
+            if not _could_be_function(given, values, whole, limits):
                 continue
             foretold = _foretold(given, nodes, self.observed.views[view])
             thinned = (misfit(statistic, half) for half in self.observed.thinned())
@@ -186,6 +185,17 @@ class NodeChecks:
         gaps = np.abs(one - other)[np.isfinite(one + other)]
         least = 0.02 * column.values[column.known].std() if column.ordered else 0
         return bool((gaps > least).sum() > max(1, len(gaps) / 4))
+
+
+def _could_be_function(given: Floats, statistic: Floats, whole: Misfit, limits: Limits) -> bool:
+    counts, levels = np.unique(given, return_counts=True)[1], len(np.unique(statistic))
+    # A few odd nodes are easily those with the most links, or the fewest.
+    if len(given) - counts.max() < limits.cases:
+        return False
+    if limits is CLASSES:
+        return np.unique([given, statistic], axis=1).shape[1] <= levels + 1
+    # With more values than the count it follows, it can only have broken that count's ties.
+    return len(counts) <= 1.5 * levels + 2 or whole.share <= limits.share / 3
 
 
 def _same(given: Floats, statistic: Floats, whole: Misfit, foretold: float, limits: Limits) -> bool:

@@ -59,15 +59,15 @@ class Spelling:
                 "kept apart."
             )
             notices.append(Notice("case_kept_apart", message))
-        names, kept = pl.concat([linked, *node_lists]).unique(), _plain(pl.Series(keep, dtype=pl.String))
+        names, kept = pl.concat([linked, *node_lists]).unique(), set(map(_plain_one, keep))
         if keep:
-            apart.update(_spelt_twice(names.filter(_plain(names).is_in(kept.implode()))))
-        stems = _stems(names)
-        if stems:
-            whole = {*kept, *_told_apart(stems, names)}
-            stems = {name: name if name in whole else stem for name, stem in stems.items()}
-        spelling = cls(pl.Series(sorted(apart), dtype=pl.String), stems)
-        spelling.note_authorities(names, notices)
+            apart.update(_spelt_twice(names.filter(_plain(names).is_in(kept))))
+        kept_apart = pl.Series(sorted(apart), dtype=pl.String)
+        if not (stems := _stems(names)):
+            return cls(kept_apart, {})
+        whole = {*kept, *_told_apart(stems, names)}
+        spelling = cls(kept_apart, {name: name if name in whole else stem for name, stem in stems.items()})
+        spelling._note_authorities(names, notices)
         return spelling
 
     @classmethod
@@ -91,9 +91,7 @@ class Spelling:
             raise InputError(f"{quoted(stray[0])} could be any of {listed(rivals)}. Spell it as one of them.")
         return names.zip_with(exact, keys)
 
-    def note_authorities(self, names: pl.Series, notices: list[Notice]) -> None:
-        if not (self.stems or _stems(names)):
-            return
+    def _note_authorities(self, names: pl.Series, notices: list[Notice]) -> None:
         found = (
             pl.DataFrame({"name": names, "plain": _plain(names), "key": self.keys(names)})
             .sort("name")
@@ -133,9 +131,8 @@ def _spelt_twice(names: pl.Series) -> pl.Series:
 
 
 def _stems(names: pl.Series) -> dict[str, str]:
-    if not (sieved := names.str.contains(MAY_HAVE_ONE)).any():
-        return {}
-    found = {name: without_authority(name) for name in names.filter(sieved).unique()}
+    distinct = names.unique()
+    found = {name: without_authority(name) for name in distinct.filter(distinct.str.contains(MAY_HAVE_ONE))}
     return {_plain_one(name): stem.lower() for name, stem in found.items() if stem != name}
 
 

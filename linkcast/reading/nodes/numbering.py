@@ -31,11 +31,16 @@ class NodeGroup:
 
     def numbers(self, names: pl.Series) -> Indices:
         """UNKNOWN for a name that is not in the group."""
-        numbers = np.arange(self.first, self.first + len(self.names))
-        found = self.spelling.keys(names).replace_strict(
-            self.spelling.keys(self.names), pl.Series(numbers), default=UNKNOWN, return_dtype=pl.Int64
-        )
-        return found.to_numpy()
+        numbers = pl.Series(np.arange(self.first, self.first + len(self.names)))
+
+        def among(wanted: pl.Series, known: pl.Series) -> Indices:
+            return wanted.replace_strict(known, numbers, default=UNKNOWN, return_dtype=pl.Int64).to_numpy(writable=True)
+
+        # Most names are spelt as their nodes are, and keys are slow to work out.
+        found = among(names, self.names)
+        if len(others := np.flatnonzero(found == UNKNOWN)):
+            found[others] = among(self.spelling.keys(names.gather(others)), self.spelling.keys(self.names))
+        return found
 
 
 @dataclass(frozen=True, eq=False)
