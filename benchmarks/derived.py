@@ -16,6 +16,7 @@ import polars as pl
 from scipy.cluster.hierarchy import fcluster, linkage, to_tree
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import entropy, norm, rankdata
+from sklearn.cluster import KMeans
 from sklearn.manifold import smacof
 
 from benchmarks.networks import as_file, published, text_table
@@ -171,8 +172,14 @@ def _of_rows(table: Floats, rng: np.random.Generator) -> Iterator[tuple[str, Flo
     )
     apart = pdist(present, "jaccard")
     if len(table) <= 200:
-        yield "NMDS axis", smacof(squareform(apart), metric=False, n_init=1, random_state=0)[0][:, 0]
+        for metric in (False, True):
+            for axis in smacof(squareform(apart), metric=metric, n_init=1, random_state=0)[0].T:
+                yield "NMDS, MDS or PCoA axis", axis.round(4)
+    centring = np.eye(len(table)) - 1 / len(table)
+    yield "NMDS, MDS or PCoA axis", np.linalg.eigh(-centring @ squareform(apart) ** 2 @ centring)[1][:, -1]
     yield "clusters of one side", fcluster(linkage(apart, "ward"), 5, "maxclust")
+    yield "clusters of one side", fcluster(linkage(apart, "average"), 8, "maxclust")
+    yield "clusters of one side", KMeans(4, random_state=0).fit(present).labels_
 
 
 def _of_graph(network: Network) -> Made:

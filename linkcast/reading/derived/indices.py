@@ -44,7 +44,7 @@ def manhattan(one: Floats, other: Floats) -> Floats:
 
 
 def euclidean(one: Floats, other: Floats) -> Floats:
-    return -np.sqrt((_squares(one)[:, None] + _squares(other) - 2 * one @ other.T).clip(min=0))
+    return np.asarray(-np.sqrt((_squares(one)[:, None] + _squares(other) - 2 * one @ other.T).clip(min=0)))
 
 
 def cosine(one: Floats, other: Floats) -> Floats:

@@ -50,8 +50,9 @@ def _views(observed: Observed) -> Iterator[Partners]:
         both = observed.either_way
         apart = both.partner + both.size * (np.arange(len(both.node)) >= len(observed.network.links))
         yield replace(both, called="incoming and outgoing links", partner=apart)
+    views = (0, 1) if observed.network.kind == "bipartite" else (len(observed.views) - 1,)
     for occasions in observed.occasions:
-        yield from (observed.sightings(view, occasions) for view in range(len(observed.views)))
+        yield from (observed.sightings(view, occasions) for view in views)
 
 
 def _sample(given: Likeness, places: Indices, view: Partners) -> Indices:

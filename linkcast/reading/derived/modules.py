@@ -10,9 +10,10 @@ import numpy as np
 
 from linkcast.arrays import Indices
 from linkcast.reading.derived.agreement import Limits, Misfit
-from linkcast.reading.derived.observed import THINNINGS, Observed
+from linkcast.reading.derived.observed import Observed
 
 MODULES = Limits(share=0.12, ratio=0.5, cases=4)
+DEALS = 8
 LEAST_MODULARITY = 0.05
 
 
@@ -39,12 +40,14 @@ def are_modules(groups: Indices, observed: Observed) -> bool:
         wrong = gain.max(axis=1) - gain[np.arange(len(nodes)), groups[nodes]] > 0.25
         return Misfit(wrong.mean(), wrong.sum())
 
-    def dealt_again() -> Iterator[Misfit]:
-        """The links of each group, among its nodes."""
-        rng, kind = np.random.default_rng(0), (node >= first_target) * count + groups[node]
-        for _ in range(THINNINGS):
-            dealt = np.empty_like(theirs)
-            dealt[np.argsort(kind, kind="stable")] = theirs[np.argsort(kind + rng.random(len(kind)))]
-            yield misplaced(dealt)
+    kind = (node >= first_target) * count + groups[node]
+    return MODULES.too_good(misplaced(theirs), map(misplaced, dealt(theirs, kind)))
 
-    return MODULES.too_good(misplaced(theirs), dealt_again())
+
+def dealt(partners: Indices, groups: Indices) -> Iterator[Indices]:
+    """The partners of each group's links, shuffled among those links."""
+    rng = np.random.default_rng(0)
+    for _ in range(DEALS):
+        shuffled = np.empty_like(partners)
+        shuffled[np.argsort(groups, kind="stable")] = partners[np.argsort(groups + rng.random(len(groups)))]
+        yield shuffled

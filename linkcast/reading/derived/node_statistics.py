@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from linkcast.arrays import Floats
-from linkcast.network.records import same_rows
+from linkcast.network.pairs import Pairs
 from linkcast.reading.derived.observed import Observed, Partners, spread_over
 
 Statistic: TypeAlias = Callable[[Observed], Floats]
@@ -79,13 +79,12 @@ def _rows(view: int, seen: Observed) -> Floats:
 
 def _occasions(view: int, occasions: str, seen: Observed) -> Floats:
     records = seen.sightings(view, occasions)
-    first = np.unique(same_rows(records.node, records.partner), return_index=True)[1]
-    return np.bincount(records.node[first], minlength=records.size) * 1.0
+    return np.bincount(Pairs(records.node, records.partner).distinct().source, minlength=records.size) * 1.0
 
 
 def _mean_date(view: int, seen: Observed) -> Floats:
     records = seen.sightings(view, "days")
-    return records.summed(records.partner * 1.0) / records.degree.clip(min=1)
+    return np.asarray(records.summed(records.partner * 1.0) / records.degree.clip(min=1))
 
 
 def _shares(view: Partners) -> Floats:
@@ -109,7 +108,7 @@ def _specialisation(view: Partners) -> Floats:
 
 def _standardised_specialisation(view: Partners) -> Floats:
     """Their d', with 0 for the least possible d."""
-    return _specialisation(view) / np.log(1e-9 + view.amount.sum() / _total(view).clip(min=1e-30))
+    return np.asarray(_specialisation(view) / np.log(1e-9 + view.amount.sum() / _total(view).clip(min=1e-30)))
 
 
 _OF_PRESENCE: dict[str, Callable[[Partners], Floats]] = {
@@ -149,7 +148,7 @@ def _echo(
 
 
 def _mean(view: Partners, weights: Floats, by_link: Floats) -> Floats:
-    return view.summed(weights * by_link) / view.summed(weights).clip(min=1e-30)
+    return np.asarray(view.summed(weights * by_link) / view.summed(weights).clip(min=1e-30))
 
 
 def _partners_mean(view: Partners, weights: Floats, values: Floats) -> Floats:

@@ -88,7 +88,7 @@ class Observed:
         kept = (records.amount > 0) & (group >= 0)
         ends = [records.pairs.source[kept], records.pairs.target[kept]]
         ends = ends if self.views[view] is self.either_way else [ends[view]]
-        group, amount = (np.tile(each[kept], len(ends)) for each in (group, records.amount))
+        group, amount = np.tile(group[kept], len(ends)), np.tile(records.amount[kept], len(ends))
         return Partners(occasions, np.concatenate(ends), group, amount, self.network.size)
 
     @cached_property

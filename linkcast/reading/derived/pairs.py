@@ -136,9 +136,9 @@ def _spans(one: Floats, other: Floats) -> Floats:
     one, other = (
         (rows.cumsum(axis=1) * rows[:, ::-1].cumsum(axis=1)[:, ::-1] > 0) * 1.0 for rows in (one, other)
     )
-    return one @ other.T
+    return np.asarray(one @ other.T)
 
 
 def _gap(one: Floats, other: Floats) -> Floats:
     one, other = (rows @ np.arange(rows.shape[1]) / rows.sum(axis=1).clip(min=1e-30) for rows in (one, other))
-    return -np.abs(one[:, None] - other)
+    return np.asarray(-np.abs(one[:, None] - other))

@@ -53,6 +53,7 @@ def computed_inputs(network: Network) -> dict[str, Finding]:
     observed = Observed(network)
     checks = NodeChecks(observed)
     found = {each.name: checks.finding(each) for each in network.traits}
+    found |= checks.axes(network.traits)
     # A large network uses no other inputs.
     if network.side_inputs and not network.is_large:
         sources = {each.name: source_of_likeness(each, observed) for each in network.similarities}

@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
 from linkcast.reading.derived.agreement import FEW_CLASSES, FEWEST, Limits, Misfit, Ranks, correlations
+from linkcast.reading.derived.clusters import are_clusters
 from linkcast.reading.derived.modules import are_modules
 from linkcast.reading.derived.node_statistics import Statistic, centralities, echoes, measures, tallies
 from linkcast.reading.derived.observed import Observed, Partners, spread_over
+from linkcast.reading.derived.ordinations import (
+    FEWEST_PLACED,
+    MOST_PLACED,
+    distances,
+    is_centred,
+    is_principal_coordinate,
+    is_scaling,
+)
 
 MOST_NODES = 1_000
 MOST_GROUPS = 100
+MOST_AXES = 8
+MOST_KEPT = 200
+LARGEST = 1e60
+"""Its square must not overflow."""
+MOST_WORK = 5_000_000
+"""Links times the traits that are passed along them."""
 FEW_LEVELS = 5
 STRICT = 0.75
 """The share of links that a rule foretells."""
@@ -46,7 +61,7 @@ class Column:
     @classmethod
     def of(cls, trait: Trait) -> Column | None:
         if isinstance(trait, NumericTrait):
-            return cls(trait.values, True)
+            return cls(trait.values.clip(-LARGEST, LARGEST), True)
         if isinstance(trait, CategoricalTrait) and len(trait.categories) > 1:
             return cls(np.where(trait.members.sum(axis=1) == 1, trait.members.argmax(axis=1), np.nan), False)
         return None
@@ -79,8 +94,8 @@ class NodeChecks:
     """The statistics are worked out once, and only when a trait calls for them."""
 
     def __init__(self, observed: Observed) -> None:
-        self.observed = observed
-        self._of = cache(lambda statistic, seen: statistic(seen))
+        self.observed, self._work = observed, 0
+        self._of = lru_cache(MOST_KEPT)(lambda statistic, seen: statistic(seen))
         self._tallies, self._measures = (
             [list(kind(observed, view)) for view in range(len(observed.views))]
             for kind in (tallies, measures)
@@ -121,15 +136,22 @@ class NodeChecks:
     def _sources(self, column: Column) -> Iterator[str]:
         observed, samples = self.observed, self._samples(column)
         yield from self._tallied(column, samples)
-        if not samples or self._parts_twins(column):
+        if not samples or self._parts_twins(column) or self._work > MOST_WORK:
             return
+        self._work += len(observed.network.links)
         levels = column.levels
         # Modules are often numbered.
-        if len(levels) <= MOST_GROUPS and not (levels % 1).any():
+        whole = not (levels % 1).any()
+        if whole and len(levels) <= MOST_GROUPS:
             groups = np.where(column.known, np.searchsorted(levels, column.values), -1)
             if are_modules(groups, observed):
                 yield "it puts each node in the module that holds most of its links"
-        for number, nodes in samples.items() if column.ordered and len(levels) >= FEW_LEVELS else ():
+            for number, nodes in samples.items() if not self._has_close_twins else ():
+                if are_clusters(groups, nodes, observed.views[number]):
+                    yield f"it is a clustering of the nodes by their {observed.views[number].called}"
+        for number, nodes in (
+            samples.items() if column.ordered and len(levels) >= (2 * FEWEST if whole else FEW_LEVELS) else ()
+        ):
             view, values = observed.views[number], np.where(column.known, column.values, levels.mean())
             yield from self._matches(column, number, nodes, self._measures[number], MEASURE)
             yield from self._matches(column, number, nodes, echoes(observed, number, values), ECHO)
@@ -179,12 +201,59 @@ class NodeChecks:
         same = (np.diff(sums[order]) == 0) & (sums[order[1:]] > 0)
         return order[:-1][same], order[1:][same]
 
-    def _parts_twins(self, column: Column) -> bool:
+    @cached_property
+    def _has_close_twins(self) -> bool:
+        """They prove a likeness finer than any few groups, and in such a web clusters cannot be told."""
+        one = self._twins[0]
+        return bool(np.count_nonzero(sum(end.degree[one] for end in self.observed.ends) > FEWEST / 2) > 1)
+
+    def axes(self, traits: Sequence[Trait]) -> dict[str, Finding]:
+        """Those that are ordination axes, alone or with the next in the order of their names."""
+        found: dict[str, Finding] = {}
+        numeric = {
+            each.name: each.values.clip(-LARGEST, LARGEST)
+            for each in traits
+            if isinstance(each, NumericTrait)
+        }
+        for view in self.observed.views:
+            linked, centred = view.degree > 0, {}
+            for name, values in numeric.items():
+                own = values[linked & np.isfinite(values)]
+                if (
+                    len(own) <= MOST_PLACED
+                    and is_centred(own)
+                    and len(np.unique(own)) >= FEWEST
+                    and not self._parts_twins(Column(values, True), 0.2)
+                ):
+                    centred[name] = values
+            for names, nodes, apart in _placings(centred, view):
+                axes = np.column_stack([centred[name][nodes] for name in names])
+                test = is_scaling if names[1:] else is_principal_coordinate
+                if not found.keys() >= {*names} and any(test(axes.squeeze(), each) for each in apart):
+                    found |= dict.fromkeys(
+                        names, Finding(f"it is an axis of an ordination of the nodes' {view.called}")
+                    )
+        return found
+
+    def _parts_twins(self, column: Column, tolerance: float = 0.02) -> bool:
         """What comes from the links alone is the same for nodes with the same links."""
         one, other = (column.values[each] for each in self._twins)
         gaps = np.abs(one - other)[np.isfinite(one + other)]
-        least = 0.02 * column.values[column.known].std() if column.ordered else 0
+        least = tolerance * column.values[column.known].std() if column.ordered else 0
         return bool((gaps > least).sum() > max(1, len(gaps) / 4))
+
+
+def _placings(
+    columns: dict[str, Floats], view: Partners
+) -> Iterator[tuple[list[str], Indices, list[Floats]]]:
+    """Runs of columns, the nodes that they place, and the distances between those."""
+    names, nodes, apart = list(columns)[:MOST_AXES], np.zeros(0, np.int64), list[Floats]()
+    for length in (1, 2, 3):
+        for run in (names[k : k + length] for k in range(len(names) - length + 1)):
+            placed = np.flatnonzero(np.isfinite(sum(columns[name] for name in run)) & (view.degree > 0))
+            if len(placed) >= FEWEST_PLACED:
+                apart = apart if np.array_equal(placed, nodes) else distances(view.table(placed))
+                yield run, (nodes := placed), apart
 
 
 def _could_be_function(given: Floats, statistic: Floats, whole: Misfit, limits: Limits) -> bool:
@@ -193,7 +262,7 @@ def _could_be_function(given: Floats, statistic: Floats, whole: Misfit, limits: 
     if len(given) - counts.max() < limits.cases:
         return False
     if limits is CLASSES:
-        return np.unique([given, statistic], axis=1).shape[1] <= levels + 1
+        return len(np.unique(np.column_stack([given, statistic]), axis=0)) == levels
     # With more values than the count it follows, it can only have broken that count's ties.
     return len(counts) <= 1.5 * levels + 2 or whole.share <= limits.share / 3
 

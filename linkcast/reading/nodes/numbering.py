@@ -34,7 +34,9 @@ class NodeGroup:
         numbers = pl.Series(np.arange(self.first, self.first + len(self.names)))
 
         def among(wanted: pl.Series, known: pl.Series) -> Indices:
-            return wanted.replace_strict(known, numbers, default=UNKNOWN, return_dtype=pl.Int64).to_numpy(writable=True)
+            return wanted.replace_strict(known, numbers, default=UNKNOWN, return_dtype=pl.Int64).to_numpy(
+                writable=True
+            )
 
         # Most names are spelt as their nodes are, and keys are slow to work out.
         found = among(names, self.names)
