@@ -10,6 +10,7 @@ from scipy.optimize import brentq
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network import Network
+from linkcast.ranked import Ranked
 from linkcast_schemas.options import End
 
 BEND = 0.5
@@ -32,19 +33,24 @@ class Curves:
     most: Floats
 
     @classmethod
-    def of(cls, ranking: pl.DataFrame, first: Flags, usual: UsualNode, scores_are_bounds: bool) -> Curves:
+    def of(cls, ranking: pl.DataFrame, first: Flags, usual: UsualNode, past_scores: bool) -> Curves:
         """At an effort of 1 it is `find_chance`: as much again or, for a pair's `first`, the usual node's."""
         score, once = (ranking[name].to_numpy() for name in ("score", "find_chance"))
         bend = np.where(first, usual.bend, BEND)
         rate = -np.log1p(-once.clip(max=1 - 1e-12))
         # The usual node's curve already allows for its commonest links coming first.
         rate, steepest = np.array([rate, np.where(first, once, rate)]) / np.log1p(bend)
-        return cls(rate, bend, steepest, np.ones(len(score)) if scores_are_bounds else score)
+        return cls(rate, bend, steepest, np.ones(len(score)) if past_scores else score)
 
     def chance(self, rows: Indices, effort: Floats) -> Floats:
         tries = np.log1p(self.bend[rows] * effort)
         most = np.minimum(self.steepest[rows] * tries, self.most[rows])
         return np.asarray(np.minimum(-np.expm1(-self.rate[rows] * tries), most))
+
+
+def scores_are_bounds(job: Ranked) -> bool:
+    """A survey's add up to Chao's lower bound, unless the user said how much is missing."""
+    return job.is_survey and not job.options.missing_fraction
 
 
 def chance_with(ranking: pl.DataFrame, effort: Floats | float) -> Floats:

@@ -9,7 +9,7 @@ import polars as pl
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.feasibility import MIN_LINKS
 from linkcast.fieldwork.allocation import Allocation, Sampling
-from linkcast.fieldwork.effort import Curves, UsualNode, past_effort
+from linkcast.fieldwork.effort import Curves, UsualNode, past_effort, scores_are_bounds
 from linkcast.ranked import Ranked
 from linkcast.reading.headings import SIDES
 from linkcast.reading.later.plan_sheet import OWN, pair_headings
@@ -100,7 +100,7 @@ def plan_sampling(job: Ranked, asked: PlanRequest) -> Plan:
             job.network.words,
         )
     expected = float(items["score" if unit == "pair" else "expected_links"].sum())
-    basis, at_least = _basis(job, asked, items, side), unit == "pair" and _scores_are_bounds(job)
+    basis, at_least = _basis(job, asked, items, side), unit == "pair" and scores_are_bounds(job)
     return Plan(unit, items, expected, basis, tuple(warnings), role, job.network.words, at_least)
 
 
@@ -171,17 +171,13 @@ def _sampling(
     again, never = np.where(past > 0, past, usual.effort), past == 0
     first, watched = np.zeros(ranking.height, bool), again[node]
     first[rows[never[node]]] = True
-    if shared:
-        # Watching either of two nodes shows their link, but watching others never showed an unsampled one.
-        kept &= never[node] | ~never[other]
-        watched = watched + past[other] * ~never[node] * network.records.effort.any()
-    curves = Curves.of(ranking, first, usual, _scores_are_bounds(job))
+    # No sampling of the others has shown a node that nobody sampled, so more of it promises nothing.
+    kept &= never[node] | ~(never if shared else network.unsampled)[other]
+    if shared and network.records.effort.any():
+        # Watching either of two nodes shows the link between them.
+        watched = watched + past[other] * ~never[node]
+    curves = Curves.of(ranking, first, usual, scores_are_bounds(job))
     return Sampling(network.size, node[kept], rows[kept], 1 / watched[kept], curves.chance, shared), again
-
-
-def _scores_are_bounds(job: Ranked) -> bool:
-    """A survey's add up to Chao's lower bound, unless the user said how much is missing."""
-    return job.is_survey and not job.options.missing_fraction
 
 
 def _rough(job: Ranked, allocation: Allocation, side: End) -> Iterator[Notice]:
@@ -266,13 +262,14 @@ def _basis(job: Ranked, asked: PlanRequest, items: pl.DataFrame, side: End) -> s
         if more:
             spent = f"{more:,.10g} more {units} {'of each' if asked.effort else 'in all'}"
         basis = f"New links expected from {spent}, with partners already known. Others may turn up too."
-        return basis if _scores_are_bounds(job) else f"{basis} It assumes that {missing}."
+        return basis if scores_are_bounds(job) else f"{basis} It assumes that {missing}."
     basis = f"Links expected if {missing}, and sampling shows every link that it could."
-    if _scores_are_bounds(job):
+    if scores_are_bounds(job):
         basis = (
             f"At least this many of these pairs should be real links, since at least {missing}. "
             "Links that the survey's method cannot detect are not counted."
         )
     if job.is_survey:
-        basis += f" As much of the same sampling again would find about {items['find_chance'].sum():.1f}."
+        again = items["find_chance"].filter(~job.pairs_of(items).touching(job.observed.unsampled)).sum()
+        basis += f" As much of the same sampling again would find about {again:.1f}."
     return basis

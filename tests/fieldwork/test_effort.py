@@ -1,5 +1,6 @@
 """Plans and verification in units of effort, and the plan's sheet coming back."""
 
+from dataclasses import replace
 from itertools import product
 from math import log
 
@@ -216,7 +217,9 @@ def with_one_never_sampled():
     """Each host has 2 links in 6 observations, from 30 galls. Those of d score 1/8 to 1/11."""
     seen = [(host, parasite, (1, 5)[k % 2]) for k, (host, parasite, _) in enumerate(SEEN)]
     hosts = [{"node": name, "side": "source"} for name in "abcd"]
-    return Job(sheet(*seen, header=HEADER), hosts, effort=effort(dict.fromkeys("abc", 30)))
+    job = Job(sheet(*seen, header=HEADER), hosts, effort=effort(dict.fromkeys("abc", 30)))
+    job.ranked = replace(job.ranked, observed=replace(job.network, never_sampled=("d",)))
+    return job
 
 
 @pytest.mark.parametrize("galls", [3, 30, 90])
@@ -236,6 +239,12 @@ def test_as_much_again_of_a_node_that_was_never_sampled_is_the_usual_effort():
     assert dict(plan.items["consumer", "expected_links"].rows())["d"] == pytest.approx(
         sum(1 / (2 * k) for k in range(8, 12))
     )
+
+
+def test_sampling_the_other_side_promises_no_link_of_a_node_that_was_never_sampled():
+    job = with_one_never_sampled()
+    assert job.plan(unit="consumer", side="target").expected_links == pytest.approx(ALL_SCORES / 2)
+    assert f"again would find about {ALL_SCORES / 2:.1f}." in job.plan().basis
 
 
 def test_without_direction_only_its_own_sampling_shows_a_node_that_never_had_any():
