@@ -46,7 +46,9 @@ def swap_test(
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """Each link's swaps won less lost, and its swaps. `of_non_links` is NaN for a pair that is not one."""
-    chosen = rng.permutation(len(links))[:MOST_LINKS]
+    # A contact that was written down from both ends gives itself away, whoever meets whom.
+    mirrored = network.known_links.reversed() if network.kind == "directed" else Pairs.of()
+    chosen = rng.permutation(np.flatnonzero(~links.within(mirrored)))[:MOST_LINKS]
     links, outputs, count = links[chosen], outputs[chosen], len(chosen)
     undirected = network.kind == "undirected"
     if undirected:
@@ -60,7 +62,7 @@ def swap_test(
     swapped = Pairs(links.source[np.append(one, other)], links.target[np.append(other, one)])
     gain = outputs[one] + outputs[other]
     gain -= of_non_links(swapped.lower_first() if undirected else swapped).reshape(2, -1).sum(axis=0)
-    possible = ~np.isnan(gain)
+    possible = ~np.isnan(gain) & ~swapped.within(mirrored).reshape(2, -1).any(axis=0)
     both, won = np.append(one[possible], other[possible]), np.sign(gain) * (np.abs(gain) > TIE)
     return np.bincount(both, np.tile(won[possible], 2), count) * 1.0, np.bincount(both, None, count) * 1.0
 

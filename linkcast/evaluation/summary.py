@@ -19,6 +19,12 @@ from linkcast_schemas.evaluation import Curve, Evaluation, FoldScore, ModelScore
 from linkcast_schemas.readback import Notice
 
 CLEAR_LEAD = 0.05
+NEARLY_ALL = 0.95
+CUMULATIVE = Notice(
+    "cumulative_layers",
+    "Nearly every pair that was ever linked is linked in the last layer, as when each layer repeats those "
+    "before it. That alone gives high AUCs, so the verdict goes by the new links.",
+)
 
 
 def summarise(
@@ -53,13 +59,19 @@ def summarise(
         recurring_links=_judged(full.recurring_links, "recurring_links", outcomes, of_chance, share),
         new_links=_judged(full.new_links, "new_links", outcomes, of_chance, share),
     )
+    signal = signal_of(pairing, tested_links, above_chance)
+    warnings = _warnings(full, baselines, tested_links, above_chance)
+    old, new = models["full"].recurring_links, models["full"].new_links
+    if old and new and old.links > NEARLY_ALL * old.candidates:
+        signal = new.signal or "untested"
+        warnings.append(CUMULATIVE)
     return Evaluation(
         protocol,
         models,
         baselines,
-        tuple(_warnings(full, baselines, tested_links, above_chance)),
+        tuple(warnings),
         tested_links=tested_links,
-        signal=signal_of(pairing, tested_links, above_chance),
+        signal=signal,
         pairing=pairing,
     )
 

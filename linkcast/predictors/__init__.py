@@ -61,6 +61,7 @@ def fitting(network: Network) -> list[Predictor]:
         "genera": survey.by_genus,
         "likeness": any(given.weight for given in network.similarities),
         "pair traits": network.pair_traits,
+        "a layer to complete": network.completing,
     }
     has_traits = any(has_value(trait).any() for trait in network.traits)
     has_side = holds["likeness"] or holds["pair traits"]

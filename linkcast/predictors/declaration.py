@@ -41,6 +41,7 @@ Needs: TypeAlias = Literal[
     "genera",
     "likeness",
     "pair traits",
+    "a layer to complete",
 ]
 Reads: TypeAlias = Literal["network", "history", "window"]
 

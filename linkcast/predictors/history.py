@@ -142,6 +142,12 @@ def recent_degree(history: History, side: Side) -> dict[str, PairValues]:
     return {name: _of_node(relative @ weight) for name, weight in weights.items()}
 
 
+@family.side("Partners", of_one_node=True, reads="network", needs="a layer to complete")
+def partners(view: View, side: Side) -> PairValues:
+    """The node's degree in the layer being completed, or in a decaying sum of layers."""
+    return _of_node(side.degree)
+
+
 @family.side("Layers since last seen", of_one_node=True)
 def recency(history: History, side: Side) -> PairValues:
     """Layers since the node last had a link."""

@@ -31,10 +31,12 @@ def trust(result: ResultData) -> Finding:
         return Finding(QUESTION, "It was not tested", why, "caution")
     nodes, signal = result.network.words.node, result.signal
     small = "The last layer" if result.observed.layers else "The network"
+    too_small = (f"{small} is too small to tell", "So few links make these figures rough.")
+    by_chance = ("Not clearly better than chance", "Do not rely on it.")
     doubts = {
         "tested_on_references": ("Tested only on other networks", "Those links were the references'."),
-        "few_links": (f"{small} is too small to tell", "So few links make these figures rough."),
-        "near_chance": ("Not clearly better than chance", "Do not rely on it."),
+        **dict.fromkeys(("few_links", "untested"), too_small),
+        **dict.fromkeys(("near_chance", "none"), by_chance),
         "nodes": (
             f"It finds which {nodes.many} are common or under-sampled, and no more",
             f"Use it to choose {nodes.many} to look at, and not as evidence about any one pair.",
@@ -45,10 +47,11 @@ def trust(result: ResultData) -> Finding:
             f"This job is from before rankings were compared with each {nodes.one} alone. Run it again.",
         ),
     }
-    codes = {signal, *(warning.code for warning in result.evaluation.warnings)}
+    codes: set[str | None] = {warning.code for warning in result.evaluation.warnings}
+    codes |= set() if "tested_on_references" in codes else {signal}
     if (full.roc_auc_interval or (full.roc_auc,))[0] <= full.roc_auc_chance:
         codes.add("near_chance")
-    found = [doubt for code, doubt in doubts.items() if code in codes]
+    found = list(dict.fromkeys(doubt for code, doubt in doubts.items() if code in codes))
     sentences = [_figures(result, full), _pairing(result), *(why for _, why in found), *_limits(result, full)]
     detail = " ".join(filter(None, sentences))
     if found:
@@ -77,6 +80,8 @@ def _pairing(result: ResultData) -> str:
         f"A model that knows each {result.network.words.node.one} alone, and cannot pair them, reached "
         f"{figure(alone.roc_auc)} and {figure(alone.pr_auc)}."
     )
+    if result.warned("cumulative_layers"):
+        return f"{sentence} Links that only carry over raise those figures, so the answer is of the new ones."
     if result.signal != "nodes":
         return sentence
     if not leads(pairing):
@@ -87,12 +92,14 @@ def _pairing(result: ResultData) -> str:
         f"{sentence} The ranking was ahead of that. But it preferred two hidden links to the same four "
         f"{result.network.words.node.many} with partners swapped only {percent(round(pairing.swaps_won, 2))} "
         "of the time, which is not clearly more than half."
+        + " Links whose reverse was known were left out of that."
+        * (result.network.kind == "directed")
     )
 
 
 def _limits(result: ResultData, full: ModelScore) -> list[str]:
     sentences = [_rests_on_inputs(result, full)] * (result.signal == "pairs")
-    if full.new_links and result.signal == "pairs":
+    if full.new_links and result.signal == "pairs" and not result.warned("cumulative_layers"):
         sentences.append(AMONG_NEW_PAIRS[full.new_links.signal].format(nodes=result.network.words.node.many))
     if result.holdout == "links" and not result.is_species_list:
         sentences.append(REAL_GAPS)

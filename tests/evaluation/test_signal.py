@@ -133,3 +133,18 @@ def test_a_survey_calls_its_scores_a_lower_bound():
     assert "By their scores at least" in estimated[0].detail
     assert "cannot detect are outside every figure" in estimated[2].detail
     assert "By their scores about" in given[0].detail
+
+
+def test_links_listed_from_both_ends_are_not_knowing_partners():
+    links = random_network(70, 0.07).links
+    result = run(network(70, []).with_links(Pairs.join(links, links[::2].reversed()).distinct()), folds=3)
+    assert result.evaluation.pairing.lead > 0.1
+    assert result.signal == "nodes"
+
+
+def test_layers_that_repeat_the_earlier_ones_are_judged_by_their_new_links():
+    steps = [random_network(70, 0.04, seed=seed) for seed in range(4)]
+    so_far = [Pairs.join(*(each.links for each in steps[: k + 1])).distinct() for k in range(4)]
+    result = run(in_layers([steps[0].with_links(links) for links in so_far]))
+    assert result.roc_auc > 0.8
+    assert (result.signal, result.verdict[1].answer) == ("none", "Not clearly better than chance")
