@@ -106,6 +106,18 @@ class Observed:
             }
         return {name: each for name, each in found.items() if np.ptp(each) > 0}
 
+    @cached_property
+    def twins(self) -> tuple[Indices, Indices]:
+        """Pairs of nodes with the same links, in the same amounts."""
+        marks = np.random.default_rng(0).random((2, self.network.size))
+        if self.network.kind == "undirected":
+            marks[1] = marks[0]
+        ends = zip(self.ends, marks, strict=True)
+        sums = np.sum([end.summed(end.amount * mark[end.partner]) for end, mark in ends], axis=0)
+        order = np.argsort(sums, kind="stable")
+        same = (np.diff(sums[order]) == 0) & (sums[order[1:]] > 0)
+        return order[:-1][same], order[1:][same]
+
     def thinned(self) -> Iterator[Observed]:
         """What half the effort might have found. That adds about as much luck as a survey has already."""
         yield from self._halves

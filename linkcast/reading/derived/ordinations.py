@@ -4,15 +4,19 @@ An ordination moves each node until nothing pulls it further. Placed by real tra
 by the accidents of its links.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linkcast.arrays import Floats
-from linkcast.reading.derived.agreement import correlations
+from linkcast.arrays import Floats, Indices
+from linkcast.network.traits import NumericTrait, Trait
+from linkcast.reading.derived.agreement import FEWEST, correlations
+from linkcast.reading.derived.column import Column
 from linkcast.reading.derived.indices import bray_curtis, euclidean
+from linkcast.reading.derived.observed import Observed, Partners
 
 FEWEST_PLACED, MOST_PLACED = 15, 600
+MOST_AXES = 8
 OFF_CENTRE = 0.1
 """In standard deviations."""
 AT_REST = 0.3
@@ -20,12 +24,48 @@ AT_REST = 0.3
 EXACT = 0.9995
 
 
-def is_centred(values: Floats) -> bool:
+def ordination_axes(traits: Sequence[Trait], observed: Observed) -> dict[str, str]:
+    """By name, those that are axes, alone or with the next in the order of their names."""
+    columns = {
+        each.name: column for each in traits if isinstance(each, NumericTrait) and (column := Column.of(each))
+    }
+    found: dict[str, str] = {}
+    for view in observed.views:
+        likely = {
+            name: each.values
+            for name, each in columns.items()
+            if _is_centred(each.values[each.known & (view.degree > 0)])
+            and not each.parts_twins(observed, 0.2)
+        }
+        for names, nodes, apart in _placings(likely, view):
+            axes = np.column_stack([likely[name][nodes] for name in names]).squeeze()
+            test = _is_scaling if names[1:] else _is_principal_coordinate
+            if not found.keys() >= {*names} and any(test(axes, each) for each in apart):
+                found |= dict.fromkeys(names, f"it is an axis of an ordination of the nodes' {view.called}")
+    return found
+
+
+def _is_centred(values: Floats) -> bool:
     """As axes are."""
-    return bool(len(values) >= FEWEST_PLACED and abs(values.mean()) < OFF_CENTRE * values.std())
+    if not FEWEST_PLACED <= len(values) <= MOST_PLACED:
+        return False
+    return bool(abs(values.mean()) < OFF_CENTRE * values.std() and len(np.unique(values)) >= FEWEST)
 
 
-def distances(rows: Floats) -> list[Floats]:
+def _placings(
+    columns: dict[str, Floats], view: Partners
+) -> Iterator[tuple[list[str], Indices, list[Floats]]]:
+    """Runs of columns, the nodes that they place, and the distances between those."""
+    names, nodes, apart = list(columns)[:MOST_AXES], np.zeros(0, np.int64), list[Floats]()
+    for length in (1, 2, 3):
+        for run in (names[k : k + length] for k in range(len(names) - length + 1)):
+            placed = np.flatnonzero(np.isfinite(sum(columns[name] for name in run)) & (view.degree > 0))
+            if len(placed) >= FEWEST_PLACED:
+                apart = apart if np.array_equal(placed, nodes) else _distances(view.table(placed))
+                yield run, (nodes := placed), apart
+
+
+def _distances(rows: Floats) -> list[Floats]:
     """Those that are usually ordinated."""
     found = []
     for table in (np.sign(rows), *((rows, np.sqrt(rows)) if np.ptp(rows[rows > 0]) else ())):
@@ -34,12 +74,12 @@ def distances(rows: Floats) -> list[Floats]:
     return [each.round(9) for each in found]
 
 
-def is_principal_coordinate(axis: Floats, apart: Floats) -> bool:
+def _is_principal_coordinate(axis: Floats, apart: Floats) -> bool:
     axis = axis - axis.mean()
     return any(float(correlations(axis, -each @ axis)) > EXACT for each in (apart**2, apart))
 
 
-def is_scaling(axes: Floats, apart: Floats) -> bool:
+def _is_scaling(axes: Floats, apart: Floats) -> bool:
     """Metric or not. `axes` has a row for each node."""
     upper = np.triu_indices(len(axes), 1)
     placed = -euclidean(axes, axes)[upper]

@@ -2,40 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
-from linkcast.arrays import Flags, Floats, Indices
-from linkcast.network.traits import CategoricalTrait, NumericTrait, Trait
+from linkcast.arrays import Floats, Indices
+from linkcast.network.traits import Trait
 from linkcast.reading.derived.agreement import FEW_CLASSES, FEWEST, Limits, Misfit, Ranks, correlations
 from linkcast.reading.derived.clusters import are_clusters
+from linkcast.reading.derived.column import Column
 from linkcast.reading.derived.modules import are_modules
 from linkcast.reading.derived.node_statistics import Statistic, centralities, echoes, measures, tallies
 from linkcast.reading.derived.observed import Observed, Partners, spread_over
-from linkcast.reading.derived.ordinations import (
-    FEWEST_PLACED,
-    MOST_PLACED,
-    distances,
-    is_centred,
-    is_principal_coordinate,
-    is_scaling,
-)
 
 MOST_NODES = 1_000
 MOST_GROUPS = 100
-MOST_AXES = 8
 MOST_KEPT = 200
-LARGEST = 1e60
-"""Its square must not overflow."""
+"""Statistics in memory."""
 MOST_WORK = 5_000_000
 """Links times the traits that are passed along them."""
 FEW_LEVELS = 5
 STRICT = 0.75
 """The share of links that a rule foretells."""
 FAR = 0.12
+"""A misfit that no slightly different file explains."""
 TALLY = Limits(share=0.05, ratio=0.3, cases=6)
 CLASSES = Limits(share=0.02, ratio=0.2, cases=12)
 """A few classes fit a tally far more easily."""
@@ -49,45 +41,6 @@ class Finding:
     """What the input all but equals."""
     side: range | None = None
     """If only the values of these nodes were computed from the records."""
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A trait as numbers, which for categories have no order. NaN is missing."""
-
-    values: Floats
-    ordered: bool
-
-    @classmethod
-    def of(cls, trait: Trait) -> Column | None:
-        if isinstance(trait, NumericTrait):
-            return cls(trait.values.clip(-LARGEST, LARGEST), True)
-        if isinstance(trait, CategoricalTrait) and len(trait.categories) > 1:
-            return cls(np.where(trait.members.sum(axis=1) == 1, trait.members.argmax(axis=1), np.nan), False)
-        return None
-
-    @cached_property
-    def known(self) -> Flags:
-        return np.asarray(np.isfinite(self.values))
-
-    @cached_property
-    def levels(self) -> Floats:
-        return np.unique(self.values[self.known])
-
-    def beside(self, statistic: Floats, nodes: Indices) -> Floats:
-        """Categories take the order that fits best."""
-        if self.ordered:
-            return self.values[nodes]
-        level = self.values[nodes].astype(np.int64)
-        return np.asarray((np.bincount(level, statistic) / np.maximum(np.bincount(level), 1))[level])
-
-    def follows(self, statistic: Floats, nodes: Indices, exceptions: float = 0.06) -> bool:
-        """A quick look: nodes that are half the ranking apart must nearly all differ the same way."""
-        order, half = statistic.argsort(kind="stable"), len(nodes) // 2
-        low, high, values = order[:half], order[-half:], self.beside(statistic, nodes)
-        steps = (values[high] - values[low]) * (statistic[high] > statistic[low])
-        fewer, more = sorted((np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)))
-        return bool(more >= FEWEST / 2 and fewer <= exceptions * more)
 
 
 class NodeChecks:
@@ -106,10 +59,10 @@ class NodeChecks:
         if not (column := Column.of(trait)) or not (why := next(self._sources(column), None)):
             return None
         network = self.observed.network
+        if network.kind != "bipartite":
+            return Finding(why)
         # One column often holds flowers counted in the field, and visitors counted in these records.
-        for other, side in (
-            ((1, network.sources), (0, network.targets)) if network.kind == "bipartite" else ()
-        ):
+        for other, side in ((1, network.sources), (0, network.targets)):
             own = np.isin(np.arange(network.size), side)
             one, rest = (replace(column, values=np.where(k, column.values, np.nan)) for k in (own, ~own))
             tallied = next(self._tallied(one, self._samples(one)), None)
@@ -134,30 +87,42 @@ class NodeChecks:
         return all(Ranks(column.beside(each, nodes)).misfit(Ranks(each)).share > FAR for each in tallied)
 
     def _sources(self, column: Column) -> Iterator[str]:
-        observed, samples = self.observed, self._samples(column)
+        samples = self._samples(column)
         yield from self._tallied(column, samples)
-        if not samples or self._parts_twins(column) or self._work > MOST_WORK:
+        if not samples or self._work > MOST_WORK or column.parts_twins(self.observed):
             return
-        self._work += len(observed.network.links)
-        levels = column.levels
+        self._work += len(self.observed.network.links)
         # Modules are often numbered.
-        whole = not (levels % 1).any()
-        if whole and len(levels) <= MOST_GROUPS:
-            groups = np.where(column.known, np.searchsorted(levels, column.values), -1)
-            if are_modules(groups, observed):
-                yield "it puts each node in the module that holds most of its links"
-            for number, nodes in samples.items() if not self._has_close_twins else ():
-                if are_clusters(groups, nodes, observed.views[number]):
-                    yield f"it is a clustering of the nodes by their {observed.views[number].called}"
-        for number, nodes in (
-            samples.items() if column.ordered and len(levels) >= (2 * FEWEST if whole else FEW_LEVELS) else ()
+        whole, levels = not (column.levels % 1).any(), len(column.levels)
+        if whole and levels <= MOST_GROUPS:
+            yield from self._grouped(column, samples)
+        if column.ordered and levels >= (2 * FEWEST if whole else FEW_LEVELS):
+            yield from self._measured(column, samples)
+
+    def _grouped(self, column: Column, samples: dict[int, Indices]) -> Iterator[str]:
+        groups = np.where(column.known, np.searchsorted(column.levels, column.values), -1)
+        if are_modules(groups, self.observed):
+            yield "it puts each node in the module that holds most of its links"
+        # Twins with several links prove a likeness finer than any few groups, which hides the sign of clusters.
+        if (
+            np.count_nonzero(
+                sum(end.degree[self.observed.twins[0]] for end in self.observed.ends) > FEWEST / 2
+            )
+            > 1
         ):
-            view, values = observed.views[number], np.where(column.known, column.values, levels.mean())
-            yield from self._matches(column, number, nodes, self._measures[number], MEASURE)
-            yield from self._matches(column, number, nodes, echoes(observed, number, values), ECHO)
+            return
+        for view, nodes in samples.items():
+            if are_clusters(groups, nodes, self.observed.views[view]):
+                yield f"it is a clustering of the nodes by their {self.observed.views[view].called}"
+
+    def _measured(self, column: Column, samples: dict[int, Indices]) -> Iterator[str]:
+        values = np.where(column.known, column.values, column.levels.mean())
+        for view, nodes in samples.items():
+            yield from self._matches(column, view, nodes, self._measures[view], MEASURE)
+            yield from self._matches(column, view, nodes, echoes(self.observed, view, values), ECHO)
             # Shortest paths are slow to find, and what goes by them rises with the degree.
-            if column.follows(view.degree[nodes], nodes, exceptions=0.15):
-                yield from self._matches(column, number, nodes, self._centralities, MEASURE)
+            if column.follows(self.observed.views[view].degree[nodes], nodes, exceptions=0.15):
+                yield from self._matches(column, view, nodes, self._centralities, MEASURE)
 
     def _matches(
         self,
@@ -188,72 +153,6 @@ class NodeChecks:
             thinned = (misfit(statistic, half) for half in self.observed.thinned())
             if _same(given, values, whole, foretold, limits) or limits.too_good(whole, thinned, foretold):
                 yield f"it all but equals {name}"
-
-    @cached_property
-    def _twins(self) -> tuple[Indices, Indices]:
-        """Pairs of nodes with the same links, in the same amounts."""
-        marks = np.random.default_rng(0).random((2, self.observed.network.size))
-        if self.observed.network.kind == "undirected":
-            marks[1] = marks[0]
-        ends = zip(self.observed.ends, marks, strict=True)
-        sums = np.sum([end.summed(end.amount * mark[end.partner]) for end, mark in ends], axis=0)
-        order = np.argsort(sums, kind="stable")
-        same = (np.diff(sums[order]) == 0) & (sums[order[1:]] > 0)
-        return order[:-1][same], order[1:][same]
-
-    @cached_property
-    def _has_close_twins(self) -> bool:
-        """They prove a likeness finer than any few groups, and in such a web clusters cannot be told."""
-        one = self._twins[0]
-        return bool(np.count_nonzero(sum(end.degree[one] for end in self.observed.ends) > FEWEST / 2) > 1)
-
-    def axes(self, traits: Sequence[Trait]) -> dict[str, Finding]:
-        """Those that are ordination axes, alone or with the next in the order of their names."""
-        found: dict[str, Finding] = {}
-        numeric = {
-            each.name: each.values.clip(-LARGEST, LARGEST)
-            for each in traits
-            if isinstance(each, NumericTrait)
-        }
-        for view in self.observed.views:
-            linked, centred = view.degree > 0, {}
-            for name, values in numeric.items():
-                own = values[linked & np.isfinite(values)]
-                if (
-                    len(own) <= MOST_PLACED
-                    and is_centred(own)
-                    and len(np.unique(own)) >= FEWEST
-                    and not self._parts_twins(Column(values, True), 0.2)
-                ):
-                    centred[name] = values
-            for names, nodes, apart in _placings(centred, view):
-                axes = np.column_stack([centred[name][nodes] for name in names])
-                test = is_scaling if names[1:] else is_principal_coordinate
-                if not found.keys() >= {*names} and any(test(axes.squeeze(), each) for each in apart):
-                    found |= dict.fromkeys(
-                        names, Finding(f"it is an axis of an ordination of the nodes' {view.called}")
-                    )
-        return found
-
-    def _parts_twins(self, column: Column, tolerance: float = 0.02) -> bool:
-        """What comes from the links alone is the same for nodes with the same links."""
-        one, other = (column.values[each] for each in self._twins)
-        gaps = np.abs(one - other)[np.isfinite(one + other)]
-        least = tolerance * column.values[column.known].std() if column.ordered else 0
-        return bool((gaps > least).sum() > max(1, len(gaps) / 4))
-
-
-def _placings(
-    columns: dict[str, Floats], view: Partners
-) -> Iterator[tuple[list[str], Indices, list[Floats]]]:
-    """Runs of columns, the nodes that they place, and the distances between those."""
-    names, nodes, apart = list(columns)[:MOST_AXES], np.zeros(0, np.int64), list[Floats]()
-    for length in (1, 2, 3):
-        for run in (names[k : k + length] for k in range(len(names) - length + 1)):
-            placed = np.flatnonzero(np.isfinite(sum(columns[name] for name in run)) & (view.degree > 0))
-            if len(placed) >= FEWEST_PLACED:
-                apart = apart if np.array_equal(placed, nodes) else distances(view.table(placed))
-                yield run, (nodes := placed), apart
 
 
 def _could_be_function(given: Floats, statistic: Floats, whole: Misfit, limits: Limits) -> bool:
