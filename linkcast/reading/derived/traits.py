@@ -103,7 +103,7 @@ class NodeChecks:
         groups = np.where(column.known, np.searchsorted(column.levels, column.values), -1)
         if are_modules(groups, self.observed):
             yield "it puts each node in the module that holds most of its links"
-        # Twins with several links prove a likeness finer than any few groups, which hides the sign of clusters.
+        # Twins with several links prove a likeness finer than any few groups, which hides clusters.
         if (
             np.count_nonzero(
                 sum(end.degree[self.observed.twins[0]] for end in self.observed.ends) > FEWEST / 2
