@@ -36,6 +36,7 @@ def test_a_name_with_an_authority_is_the_bare_name(reading, said, other):
     assert plants(result) == ("Rosa canina",)
     assert f"keep={other}" in said(result, "authorities_merged")
     assert len(plants(reading(visits("Rosa canina", other), keep=[other]))) == 2
+    assert len(plants(reading(visits("Rosa canina", other), keep=["Rosa canina"]))) == 2
 
 
 @pytest.mark.parametrize(

@@ -59,16 +59,9 @@ class Spelling:
                 "kept apart."
             )
             notices.append(Notice("case_kept_apart", message))
-        names, kept = pl.concat([linked, *node_lists]).unique(), set(map(_plain_one, keep))
-        if keep:
-            apart.update(_spelt_twice(names.filter(_plain(names).is_in(kept))))
-        kept_apart = pl.Series(sorted(apart), dtype=pl.String)
-        if not (stems := _stems(names)):
-            return cls(kept_apart, {})
-        whole = {*kept, *_told_apart(stems, names)}
-        spelling = cls(kept_apart, {name: name if name in whole else stem for name, stem in stems.items()})
-        spelling._note_authorities(names, notices)
-        return spelling
+        return cls(pl.Series(sorted(apart), dtype=pl.String), {}).meeting(
+            pl.concat([linked, *node_lists]), keep, notices
+        )
 
     @classmethod
     def of_nodes(cls, names: pl.Series) -> Spelling:
@@ -77,6 +70,20 @@ class Spelling:
         keys = Counter(stems.get(name, name) for name in _plain(names).unique()) if stems else Counter()
         stems = {name: name if keys[stem] > 1 else stem for name, stem in stems.items()}
         return cls(_spelt_twice(names).sort(), stems)
+
+    def meeting(self, names: pl.Series, keep: Sequence[str], notices: list[Notice]) -> Spelling:
+        """With all that these names, and those to `keep` apart, settle. It says which it joins."""
+        names, kept, apart = names.unique(), set(map(_plain_one, keep)), self.kept_apart
+        if keep:
+            apart = pl.concat([apart, _spelt_twice(names.filter(_plain(names).is_in(kept)))]).unique().sort()
+        if not (found := _stems(names)):
+            return Spelling(apart, self.stems)
+        stems = found | {name: name for name in _told_apart(found, names)} | dict(self.stems)
+        spelling = Spelling(
+            apart, stems | {name: name for name, stem in found.items() if {name, stem} & kept}
+        )
+        spelling._note_authorities(names, notices)
+        return spelling
 
     def keys(self, names: pl.Series) -> pl.Series:
         """Equal for spellings of one node."""
