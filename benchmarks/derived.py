@@ -5,6 +5,7 @@ The limits were chosen on the networks that are not `held_out`.
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -190,8 +191,10 @@ def _of_graph(network: Network) -> Made:
     found += [("centrality", nx.eigenvector_centrality(graph, 10_000))]
     modules = nx.community.louvain_communities(graph, seed=0)
     found += [("modules", {node: k for k, module in enumerate(modules) for node in module})]
-    if network.kind == "directed":
-        found += [("trophic level", {k: round(level, 2) for k, level in nx.trophic_levels(directed).items()})]
+    # Only a food web in which every node leads back to a basal one has trophic levels.
+    with suppress(nx.NetworkXError):
+        levels = nx.trophic_levels(directed) if network.kind == "directed" else {}
+        found += [("trophic level", {k: round(level, 2) for k, level in levels.items()})] * bool(levels)
     for kind, values in found:
         yield kind, _trait(network, np.array(list(values)), np.array(list(values.values())))
 
