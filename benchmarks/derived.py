@@ -50,7 +50,7 @@ def cases(data: Path) -> Iterator[Case]:
         yield partial(computed, network=name, held_out=held_out)
     yield from (partial(web_traits, network=web, held_out=held) for web, held in webs)
     yield from (partial(side_data, network=name, held_out=True) for name in ("nr", "gpcr", "ic", "viruses"))
-    yield from (partial(field_data, network=name, held_out=held) for name, held in (*drawn, *surveys))
+    yield from (partial(field_data, beside=name, held_out=held) for name, held in (*drawn, *surveys))
     yield from (partial(true_causes, network=str(seed), held_out=seed % 2 > 0) for seed in range(24))
 
 
@@ -245,10 +245,10 @@ def side_data(data: Path, network: str, held_out: bool) -> Row:
     )
 
 
-def field_data(data: Path, network: str, held_out: bool) -> Row:
+def field_data(data: Path, beside: str, held_out: bool) -> Row:
     """Abundances that follow the records loosely, and what another survey of the same place would give."""
-    whole, rng = _network(data, network), np.random.default_rng(0)
-    if network.startswith("surveys"):
+    whole, rng = _network(data, beside), np.random.default_rng(0)
+    if beside.startswith("surveys"):
         other = rng.random(len(whole.survey.samples))[whole.records.sample] < 0.5
         made = [
             ("from the other half of the samples", each) for _, each in _computed(whole.hiding(~other), rng)
