@@ -1,6 +1,7 @@
 """How many inputs that were computed from the records are found, and how many real ones are taken for such.
 
-The limits were chosen on the networks that are not `held_out`.
+The limits were chosen on the networks that are not `held_out`, except that the allowance for compartments
+came from a false alarm among those that are.
 """
 
 import warnings

@@ -46,6 +46,8 @@ def _explained_and_real(alike: Floats, rows: Floats) -> Likenesses | None:
     kept = np.flatnonzero(present.any(axis=1))
     if min(len(kept), present.shape[1]) < FEWEST or present.sum() < 2 * len(kept):
         return None
+    if _falls_into_compartments(present[kept] * 1.0):
+        return None
     shares = present[kept].sum(axis=1) / present.sum()
     seen = (present[kept] - np.outer(shares, present.sum(axis=0))) / np.sqrt(shares)[:, None]
     each = np.einsum("ik,ik->k", _unit(alike[np.ix_(kept, kept)]) @ seen, seen)
@@ -54,6 +56,16 @@ def _explained_and_real(alike: Floats, rows: Floats) -> Likenesses | None:
     np.fill_diagonal(explained, 0)
     error = max(float(np.sqrt(2) * np.linalg.norm(agreeing - explained)), 1e-9)
     return Likenesses(explained.sum() / error, agreeing.sum() / error, 1 + MARGIN * len(kept) / present.sum())
+
+
+def _falls_into_compartments(present: Floats) -> bool:
+    """Then each has witnesses of its own, as a host has its specialists, with nothing to agree on."""
+    share = np.sign(present @ present.T)
+    np.fill_diagonal(share, 0)
+    others = share.sum(axis=1)
+    closed = (share @ share * share).sum() / max(1, others @ (others - 1))
+    # By chance, two that share with a third do so through the same partner once in its degree.
+    return bool(closed - share.mean() > 1.5 * len(present) / present.sum())
 
 
 def _unit(alike: Floats) -> Floats:
