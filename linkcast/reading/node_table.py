@@ -9,7 +9,7 @@ import polars as pl
 from linkcast.reading.headings import heads_names, role_of
 from linkcast.reading.layout.description import preview
 from linkcast.reading.layout.margins import note_skipped, without_margins
-from linkcast.reading.nodes.names import loose_key, loose_keys
+from linkcast.reading.loose_names import loose_key, loose_keys
 from linkcast.reading.numbers import INTEGER, NUMBER, as_names, names_in
 from linkcast.reading.phrases import counted, listed, near_matches, quoted
 from linkcast.reading.table import Table, all_match, folded

@@ -115,15 +115,6 @@ class Spelling:
             notices.append(Notice("authorities_merged", message))
 
 
-def loose_keys(names: pl.Series) -> pl.Series:
-    """Equal for names that may be of one node. For finding a table's names, before the nodes are known."""
-    return Spelling(names.clear(), {}).keys(names)
-
-
-def loose_key(name: str) -> str:
-    return _plain_one(without_authority(name) if " " in name or "_" in name else name)
-
-
 def _plain(names: pl.Series) -> pl.Series:
     return names.str.to_lowercase().str.replace_all("_", " ", literal=True)
 
