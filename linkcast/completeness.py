@@ -28,14 +28,15 @@ class Unseen:
     """The samples taken, or the observations made."""
     found_since: int = 0
     """Outside the survey."""
+    often: int = 0
+    """The links that were seen more than twice."""
 
     @classmethod
     def of(cls, network: Network) -> Unseen:
         seen = network.sightings
         size = network.sample_count if network.survey.unit == "samples" else seen.sum()
-        return cls(
-            int((seen == 1).sum()), int((seen == 2).sum()), max(2, float(size)), int((seen == 0).sum())
-        )
+        never, once, twice, often = np.bincount(seen.clip(max=3).astype(int), minlength=4).tolist()
+        return cls(once, twice, max(2, float(size)), never, often)
 
     @property
     def links(self) -> float:
@@ -64,7 +65,8 @@ class Unseen:
             ratio = once / twice
             variance = twice * (a * ratio**2 / 2 + a**2 * ratio**3 + a**2 * ratio**4 / 4)
         else:
-            variance = self._bound + a**2 * once * (2 * once - 1) ** 2 / 4
+            real = once + self.often + self._bound
+            variance = self._bound + a**2 * once * (2 * once - 1) ** 2 / 4 - a**2 * once**4 / (4 * real)
         factor = float(np.exp(1.96 * np.sqrt(np.log1p(variance / self._bound**2))))
         return self.links / factor, self.links * factor
 

@@ -6,16 +6,16 @@ from itertools import compress
 import numpy as np
 
 from linkcast.arrays import Floats
-from linkcast.completeness import USUALLY_MISSING, Unseen, links_like_references, missing_fraction
+from linkcast.completeness import USUALLY_MISSING, links_like_references, missing_fraction
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.network import Network, Records
-from linkcast.network.joining import joined
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import OUTSIDE
 from linkcast.network.traits import CategoricalTrait, has_value
 from linkcast.reading import Earlier, Inputs, Reading, Season, read_season
 from linkcast.reading.assembly import settled
 from linkcast.reading.headings import role_named
+from linkcast.reading.later.season import effort_fits
 from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed, quoted
@@ -37,6 +37,8 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
     options = earlier.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
     # Every later file of a job that was turned round has to say which way it runs.
     options = options.model_copy(update={"reverse": earlier.reverse or given.reverse})
+    # What the earlier files' repeats were says nothing about these.
+    options = options.model_copy(update={"overlap": given.overlap})
     notices = [notice for notice in before.readback.warnings if notice.code == "direction_assumed"]
     if earlier.missingness == "rare" and "missingness" not in given.model_fields_set:
         options = options.model_copy(update={"missingness": "uniform"})
@@ -100,15 +102,10 @@ def _forecasts_past(season: Season, options: Options) -> bool:
 
 
 def _with_season(season: Season, options: Options, given: Options, notices: list[Notice]) -> Network:
-    earlier, later, absent = season.network, season.later, season.absences
-    # Rows of zero alone make no new layer.
-    later = later.hiding(later.records.layer >= max(1, len(later.labels)))
-    if season.parts.effort is not None and not _effort_fits(season, notices):
-        later = later.hiding(later.records.effort > 0)
-    network = joined(earlier, later)
-    if earlier.survey.unit and later.links:
-        _refuse_repeat(season, network)
-        network = network if later.records.effort.any() else _with_effort_grown(earlier, network, notices)
+    earlier, later, network, absent = season.network, season.later, season.joined, season.absences
+    has_effort = season.parts.effort is not None and _effort_is_used(season, notices)
+    if earlier.survey.unit and later.links and not has_effort:
+        network = _with_effort_grown(earlier, network, notices)
     notices += _what_was_lost(earlier, later, network)
     labels = () if options.predict == "pooled" else network.labels
     records = (
@@ -127,43 +124,18 @@ def _with_season(season: Season, options: Options, given: Options, notices: list
     )
 
 
-def _effort_fits(season: Season, notices: list[Notice]) -> bool:
-    earlier, end, sheet = season.network, season.later.survey.effort_of, season.parts.links
-    had = earlier.records.effort.any()
-    if sheet.effort is season.parts.effort:
-        return bool(sheet.states_effort and earlier.effort(end).any())
-    if had and earlier.kind == "directed" and end != earlier.survey.effort_of:
+def _effort_is_used(season: Season, notices: list[Notice]) -> bool:
+    earlier, fits = season.network, effort_fits(season.network, season.later, season.parts)
+    if fits or season.parts.links.effort is season.parts.effort:
+        return fits and bool(season.later.records.effort.any())
+    if earlier.records.effort.any():
         raise InputError(
-            f"effort: it is of {end}s, and the job's is of {earlier.survey.effort_of}s. They do not add up."
+            f"effort: it is of {season.later.survey.effort_of}s, and the job's is of "
+            f"{earlier.survey.effort_of}s. They do not add up."
         )
-    if (
-        earlier.survey.unit
-        and season.later.links
-        and not had
-        and not earlier.links.within(season.later.links).all()
-    ):
-        message = "Left out the effort: the earlier job has none. First send its own, with after alone."
-        notices.append(Notice("effort_unused", message))
-        return False
-    return True
-
-
-def _refuse_repeat(season: Season, network: Network) -> None:
-    earlier = season.network
-    more = _size(network) / _size(earlier) - 1
-    if (
-        len(network.links) == len(earlier.links)
-        and (expected := Unseen.of(earlier).found_by(more)) > SURELY_SOME
-    ):
-        raise season.parts.links.table.fault(
-            f"it has no new link, where so much sampling should bring about {expected:.0f}, so the job "
-            "seems to hold these rows already. Counted twice, they would make it look complete."
-        )
-
-
-def _size(network: Network) -> float:
-    records = network.records[network.records.is_link & (network.records.sample != OUTSIDE)]
-    return float(records.amount.sum() if network.survey.amounts == "counts" else len(records))
+    message = "Left out the effort: the earlier job has none. First send its own, with after alone."
+    notices.append(Notice("effort_unused", message))
+    return False
 
 
 def _with_effort_grown(earlier: Network, network: Network, notices: list[Notice]) -> Network:
@@ -177,7 +149,9 @@ def _with_effort_grown(earlier: Network, network: Network, notices: list[Notice]
         "Plans use that, and the ranking no longer uses effort."
     )
     notices.append(Notice("effort_assumed", message))
-    looked = Records.of_effort(nodes, more[nodes])
+    # With the time of the rows that it came from, it gives way to the real effort if they are sent again.
+    last = np.full(len(nodes), network.records.time[network.records.is_link][-1])
+    looked = replace(Records.of_effort(nodes, more[nodes]), time=last)
     survey = replace(network.survey, effort_assumed=True)
     return replace(network, records=network.records.followed_by(looked), survey=survey)
 

@@ -12,7 +12,6 @@ from linkcast.fieldwork.effort import chance_with, past_effort
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.metrics import RankingMetrics
 from linkcast.network.candidates import Candidates
-from linkcast.network.joining import joined
 from linkcast.network.pairs import Pairs
 from linkcast.ranked import Ranked
 from linkcast.reading import Earlier, Inputs, ReadingOptions, Season, read_season
@@ -154,7 +153,7 @@ def _promised(job: Ranked, season: Season, ranking: pl.DataFrame, pairs: Pairs) 
     network, later, sheet = season.network, season.later, season.parts.links
     if not job.is_survey or sheet.checklist:
         return ranking["score"].to_numpy(), "The scores, had every real link been found."
-    both = joined(network, later)
+    both = season.joined
     both = replace(
         both, survey=replace(both.survey, unit=network.survey.unit if both.survey.samples else "counts")
     )

@@ -85,7 +85,7 @@ class Records:
     sample: Indices
     """0 without samples. OUTSIDE for effort in none, and for a link that was found outside the survey."""
     time: Floats
-    """NaN where it is not known."""
+    """NaN where it is not known. A later season of a survey that has no dates is given its number."""
     effort: Floats
     traits: tuple[RecordedTrait, ...] = ()
 

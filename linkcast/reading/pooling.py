@@ -24,6 +24,8 @@ from linkcast.reading.links.filters import refuse_several_networks
 from linkcast.reading.links.rows import read_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
+from linkcast.reading.pooled_once import each_once
+from linkcast.reading.repeats import ADD, REPLACE, is_answered
 from linkcast.reading.survey import require_counts
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS, ReadingOptions
@@ -40,19 +42,26 @@ def read_links(
     files: list[NamedPairs] = []
     for source in sources:
         if links := _read(source, "edges", options, earlier, notices):
-            if twin := next((each for each in files if each.rows.equals(links.rows)), None):
-                raise InputError(f"{links.label} has the same rows as {twin.label}. Send it once.")
+            twin = next((each for each in files if each.rows.equals(links.rows)), None)
+            if twin and not options.overlap:
+                message = f"{links.label} has the same rows as {twin.label}. Send it once."
+                raise InputError(message, [REPLACE, ADD])
             files.append(links)
             require_within("edges", sum(len(each.rows) for each in files), MOST_ROWS, "rows")
         elif not earlier:
             label = f"edges ({source.name[-100:]})" if isinstance(source, File) else "edges"
             raise InputError(f"{label}: it is empty, or has no rows below its header, and so no links. {FIX}")
-    if len(files) < 2:
-        return files[0] if files else NamedPairs.none()
     if len({"time" in each.rows.columns for each in files}) > 1:
         raise InputError("edges: only some of the files have times. Give all of them the same columns.")
+    files = each_once(files, options, earlier is None, notices)
+    if len(files) < 2:
+        return files[0] if files else NamedPairs.none()
     samples = [set(each.rows["sample"]) for each in files if "sample" in each.rows.columns]
-    if len(samples) > 1 and len(set.intersection(*samples)) > min(map(len, samples)) / 2:
+    if (
+        len(samples) > 1
+        and not is_answered(notices)
+        and len(set.intersection(*samples)) > min(map(len, samples)) / 2
+    ):
         message = (
             "edges: the files share their samples' names, and a name was taken as one sample. "
             "If each file numbers its own, rename them."

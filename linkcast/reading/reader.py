@@ -11,12 +11,14 @@ from linkcast.reading.effects import require_effects
 from linkcast.reading.files.sources import open_tables
 from linkcast.reading.inputs import File, Inputs
 from linkcast.reading.later.fields import Earlier, for_every_file
+from linkcast.reading.later.once import require_plain_counts
 from linkcast.reading.later.season import Season, assemble_season
 from linkcast.reading.links.filters import without_non_nodes
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import named_in, read_node_table
 from linkcast.reading.pooling import layer_labels, read_layer_files, read_links
 from linkcast.reading.readback import in_words_of
+from linkcast.reading.repeats import require_overlap
 from linkcast.reading.side.attaching import open_side, require_unranked
 from linkcast.reading.suggestions import suggesting
 from linkcast.reading.table import Table
@@ -35,6 +37,7 @@ def _read(inputs: Inputs, options: ReadingOptions) -> Reading:
     notices: list[Notice] = []
     reading = assemble(_parts(inputs, options, None, notices), options, notices)
     require_unranked(reading.network, options)
+    require_overlap(options, notices)
     return reading
 
 
@@ -44,7 +47,11 @@ def read_season(inputs: Inputs, given: ReadingOptions, earlier: Earlier) -> Seas
     def attempt(fields: ReadingOptions) -> Season:
         notices: list[Notice] = []
         options = for_every_file(fields, earlier, bool(inputs.layers))
-        return assemble_season(_parts(inputs, options, earlier, notices), earlier, options, notices)
+        season = assemble_season(_parts(inputs, options, earlier, notices), earlier, options, notices)
+        if not fields.amounts:
+            require_plain_counts(season.later, season.parts.links.label, options, notices)
+        require_overlap(options, notices)
+        return season
 
     return suggesting(attempt, given, lambda _: None)
 

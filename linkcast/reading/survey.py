@@ -8,9 +8,11 @@ import polars as pl
 
 from linkcast.arrays import Flags
 from linkcast.network import Network
+from linkcast.network.doubling import copied_effort, copied_rows, heap
 from linkcast.network.records import same_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted, quoted
+from linkcast.reading.repeats import heaped, without_copied_samples, without_rows
 from linkcast.reading.table import words
 from linkcast_schemas.options import Amounts, ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -42,36 +44,49 @@ def require_counts(links: NamedPairs, inherited: bool = False) -> None:
 def with_amounts(
     network: Network, links: NamedPairs, options: ReadingOptions, notices: list[Notice]
 ) -> Network:
-    """The network, knowing what its amounts are."""
+    """The network with each record once, knowing what its amounts are."""
+    if not network.labels:
+        if links.looked is None and (copies := copied_effort(network)).any():
+            network = without_rows(network, copies, "effort", options, notices)
+        if _samples_tell(network):
+            network = without_copied_samples(network, links.label, options, notices)
+        if not _samples_tell(network) and (copies := copied_rows(network)).any():
+            # The copies may be all that keeps the amounts from looking like counts.
+            if _amounts(network.hiding(copies), links, options, []) == "counts":
+                network = without_rows(network, copies, links.label, options, notices)
+    return replace(
+        network, survey=replace(network.survey, amounts=_amounts(network, links, options, notices))
+    )
+
+
+def _amounts(network: Network, links: NamedPairs, options: ReadingOptions, notices: list[Notice]) -> Amounts:
     observations = {"sample", "time", "layer", "moment"} & set(links.rows.columns)
     valued = bool((network.records.amount[network.records.is_link] != 1).any())
     if options.amounts:
-        amounts = options.amounts
-    elif valued and re.fullmatch(NUMBERING, _heading(links)) and not options.weight_column:
+        return options.amounts
+    if valued and re.fullmatch(NUMBERING, _heading(links)) and not options.weight_column:
         message = (
             f"{links.label}: {quoted(links.amount_heading)} may number the rows or the rounds, so it was not "
             "taken as an amount. If it is the times that each link was seen, add amounts=counts"
         )
         notices.append(Notice("not_counts", message))
-        amounts = "none"
-    elif valued:
-        amounts = _judged(network, links, notices)
-    else:
-        # In a plain list of links, a repeated row is an accident.
-        repeats = bool((network.amounts > 1).any()) and (observations or re.search(COUNT, _heading(links)))
-        amounts = "counts" if repeats else "none"
-    return replace(network, survey=replace(network.survey, amounts=amounts))
+        return "none"
+    if valued:
+        return _judged(network, links, _doubt(network, links, options), notices)
+    # In a plain list of links, a repeated row is an accident.
+    repeats = bool((network.amounts > 1).any()) and (observations or re.search(COUNT, _heading(links)))
+    return _judged(network, links, _heaped(network, options), notices) if repeats else "none"
 
 
 def _heading(links: NamedPairs) -> str:
     return " ".join(words(links.amount_heading.replace("%", " percent ")))
 
 
-def _judged(network: Network, links: NamedPairs, notices: list[Notice]) -> Amounts:
+def _judged(network: Network, links: NamedPairs, doubt: str | None, notices: list[Notice]) -> Amounts:
     given, heading = network.records.amount, _heading(links)
     if (given != given.round()).any() or given.max() > 1e12 or re.search(STRENGTH, heading):
         return "strengths"
-    if not (doubt := _doubt(network, links, bool(re.search(COUNT, heading)))):
+    if not doubt:
         return "counts"
     if not network.labels and not _samples_tell(network):
         under = f" under {quoted(links.amount_heading)}" if heading else ""
@@ -83,9 +98,9 @@ def _judged(network: Network, links: NamedPairs, notices: list[Notice]) -> Amoun
     return "strengths"
 
 
-def _doubt(network: Network, links: NamedPairs, called_counts: bool) -> str | None:
+def _doubt(network: Network, links: NamedPairs, options: ReadingOptions) -> str | None:
     """Why whole numbers may not be all the times that each link was seen."""
-    totals = network.amounts
+    totals, called_counts = network.amounts, bool(re.search(COUNT, _heading(links)))
     if "uncounted" in links.rows.columns and links.rows["uncounted"].sum() > len(links.rows) / 5:
         return "many rows have none"
     for end in (network.links.source, network.links.target):
@@ -98,7 +113,12 @@ def _doubt(network: Network, links: NamedPairs, called_counts: bool) -> str | No
         return "hardly any link has a 1, as many do in a whole survey"
     if not called_counts and network.records.amount.max() <= HIGHEST_CODE:
         return f"none is above {HIGHEST_CODE}, like codes"
-    return None
+    return _heaped(network, options)
+
+
+def _heaped(network: Network, options: ReadingOptions) -> str | None:
+    matters = not (network.labels or options.overlap == "add" or _samples_tell(network))
+    return heaped(network.amounts) if matters and heap(network.amounts) else None
 
 
 def with_unit(network: Network, options: ReadingOptions) -> Network:

@@ -13,6 +13,7 @@ from linkcast.reading.assembly import Parts, numbered, recorded
 from linkcast.reading.later.direction import among_known, same_way, with_sides_right
 from linkcast.reading.later.fields import Earlier
 from linkcast.reading.later.layers import later_layers
+from linkcast.reading.later.once import joined_once
 from linkcast.reading.later.traits import later_row_traits, with_later_traits
 from linkcast.reading.links.rows import read_pairs
 from linkcast.reading.nodes.numbering import UNKNOWN, Nodes
@@ -28,6 +29,8 @@ class Season:
     """The job's, among its own nodes and the newcomers, with any later traits."""
     later: Network
     """The later records, among the same nodes, with the layers of both."""
+    joined: Network
+    """The records of both, each once."""
     nodes: Nodes
     newcomer: Flags
     parts: Parts
@@ -79,13 +82,27 @@ def assemble_season(parts: Parts, earlier: Earlier, options: ReadingOptions, not
     later = recorded(parts, network.kind, nodes, on_rows, layering, options, notices)
     turned = links.rows.get_column("turned", default=pl.Series(ends.source > pairs.source) & links.observed)
     newcomer = ~np.isin(np.arange(network.size), numbers)
-    season = Season(network, later, nodes, newcomer, parts, int(turned.sum()), Pairs.of(), notices)
+    # Rows of zero alone make no new layer.
+    unusable = later.records.layer >= max(1, len(later.labels))
+    unusable |= (later.records.effort > 0) & (not effort_fits(network, later, parts))
+    joined = joined_once(network, later.hiding(unusable), links.label, options, notices)
+    season = Season(network, later, joined, nodes, newcomer, parts, int(turned.sum()), Pairs.of(), notices)
     if parts.absences is not None:
         columns = earlier.options if links.absent and not options.source_column else links.fields or options
         season = replace(season, absences=_absences(parts.absences, season, columns))
     if options.zeros == "absences":
         season = replace(season, absences=Pairs.join(season.absences, season.zeros))
     return season
+
+
+def effort_fits(earlier: Network, later: Network, parts: Parts) -> bool:
+    """Whether the later effort can be added to the job's, or is that of all the records."""
+    end = later.survey.effort_of
+    if parts.links.effort is parts.effort:
+        return bool(parts.links.states_effort and earlier.effort(end).any())
+    if earlier.records.effort.any():
+        return earlier.kind != "directed" or end == earlier.survey.effort_of
+    return not (earlier.survey.unit and later.links) or bool(earlier.links.within(later.links).all())
 
 
 def _absences(table: Table, season: Season, options: ReadingOptions) -> Pairs:

@@ -1,0 +1,252 @@
+"""Whether two sets of records have more in common than two surveys of one network would."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy.special import bdtr, bdtrc, gammaln
+
+from linkcast.arrays import Flags, Floats, Indices
+from linkcast.network.records import same_rows
+
+NEARLY_ALL = 0.9
+SURE, SUSPECT = 1e-3, 0.02
+"""Chances that sampling alone gives such a likeness."""
+SURELY_SOME = 10
+"""Links."""
+FAR_LARGER = 4
+MOST_PARTS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """Rows of links. The two sets that are compared number their links and labels alike."""
+
+    link: Indices
+    amount: Floats
+    part: Indices
+    """The file or the season that each row came with."""
+    label: Indices
+    """Its sample or date, if both sets have those."""
+
+    def __getitem__(self, which: Flags | Indices) -> Seen:
+        return Seen(self.link[which], self.amount[which], self.part[which], self.label[which])
+
+    def totals(self, links: int) -> Floats:
+        return np.bincount(self.link, self.amount, links) * 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """How much of each earlier row's amount the later rows hold again."""
+
+    surely: Floats
+    at_most: Floats
+    """If all the rows that are alike are the same."""
+    unclear: bool = False
+    """More are alike than sampling explains, and the records do not show which are the same."""
+
+    @classmethod
+    def none(cls, rows: int) -> Overlap:
+        return cls(np.zeros(rows), np.zeros(rows))
+
+    @classmethod
+    def of_any(cls, parts: list[Overlap]) -> Overlap:
+        """Of parts that share no row. If none stands out, the likest is the one that may be repeated."""
+        if not (found := [each for each in parts if each.is_found]):
+            return max(parts, key=lambda each: each.at_most.sum())
+        at_most = [each.at_most if each.unclear else each.surely for each in found]
+        surely = [each.surely for each in found]
+        return cls(np.sum(surely, axis=0), np.sum(at_most, axis=0), any(each.unclear for each in found))
+
+    @property
+    def is_found(self) -> bool:
+        return self.unclear or bool(self.surely.any())
+
+    def spread(self, rows: Flags) -> Overlap:
+        """Over more rows, of which these are the ones that were compared."""
+        surely, at_most = np.zeros((2, len(rows)))
+        surely[rows], at_most[rows] = self.surely, self.at_most
+        return Overlap(surely, at_most, self.unclear)
+
+
+def by_counts(earlier: Seen, later: Seen) -> Overlap:
+    """Without labels, a part was sent again if nearly all its links are back, each at least as often."""
+    size = _links(earlier, later)
+    left, again = later.totals(size), np.zeros(len(earlier.link), bool)
+    parts = _likeliest_parts(earlier, left)
+    for part in [~again, *parts]:
+        if Split(counts := earlier[part & ~again].totals(size), left).is_held(max(1, len(parts))):
+            again, left = again | part, (left - counts).clip(min=0)
+    surely = earlier.amount * (again & (later.totals(size) > 0)[earlier.link])
+    news = later[_within(later, left) > 0]
+    suspects = [
+        part
+        for part in (*(part & ~again for part in parts), ~again)
+        if Split(earlier[part].totals(size), left).is_suspect(len(parts) + 1)
+    ]
+    whole = Split(earlier[~again].totals(size), left)
+    rest, at_most = suspects[0] if suspects else ~again, surely.copy()
+    at_most[rest] = _alike(earlier[rest], news)
+    return Overlap(surely, at_most, bool(suspects) or (whole.may_be_held and not again.any()))
+
+
+def by_samples(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
+    """A name is not enough, since each season may number its samples from 1: the links must be back too."""
+    one, other = _in_shared_labels(earlier, later)
+    shared, size = np.isin(earlier.label, later.label), _links(one, other)
+    before, now, at_most = one.totals(size), other.totals(size), np.zeros(len(shared))
+    if not shared.any():
+        # Other names may be the same samples renamed, but only their owner knows.
+        counted = by_counts(earlier, later)
+        split = Split(*(each.totals(_links(earlier, later)) for each in (later, earlier)))
+        renamed = bool(counted.surely.any()) or split.is_held(1) or split.lacks_news
+        return Overlap(at_most, counted.at_most * renamed, renamed)
+    at_most[shared] = one.amount * (now > 0)[one.link]
+    if ((before > 0) & (now > 0)).sum() >= max(fewest, NEARLY_ALL * (before > 0).sum()):
+        return Overlap(at_most, at_most)
+    return Overlap(0 * at_most, at_most, _is_unclear(earlier, later, before, now))
+
+
+def by_dates(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
+    """A date was sent again if nearly all its links are back, each at least as often."""
+    one, other = _in_shared_labels(earlier, later)
+    shared, size = np.isin(earlier.label, later.label), _links(one, other)
+    before, now = one.totals(size), other.totals(size)
+    first = np.unique(one.link, return_index=True)[1]
+    links, held = (np.bincount(one.label[first], w) for w in (None, (now >= before)[one.link[first]]))
+    # A day of a few links may be repeated by chance, unless the other days are too.
+    enough = (links >= SURELY_SOME) | (held.sum() >= max(fewest, NEARLY_ALL * links.sum()))
+    again = (enough & (held >= NEARLY_ALL * links))[one.label]
+    surely, at_most = np.zeros((2, len(shared)))
+    surely[shared] = one.amount * (again & (now > 0)[one.link])
+    at_most[shared] = np.where(again, surely[shared], _alike(one, other))
+    open_ = ~np.isin(other.label, one.label[again])
+    others = (each[~np.isin(each.label, one.label[again])] for each in (earlier, later))
+    unclear = _is_unclear(*others, one[~again].totals(size), other[open_].totals(size))
+    return Overlap(surely, at_most, unclear)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Each link's count in one set and in the other.
+
+    Two surveys divide a link's sightings as tossing a coin would, or less evenly. A copy divides them
+    exactly evenly, and leaves the original with no link of its own.
+    """
+
+    one: Floats
+    other: Floats
+
+    @property
+    def links(self) -> int:
+        return int((self.one > 0).sum())
+
+    @property
+    def ahead(self) -> int:
+        return int((self.one > self.other).sum())
+
+    @property
+    def level(self) -> int:
+        return int(((self.one == self.other) & (self.one > 0)).sum())
+
+    @property
+    def share(self) -> float:
+        return float(self.one.sum() / max(1e-9, self.one.sum() + self.other.sum()))
+
+    @property
+    def nearly_held(self) -> bool:
+        return self.links > 0 and self.ahead <= (1 - NEARLY_ALL) * self.links + 1e-9
+
+    @property
+    def chance_held(self) -> float:
+        """In two surveys, a rare link is in one alone at least as often as it is in both alike."""
+        return float(bdtr(self.ahead, self.ahead + self.level, 0.5)) if self.nearly_held else 1.0
+
+    @property
+    def expected_ahead(self) -> float:
+        totals, links = np.unique((self.one + self.other).round().clip(max=1e6), return_counts=True)
+        return float(links @ bdtrc(totals // 2, totals.astype(np.int64), self.share))
+
+    @property
+    def lacks_news(self) -> bool:
+        return self.nearly_held and self.expected_ahead > SURELY_SOME * (1 + self.ahead)
+
+    @property
+    def may_be_held(self) -> bool:
+        """Too small to tell, and large enough to matter."""
+        return self.links > 0 and not self.ahead and self.other.sum() <= FAR_LARGER * self.one.sum()
+
+    def is_held(self, tries: int) -> bool:
+        chance = self.chance_held
+        if not self.ahead and self.level >= 3:
+            chance *= np.exp(-self.expected_ahead)
+        return bool(chance * tries < SURE)
+
+    def is_suspect(self, tries: int) -> bool:
+        ways = (self, Split(self.other, self.one))
+        return self.chance_level() * tries < SURE / 10 or any(
+            way.chance_held * tries < SUSPECT or way.lacks_news for way in ways
+        )
+
+    def chance_level(self, in_both: bool = False) -> float:
+        """Of so many even splits: among all links or, if `in_both`, among those that both sets have."""
+        totals, p = self.one + self.other, 0.5 if in_both else self.share
+        even = (totals % 2 == 0) & (np.minimum(self.one, self.other) > 0 if in_both else totals > 0)
+        # Where no link can be seen twice in one set, even splits are all that there can be.
+        if not (even.any() and 0 < p < 1 and max(self.one.max(), self.other.max()) > 1):
+            return 1.0
+        half = totals[even] / 2
+        each = np.exp(gammaln(2 * half + 1) - 2 * gammaln(half + 1) + half * np.log(p * (1 - p)))
+        each = (each / (1 - 2 * 0.25**half))[half > 1] if in_both else each
+        level = int((self.one == self.other)[even][half > in_both].sum())
+        return float(bdtrc(level - 1, len(each), min(1, each.mean()))) if level else 1.0
+
+
+def _links(*sets: Seen) -> int:
+    return 1 + max(int(each.link.max(initial=0)) for each in sets)
+
+
+def _likeliest_parts(earlier: Seen, later: Floats) -> list[Flags]:
+    """Of several, those that have the most links whose counts are back unchanged."""
+    if len(np.unique(earlier.part)) < 2:
+        return []
+    place = same_rows(earlier.part, earlier.link)
+    level = np.bincount(place, earlier.amount)[place] == later[earlier.link]
+    counts = np.bincount(earlier.part, level)
+    return [earlier.part == part for part in np.argsort(-counts, kind="stable")[:MOST_PARTS] if counts[part]]
+
+
+def _in_shared_labels(earlier: Seen, later: Seen) -> tuple[Seen, Seen]:
+    """With a link numbered afresh in each label."""
+    one, other = earlier[np.isin(earlier.label, later.label)], later[np.isin(later.label, earlier.label)]
+    links = same_rows(np.append(one.label, other.label), np.append(one.link, other.link))
+    return replace(one, link=links[: len(one.link)]), replace(other, link=links[len(one.link) :])
+
+
+def _is_unclear(earlier: Seen, later: Seen, before: Floats, now: Floats) -> bool:
+    """`before` and `now` are by label and link. A place that is visited again shows its links again."""
+    back, size = Split(now, before), _links(earlier, later)
+    if not ((before > 0) & (now > 0)).any():
+        return False
+    chances = back.chance_level(in_both=True), Split(earlier.totals(size), later.totals(size)).chance_level()
+    return min(chances) < SURE / 10 or back.chance_held < SURE
+
+
+def _within(rows: Seen, totals: Floats) -> Floats:
+    """As much of each row's amount as fits into its link's total, the first rows first."""
+    table = pl.DataFrame({"link": rows.link, "amount": rows.amount})
+    spent = table.select(pl.col("amount").cum_sum().over("link")).to_series().to_numpy() - rows.amount
+    return np.asarray((totals[rows.link] - spent).clip(0, rows.amount))
+
+
+def _alike(earlier: Seen, later: Seen) -> Floats:
+    """Rows are paired off with equal rows. A table with one row for each link has only totals to go by."""
+    if any(len(np.unique(each.link)) == len(each.link) for each in (earlier, later)):
+        return _within(earlier, later.totals(_links(earlier, later)))
+    kinds = same_rows(np.append(earlier.link, later.link), np.append(earlier.amount, later.amount))
+    one, other = kinds[: len(earlier.link)], kinds[len(earlier.link) :]
+    rows = replace(earlier, link=one, amount=np.ones(len(one)))
+    return earlier.amount * _within(rows, np.bincount(other, minlength=len(kinds)) * 1.0)

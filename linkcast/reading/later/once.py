@@ -1,0 +1,84 @@
+"""A job's records and a later season's together, with none of them counted twice."""
+
+import numpy as np
+
+from linkcast.arrays import Floats
+from linkcast.network import Network
+from linkcast.network.doubling import heap
+from linkcast.network.joining import joined
+from linkcast.network.overlap import Overlap
+from linkcast.network.seasons import repeated_effort, repeated_links
+from linkcast.reading.phrases import counted
+from linkcast.reading.repeats import (
+    added,
+    is_answered,
+    looks_doubled,
+    once,
+    replaces,
+    require_confirmed,
+    without_copied_samples,
+)
+from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.readback import Notice
+
+LINKS_ALIKE = "the job seems to hold some of these rows already, since more are alike than sampling explains"
+EFFORT_ALIKE = "it seems to include effort that the job has already"
+
+
+def joined_once(
+    earlier: Network, later: Network, label: str, options: ReadingOptions, notices: list[Notice]
+) -> Network:
+    links = repeated_links(earlier, later)
+    if earlier.survey.amounts == "none" and not earlier.survey.samples:
+        return joined(earlier, later, links.surely, repeated_effort(earlier, later, links.surely).surely > 0)
+    effort = repeated_effort(earlier, later, links.surely)
+    if options.overlap == "add" and (later.links.within(earlier.links).any() or effort.at_most.any()):
+        notices.append(added(label))
+    # Told to replace where nothing looks repeated, it takes whatever is alike.
+    told = options.overlap == "replace" and not (is_answered(notices) or links.is_found or effort.is_found)
+    repeated = _taken(links, label, LINKS_ALIKE, told, options, notices)
+    effort = repeated_effort(earlier, later, repeated) if (repeated != links.surely).any() else effort
+    spent = _taken(effort, "effort", EFFORT_ALIKE, told and not repeated.any(), options, notices)
+    if repeated.any():
+        notices.append(once(label, counted(int((repeated > 0).sum()), "row"), options))
+    if spent.any():
+        notices.append(once("effort", counted(int((spent > 0).sum()), "row"), options))
+    network = joined(earlier, later, repeated, spent > 0)
+    if earlier.survey.unit and later.links:
+        return _no_more_doubled(earlier, network, label, options, notices)
+    return network
+
+
+def _taken(
+    found: Overlap, label: str, sign: str, told: bool, options: ReadingOptions, notices: list[Notice]
+) -> Floats:
+    if options.overlap == "add":
+        return np.zeros(len(found.surely))
+    return (
+        found.at_most if told or (found.unclear and replaces(label, sign, options, notices)) else found.surely
+    )
+
+
+def _no_more_doubled(
+    earlier: Network, network: Network, label: str, options: ReadingOptions, notices: list[Notice]
+) -> Network:
+    """Copies may show only once the two are together. What the job looked like before was settled then."""
+    by_samples = earlier.survey.unit == "samples" and bool(network.survey.samples)
+    if not looks_doubled(network, by_samples) or looks_doubled(earlier, by_samples):
+        return network
+    if by_samples:
+        return without_copied_samples(network, label, options, notices)
+    if not options.overlap:
+        replaces(label, LINKS_ALIKE, options, notices)
+    require_confirmed(label, network.amounts, options, notices)
+    return network
+
+
+def require_plain_counts(later: Network, label: str, options: ReadingOptions, notices: list[Notice]) -> None:
+    """A first file whose counts look multiplied is read as strengths, but a later one has to have counts."""
+    if (
+        later.survey.amounts == "counts"
+        and not (later.labels or later.survey.samples)
+        and heap(later.amounts)
+    ):
+        require_confirmed(label, later.amounts, options, notices)
