@@ -9,6 +9,7 @@ from linkcast.arrays import Floats
 from linkcast.completeness import USUALLY_MISSING, links_like_references, missing_fraction
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.network import Network, Records
+from linkcast.network.overlap import NEARLY_ALL, SURELY_SOME
 from linkcast.network.pairs import Pairs
 from linkcast.network.records import OUTSIDE
 from linkcast.network.traits import CategoricalTrait, has_value
@@ -29,7 +30,8 @@ from linkcast_schemas.words import Words
 
 RESURVEY = 0.25
 """A season that saw this share of the known links again was a second survey, and no search for new ones."""
-SURELY_SOME = 10
+REFUTED = 2
+"""Finding this many times the links that were assumed to be missing shows that the assumption was wrong."""
 
 
 def updated(before: Reading, earlier: Options, later: Inputs, given: Options) -> tuple[Reading, Options]:
@@ -69,7 +71,7 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
     if len(network.layers) > len(before.network.layers):
         note_thin_layers(network, False, notices)
     if "missing_fraction" not in given.model_fields_set:
-        share = _still_missing(season, network, earlier.missing_fraction, notices)
+        share = _still_missing(season, network, options, notices)
         options = options.model_copy(update={"missing_fraction": share})
 
     # The later file's headings change nothing about what the links mean.
@@ -193,33 +195,46 @@ def _what_was_lost(earlier: Network, later: Network, network: Network) -> list[N
     return []
 
 
-def _still_missing(
-    season: Season, network: Network, assumed: float | None, notices: list[Notice]
-) -> float | None:
+def _still_missing(season: Season, network: Network, options: Options, notices: list[Notice]) -> float | None:
     """The share of real links that is missing now. None leaves it to be estimated, or at its default."""
-    earlier = season.network
+    earlier, assumed = season.network, options.missing_fraction
     known, now = len(earlier.latest_links), len(network.latest_links)
-    if (
-        (network.survey.unit and not assumed)
-        or network.is_forecast
-        or network.labels != earlier.labels
-        or now == known
-    ):
+    if network.survey.unit:
+        if assumed:
+            message = (
+                f"The missing share is now estimated from the sightings, and no longer {100 * assumed:.3g}%. "
+                "For another, give missing_fraction."
+            )
+            notices.append(Notice("missing_fraction_updated", message))
+        return None
+    if network.is_forecast or network.labels != earlier.labels or now == known:
         return assumed
     share = assumed or missing_fraction(earlier)
     seen = season.links_in(season.predicted)
     again = int(seen.within(earlier.latest_links).sum())
-    if RESURVEY * known <= again < known and again >= SURELY_SOME:
+    # Nearly every known link again is more likely the same list, with a few corrections.
+    most = {"add": known, "replace": 0, None: NEARLY_ALL * known}[options.overlap]
+    # Finding all that was assumed to be missing does not show that nothing is.
+    least = float(np.clip(share**2, min(share, USUALLY_MISSING**2), USUALLY_MISSING))
+    real, why = (
+        known / (1 - share),
+        f"it was {100 * share:.3g}%, and {counted(now - known, 'link')} came since",
+    )
+    if max(RESURVEY * known, SURELY_SOME) <= again < most:
         # Chapman's (1951) estimate from two samples.
-        real = (known + 1) * (len(seen) + 1) / (again + 1) - 1
+        real, least = (known + 1) * (len(seen) + 1) / (again + 1) - 1, min(share, USUALLY_MISSING**2)
         why = f"the season saw {again:,} of the {known:,} known links again, and {now - known:,} others"
     elif earlier.references and not assumed and share > USUALLY_MISSING:
-        real, why = links_like_references(earlier), "this network is taken to be as dense as its references"
-    else:
-        # Finding all that was assumed to be missing does not show that nothing is.
-        real = max(known / (1 - share), now / (1 - min(share, USUALLY_MISSING) ** 2))
-        why = f"it was {100 * share:.3g}%, and {counted(now - known, 'link')} came since"
-    left = float(f"{np.clip(1 - now / real, 0.001, 0.99):.3g}")
+        real, least = links_like_references(earlier), USUALLY_MISSING
+        why = "this network is taken to be as dense as its references"
+        if now > (1 - least) * real:
+            why = "the references cannot show that less than the usual share is missing"
+    elif now - known > REFUTED * (real - known):
+        least, why = (
+            USUALLY_MISSING,
+            f"{why}, which is far more than that allows, so the usual share is assumed",
+        )
+    left = float(f"{np.clip(1 - now / real, least, 0.99):.3g}")
     message = f"The missing share is now {100 * left:g}%: {why}. For another, give missing_fraction."
     notices.append(Notice("missing_fraction_updated", message))
     return left

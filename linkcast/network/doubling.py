@@ -2,17 +2,18 @@
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network.network import Network
 from linkcast.network.overlap import SURE, Split
-from linkcast.network.records import OUTSIDE
+from linkcast.network.records import OUTSIDE, same_rows
 
 HEAP = 3.5
 """In standard deviations. Real counts come in clusters, and reach 2.7."""
 TWIN_LINKS = 3
 """Smaller samples are often equal by chance."""
-FEWEST_LINKS, LEAST_SHARE = 5, 0.05
+FEWEST_LINKS, LEAST_SHARE = 10, 0.1
 RUN = 20
 """Rows."""
 
@@ -24,16 +25,15 @@ def heap(sightings: Floats, samples: int = 0) -> int | None:
     beside it. Doubled records break that bound at 2.
     """
     times, links = np.unique(sightings, return_counts=True)
-    below, above = (
-        np.bincount(times.searchsorted(times[has] + step), links[has], len(times)) + 1
-        for step in (1, -1)
-        for has in [np.isin(times + step, times)]
-    )
-    room = (samples - times + 1) / (samples - times).clip(min=1e-9) if samples else 1
-    bound = np.sqrt(room * (1 + 1 / times.clip(min=1)) * below * above)
-    excess = 2 * (np.sqrt(links) - np.sqrt(bound))
-    heaps = times[(times > 1) & (excess > HEAP) & (2 * links >= links[times == 1].sum())]
-    return int(heaps[0]) if len(heaps) else None
+    links_with = dict(zip(times.tolist(), links.tolist(), strict=True))
+    # Two visits to each place also raise f(2), but not to f(1).
+    least = links_with.get(1, 0) * np.where((times == 2) & (samples == 0), 0.5, 1)
+    for k in times[(times > 1) & (times != samples) & (links >= least)].tolist():
+        room = (1 + 1 / k) * (1 + 1 / (samples - k) if samples else 1)
+        bound = np.sqrt(room * (links_with.get(k - 1, 0) + 1) * (links_with.get(k + 1, 0) + 1))
+        if 2 * (np.sqrt(links_with[k]) - np.sqrt(bound)) > HEAP:
+            return int(k)
+    return None
 
 
 def copied_rows(network: Network) -> Flags:
@@ -52,33 +52,37 @@ def copied_rows(network: Network) -> Flags:
     if len(rows) == len(network.links):
         return copies
     two = rows.group_by("link").agg(pl.len(), one=pl.first("amount"), other=pl.last("amount")).filter(len=2)
-    equal = Split(two["one"].to_numpy(), two["other"].to_numpy()).chance_level(in_both=True) < SURE / 10
+    equal = Split(two["one"].to_numpy(), two["other"].to_numpy()).chance_equal() < SURE / 10
     if equal or heap(network.amounts):
         copies[seen] = _surplus(rows.hash_rows())
     return copies
 
 
 def copied_samples(network: Network) -> Flags:
-    """The records of samples that hold just what another does, down to links that no third one has."""
-    records = network.records
-    columns = [records.pairs.keys, records.amount, *[records.time] * bool(network.survey.clock)]
-    contents = np.zeros(len(network.survey.samples), np.uint64)
+    """The records of samples that hold only what another does, down to links that no third one has."""
+    records, count = network.records, len(network.survey.samples)
     seen, looked = (each & (records.sample != OUTSIDE) for each in (records.is_link, records.effort > 0))
-    np.add.at(contents, records.sample[seen], pl.DataFrame(columns).hash_rows().to_numpy()[seen])
-    link, sample = network.incidence
-    sightings, large = np.bincount(link), np.bincount(sample, minlength=len(contents)) >= TWIN_LINKS
-    one, other = sample[sightings[link] == 2].reshape(-1, 2).T
-    twins = (contents[one] == contents[other]) & large[one]
-    heaped = heap(sightings * 1.0, network.sample_count)
-    if twins.sum() < max(FEWEST_LINKS, LEAST_SHARE * len(one)) and not heaped:
+    kinds = same_rows(
+        records.pairs.keys, records.amount, records.effort, *[records.time] * bool(network.survey.clock)
+    )
+    rows = csr_array((np.ones(seen.sum(), bool), (records.sample[seen], kinds[seen])), (count, len(kinds)))
+    (link, sample), sizes = network.incidence, np.diff(rows.indptr)
+    twice = sample[np.bincount(link)[link] == 2].reshape(-1, 2)
+    # Each sample is held against the larger one with which it has most links that are nowhere else.
+    twice = np.where(sizes[twice[:, :1]] < sizes[twice[:, 1:]], twice, twice[:, ::-1])
+    shared = pl.DataFrame(twice, ["small", "large"], orient="row").group_by("small", "large").len()
+    small, large, links = shared.sort("len", "large").unique("small", keep="last").to_numpy().T
+    inside = (rows[small].multiply(rows[large]).sum(axis=1) == sizes[small]) & (sizes[small] >= TWIN_LINKS)
+    heaped = heap(np.bincount(link) * 1.0, network.sample_count)
+    if links[inside].sum() < max(FEWEST_LINKS, LEAST_SHARE * len(twice)) and not heaped:
         return np.zeros(len(records), bool)
     # Empty samples differ only in their effort.
-    empty = looked & (contents == 0)[records.sample]
-    efforts = pl.DataFrame([records.pairs.keys, records.effort]).hash_rows().to_numpy()
-    np.add.at(contents, records.sample[empty], efforts[empty])
-    surplus = _surplus(pl.Series(contents))
-    if large.any() and surplus[large].mean() < 1 / 4 and not heaped:
-        surplus &= large
+    telling, contents = seen | (looked & (sizes == 0)[records.sample]), np.zeros(count, np.uint64)
+    np.add.at(contents, records.sample[telling], pl.Series(kinds[telling]).hash().to_numpy())
+    surplus, sizeable = _surplus(pl.Series(contents)), sizes >= TWIN_LINKS
+    if not heaped and surplus[sizeable].mean() < 1 / 4:
+        surplus &= sizeable
+    surplus[small[inside & (sizes[small] < sizes[large])]] = True
     return np.asarray(surplus[records.sample] & (records.sample != OUTSIDE))
 
 
@@ -106,7 +110,7 @@ def pasted(rows: pl.Series) -> Flags:
     fresh = _in_runs(before.fill_null(RUN).to_numpy() >= RUN)[RUN - 1 : len(values)]
     starts = ~pl.Series(runs).is_first_distinct().to_numpy()
     stretch = np.cumsum(~starts)
-    varied = np.bincount(stretch, starts & (fresh >= 0.75 * RUN)) > 0
+    varied = np.bincount(stretch, starts & (fresh >= RUN / 2)) > 0
     return _in_runs(starts & varied[stretch]) > 0
 
 
@@ -121,4 +125,4 @@ def _surplus(hashes: pl.Series) -> Flags:
         equal=pl.len().over("hash"), place=pl.int_range(pl.len()).over("hash")
     )
     usual = table.filter(place=1)["equal"].mode().min() or 1
-    return (table["place"] % usual > 0).to_numpy()
+    return (table["place"] % usual > 0).to_numpy(writable=True)

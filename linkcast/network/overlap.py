@@ -16,6 +16,10 @@ SURE, SUSPECT = 1e-3, 0.02
 """Chances that sampling alone gives such a likeness."""
 SURELY_SOME = 10
 """Links."""
+REVISITED = 0.1
+"""A second visit to the same places finds up to this share of the rare links again, beyond chance."""
+ROWS_PER_LINK = 1.2
+"""With fewer, the rows are more or less totals."""
 FAR_LARGER = 4
 MOST_PARTS = 20
 
@@ -90,7 +94,8 @@ def by_counts(earlier: Seen, later: Seen) -> Overlap:
     whole = Split(earlier[~again].totals(size), left)
     rest, at_most = suspects[0] if suspects else ~again, surely.copy()
     at_most[rest] = _alike(earlier[rest], news)
-    return Overlap(surely, at_most, bool(suspects) or (whole.may_be_held and not again.any()))
+    unclear = bool(suspects) or (whole.may_be_held and not again.any()) or _share_rows(earlier[~again], news)
+    return Overlap(surely, at_most, unclear)
 
 
 def by_samples(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
@@ -107,7 +112,7 @@ def by_samples(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
     at_most[shared] = one.amount * (now > 0)[one.link]
     if ((before > 0) & (now > 0)).sum() >= max(fewest, NEARLY_ALL * (before > 0).sum()):
         return Overlap(at_most, at_most)
-    return Overlap(0 * at_most, at_most, _is_unclear(earlier, later, before, now))
+    return Overlap(0 * at_most, at_most, _is_unclear(before, now))
 
 
 def by_dates(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
@@ -123,9 +128,8 @@ def by_dates(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
     surely, at_most = np.zeros((2, len(shared)))
     surely[shared] = one.amount * (again & (now > 0)[one.link])
     at_most[shared] = np.where(again, surely[shared], _alike(one, other))
-    open_ = ~np.isin(other.label, one.label[again])
-    others = (each[~np.isin(each.label, one.label[again])] for each in (earlier, later))
-    unclear = _is_unclear(*others, one[~again].totals(size), other[open_].totals(size))
+    rest = other[~np.isin(other.label, one.label[again])]
+    unclear = _is_unclear(one[~again].totals(size), rest.totals(size))
     return Overlap(surely, at_most, unclear)
 
 
@@ -191,18 +195,47 @@ class Split:
             way.chance_held * tries < SUSPECT or way.lacks_news for way in ways
         )
 
-    def chance_level(self, in_both: bool = False) -> float:
-        """Of so many even splits: among all links or, if `in_both`, among those that both sets have."""
-        totals, p = self.one + self.other, 0.5 if in_both else self.share
-        even = (totals % 2 == 0) & (np.minimum(self.one, self.other) > 0 if in_both else totals > 0)
+    def chance_level(self, revisited: float = REVISITED) -> float:
+        """Of so many even splits."""
+        totals, share = self.one + self.other, self.share
         # Where no link can be seen twice in one set, even splits are all that there can be.
-        if not (even.any() and 0 < p < 1 and max(self.one.max(), self.other.max()) > 1):
+        if not (0 < share < 1 and max(self.one.max(), self.other.max()) > 1):
             return 1.0
-        half = totals[even] / 2
-        each = np.exp(gammaln(2 * half + 1) - 2 * gammaln(half + 1) + half * np.log(p * (1 - p)))
-        each = (each / (1 - 2 * 0.25**half))[half > 1] if in_both else each
-        level = int((self.one == self.other)[even][half > in_both].sum())
-        return float(bdtrc(level - 1, len(each), min(1, each.mean()))) if level else 1.0
+        allowed = int(revisited * min((self.one == 1).sum(), (self.other == 1).sum()))
+        return _at_least(self.level - allowed, _even(totals[(totals > 0) & (totals % 2 == 0)], share))
+
+    def chance_equal(self) -> float:
+        """Of so many equal counts above 1, among the links that both sets have."""
+        totals = self.one + self.other
+        telling = (np.minimum(self.one, self.other) > 0) & (totals > 2) & (totals % 2 == 0)
+        each = _even(totals[telling], 0.5) / (1 - 2 * 0.5 ** totals[telling])
+        return _at_least(int((self.one == self.other)[telling].sum()), each)
+
+
+def _even(totals: Floats, share: float) -> Floats:
+    """The chance that so many tosses of a coin give heads and tails equally often."""
+    ways = gammaln(totals + 1) - 2 * gammaln(totals / 2 + 1)
+    return np.asarray(np.exp(ways + totals / 2 * np.log(share * (1 - share))))
+
+
+def _at_least(count: int, chances: Floats) -> float:
+    """With unequal chances it is less likely still (Hoeffding 1956)."""
+    return float(bdtrc(count - 1, len(chances), chances.mean())) if 0 < count <= len(chances) else 1.0
+
+
+def _share_rows(earlier: Seen, later: Seen) -> bool:
+    """A row with a large count is a rare thing, even of a common link, and so tells more than totals do."""
+    if any(len(each.link) < ROWS_PER_LINK * max(1, len(np.unique(each.link))) for each in (earlier, later)):
+        return False
+    one, other = _kinds(earlier[earlier.amount > 1], later[later.amount > 1])
+    rows = (np.bincount(each, minlength=len(one) + len(other) + 1) * 1.0 for each in (one, other))
+    return Split(*rows).chance_level(REVISITED / 2) < SURE / 10
+
+
+def _kinds(earlier: Seen, later: Seen) -> tuple[Indices, Indices]:
+    """Numbers that are equal for equal rows."""
+    kinds = same_rows(np.append(earlier.link, later.link), np.append(earlier.amount, later.amount))
+    return kinds[: len(earlier.link)], kinds[len(earlier.link) :]
 
 
 def _links(*sets: Seen) -> int:
@@ -226,13 +259,10 @@ def _in_shared_labels(earlier: Seen, later: Seen) -> tuple[Seen, Seen]:
     return replace(one, link=links[: len(one.link)]), replace(other, link=links[len(one.link) :])
 
 
-def _is_unclear(earlier: Seen, later: Seen, before: Floats, now: Floats) -> bool:
-    """`before` and `now` are by label and link. A place that is visited again shows its links again."""
-    back, size = Split(now, before), _links(earlier, later)
-    if not ((before > 0) & (now > 0)).any():
-        return False
-    chances = back.chance_level(in_both=True), Split(earlier.totals(size), later.totals(size)).chance_level()
-    return min(chances) < SURE / 10 or back.chance_held < SURE
+def _is_unclear(before: Floats, now: Floats) -> bool:
+    """By label and link. A place that is visited again shows many of its links again, in other numbers."""
+    back = Split(now, before)
+    return back.chance_equal() < SURE / 10 or back.chance_held < SURE
 
 
 def _within(rows: Seen, totals: Floats) -> Floats:
@@ -246,7 +276,6 @@ def _alike(earlier: Seen, later: Seen) -> Floats:
     """Rows are paired off with equal rows. A table with one row for each link has only totals to go by."""
     if any(len(np.unique(each.link)) == len(each.link) for each in (earlier, later)):
         return _within(earlier, later.totals(_links(earlier, later)))
-    kinds = same_rows(np.append(earlier.link, later.link), np.append(earlier.amount, later.amount))
-    one, other = kinds[: len(earlier.link)], kinds[len(earlier.link) :]
+    one, other = _kinds(earlier, later)
     rows = replace(earlier, link=one, amount=np.ones(len(one)))
-    return earlier.amount * _within(rows, np.bincount(other, minlength=len(kinds)) * 1.0)
+    return earlier.amount * _within(rows, np.bincount(other, minlength=len(one) + len(other)) * 1.0)

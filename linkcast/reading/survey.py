@@ -50,10 +50,10 @@ def with_amounts(
             network = without_rows(network, copies, "effort", options, notices)
         if _samples_tell(network):
             network = without_copied_samples(network, links.label, options, notices)
-        if not _samples_tell(network) and (copies := copied_rows(network)).any():
-            # The copies may be all that keeps the amounts from looking like counts.
-            if _amounts(network.hiding(copies), links, options, []) == "counts":
-                network = without_rows(network, copies, links.label, options, notices)
+        copies = np.zeros(0, bool) if _samples_tell(network) else copied_rows(network)
+        # The copies may be all that keeps the amounts from looking like counts.
+        if copies.any() and _amounts(network.hiding(copies), links, options, []) == "counts":
+            network = without_rows(network, copies, links.label, options, notices)
     return replace(
         network, survey=replace(network.survey, amounts=_amounts(network, links, options, notices))
     )

@@ -30,6 +30,15 @@ def joined_once(
 ) -> Network:
     links = repeated_links(earlier, later)
     if earlier.survey.amounts == "none" and not earlier.survey.samples:
+        # A link is listed once in any case. Only the missing share depends on whether it was seen again.
+        if (
+            options.overlap
+            and not earlier.is_forecast
+            and (again := int(later.links.within(earlier.links).sum()))
+        ):
+            notices.append(
+                added(label) if options.overlap == "add" else once(label, counted(again, "link"), options)
+            )
         return joined(earlier, later, links.surely, repeated_effort(earlier, later, links.surely).surely > 0)
     effort = repeated_effort(earlier, later, links.surely)
     if options.overlap == "add" and (later.links.within(earlier.links).any() or effort.at_most.any()):
