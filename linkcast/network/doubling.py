@@ -13,7 +13,8 @@ HEAP = 3.5
 """In standard deviations. Real counts come in clusters, and reach 2.7."""
 TWIN_LINKS = 3
 """Smaller samples are often equal by chance."""
-FEWEST_LINKS, LEAST_SHARE = 10, 0.1
+FEWEST_LINKS, EQUAL, WITHIN = 5, 0.1, 1 / 3
+"""Of the links in two samples, those whose samples are equal, or one within the other."""
 RUN = 20
 """Rows."""
 
@@ -74,7 +75,10 @@ def copied_samples(network: Network) -> Flags:
     small, large, links = shared.sort("len", "large").unique("small", keep="last").to_numpy().T
     inside = (rows[small].multiply(rows[large]).sum(axis=1) == sizes[small]) & (sizes[small] >= TWIN_LINKS)
     heaped = heap(np.bincount(link) * 1.0, network.sample_count)
-    if links[inside].sum() < max(FEWEST_LINKS, LEAST_SHARE * len(twice)) and not heaped:
+    # A small sample often lies within a larger one by chance, and is seldom equal to one.
+    equal = links[inside & (sizes[small] == sizes[large])].sum() >= max(FEWEST_LINKS, EQUAL * len(twice))
+    within = links[inside].sum() >= max(2 * FEWEST_LINKS, WITHIN * len(twice))
+    if not (equal or within or heaped):
         return np.zeros(len(records), bool)
     # Empty samples differ only in their effort.
     telling, contents = seen | (looked & (sizes == 0)[records.sample]), np.zeros(count, np.uint64)
@@ -82,7 +86,7 @@ def copied_samples(network: Network) -> Flags:
     surplus, sizeable = _surplus(pl.Series(contents)), sizes >= TWIN_LINKS
     if not heaped and surplus[sizeable].mean() < 1 / 4:
         surplus &= sizeable
-    surplus[small[inside & (sizes[small] < sizes[large])]] = True
+    surplus[small[inside & (sizes[small] < sizes[large])]] |= within
     return np.asarray(surplus[records.sample] & (records.sample != OUTSIDE))
 
 
@@ -106,7 +110,7 @@ def pasted(rows: pl.Series) -> Flags:
     for step in range(RUN):
         runs = runs * np.uint64(1_000_003) + values[step : step + len(runs)]
     # A few common rows can follow each other in the same order by chance, and many different ones cannot.
-    before = pl.DataFrame({"row": rows}).select(pl.int_range(pl.len()).diff().over("row")).to_series()
+    before = rows.to_frame("row").with_row_index().select(pl.col("index").diff().over("row")).to_series()
     fresh = _in_runs(before.fill_null(RUN).to_numpy() >= RUN)[RUN - 1 : len(values)]
     starts = ~pl.Series(runs).is_first_distinct().to_numpy()
     stretch = np.cumsum(~starts)

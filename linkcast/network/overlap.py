@@ -112,7 +112,10 @@ def by_samples(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
     at_most[shared] = one.amount * (now > 0)[one.link]
     if ((before > 0) & (now > 0)).sum() >= max(fewest, NEARLY_ALL * (before > 0).sum()):
         return Overlap(at_most, at_most)
-    return Overlap(0 * at_most, at_most, _is_unclear(before, now))
+    totals = Split(*(each.totals(_links(earlier, later)) for each in (earlier, later)))
+    return Overlap(
+        0 * at_most, at_most, _is_unclear(before, now) or totals.chance_level(2.5 * REVISITED) < SURE / 10
+    )
 
 
 def by_dates(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
@@ -191,25 +194,30 @@ class Split:
 
     def is_suspect(self, tries: int) -> bool:
         ways = (self, Split(self.other, self.one))
-        return self.chance_level() * tries < SURE / 10 or any(
+        return min(self.chance_level(), self.chance_equal()) * tries < SURE / 10 or any(
             way.chance_held * tries < SUSPECT or way.lacks_news for way in ways
         )
 
     def chance_level(self, revisited: float = REVISITED) -> float:
         """Of so many even splits."""
-        totals, share = self.one + self.other, self.share
-        # Where no link can be seen twice in one set, even splits are all that there can be.
-        if not (0 < share < 1 and max(self.one.max(), self.other.max()) > 1):
+        even, allowed = self._could_be_uneven, revisited * min((self.one == 1).sum(), (self.other == 1).sum())
+        if not 0 < self.share < 1:
             return 1.0
-        allowed = int(revisited * min((self.one == 1).sum(), (self.other == 1).sum()))
-        return _at_least(self.level - allowed, _even(totals[(totals > 0) & (totals % 2 == 0)], share))
+        level = (self.one == self.other)[even].sum()
+        return _at_least(int(level - allowed), _even((self.one + self.other)[even], self.share))
 
     def chance_equal(self) -> float:
         """Of so many equal counts above 1, among the links that both sets have."""
         totals = self.one + self.other
-        telling = (np.minimum(self.one, self.other) > 0) & (totals > 2) & (totals % 2 == 0)
-        each = _even(totals[telling], 0.5) / (1 - 2 * 0.5 ** totals[telling])
-        return _at_least(int((self.one == self.other)[telling].sum()), each)
+        even = self._could_be_uneven & (np.minimum(self.one, self.other) > 0) & (totals > 2)
+        each = _even(totals[even], 0.5) / (1 - 2 * 0.5 ** totals[even])
+        return _at_least(int((self.one == self.other)[even].sum()), each)
+
+    @property
+    def _could_be_uneven(self) -> Flags:
+        """Even totals. Where counts are of two years each, say, a total of four can only be two and two."""
+        totals, most = self.one + self.other, min(self.one.max(initial=0), self.other.max(initial=0))
+        return np.asarray((totals > 0) & (totals % 2 == 0) & (totals < 2 * most))
 
 
 def _even(totals: Floats, share: float) -> Floats:
@@ -227,7 +235,7 @@ def _share_rows(earlier: Seen, later: Seen) -> bool:
     """A row with a large count is a rare thing, even of a common link, and so tells more than totals do."""
     if any(len(each.link) < ROWS_PER_LINK * max(1, len(np.unique(each.link))) for each in (earlier, later)):
         return False
-    one, other = _kinds(earlier[earlier.amount > 1], later[later.amount > 1])
+    one, other = _kinds(earlier, later)
     rows = (np.bincount(each, minlength=len(one) + len(other) + 1) * 1.0 for each in (one, other))
     return Split(*rows).chance_level(REVISITED / 2) < SURE / 10
 
