@@ -15,8 +15,8 @@ TWIN_LINKS = 3
 """Smaller samples are often equal by chance."""
 FEWEST_LINKS, EQUAL, WITHIN = 5, 0.1, 1 / 3
 """Of the links in two samples, those whose samples are equal, or one within the other."""
-RUN = 20
-"""Rows."""
+RUN, PASTED = 20, 0.02
+"""Rows in a run, and the share of all rows that runs must make up to matter."""
 
 
 def heap(sightings: Floats, samples: int = 0) -> int | None:
@@ -37,44 +37,46 @@ def heap(sightings: Floats, samples: int = 0) -> int | None:
     return None
 
 
+def heap_of_counts(network: Network) -> int | None:
+    """A list of each year's links can have a link no more often than there are years."""
+    if not heap(network.amounts):
+        return None
+    records = network.records[network.records.is_link]
+    occasions = (
+        same_rows(records.sample, records.time).max(initial=-1) + 1
+        if network.survey.clock or network.survey.samples
+        else 0
+    )
+    return heap(network.amounts, int(occasions) * (network.amounts.max(initial=0) <= occasions))
+
+
 def copied_rows(network: Network) -> Flags:
     """The records to leave out if rows are equal to others far more often than sightings would be."""
-    records = network.records
-    seen = records.is_link & (records.sample != OUTSIDE)
-    rows = pl.DataFrame(
-        {
-            "link": records.pairs.keys,
-            "amount": records.amount,
-            "sample": records.sample,
-            "time": records.time if network.survey.clock else np.zeros(len(records)),
-        }
-    ).filter(seen)
-    copies = np.zeros(len(records), bool)
-    if len(rows) == len(network.links):
-        return copies
-    two = rows.group_by("link").agg(pl.len(), one=pl.first("amount"), other=pl.last("amount")).filter(len=2)
-    equal = Split(two["one"].to_numpy(), two["other"].to_numpy()).chance_equal() < SURE / 10
-    if equal or heap(network.amounts):
-        copies[seen] = _surplus(rows.hash_rows())
+    records, copies = network.records, np.zeros(len(network.records), bool)
+    link = network.places(records.pairs[seen := records.is_link])
+    two = np.bincount(link)[link] == 2
+    one, other = records.amount[seen][two][np.argsort(link[two], kind="stable")].reshape(-1, 2).T
+    if Split(one, other).chance_equal() < SURE / 10 or heap_of_counts(network):
+        copies[seen] = _surplus(pl.Series(same_rows(_kinds(network), records.sample)[seen]))
     return copies
 
 
 def copied_samples(network: Network) -> Flags:
     """The records of samples that hold only what another does, down to links that no third one has."""
     records, count = network.records, len(network.survey.samples)
-    seen, looked = (each & (records.sample != OUTSIDE) for each in (records.is_link, records.effort > 0))
-    kinds = same_rows(
-        records.pairs.keys, records.amount, records.effort, *[records.time] * bool(network.survey.clock)
-    )
-    rows = csr_array((np.ones(seen.sum(), bool), (records.sample[seen], kinds[seen])), (count, len(kinds)))
-    (link, sample), sizes = network.incidence, np.diff(rows.indptr)
-    twice = sample[np.bincount(link)[link] == 2].reshape(-1, 2)
+    link, sample = network.incidence
+    heaped, sizes = heap(np.bincount(link) * 1.0, network.sample_count), np.bincount(sample, minlength=count)
     # Each sample is held against the larger one with which it has most links that are nowhere else.
+    twice = sample[np.bincount(link)[link] == 2].reshape(-1, 2)
     twice = np.where(sizes[twice[:, :1]] < sizes[twice[:, 1:]], twice, twice[:, ::-1])
     shared = pl.DataFrame(twice, ["small", "large"], orient="row").group_by("small", "large").len()
     small, large, links = shared.sort("len", "large").unique("small", keep="last").to_numpy().T
-    inside = (rows[small].multiply(rows[large]).sum(axis=1) == sizes[small]) & (sizes[small] >= TWIN_LINKS)
-    heaped = heap(np.bincount(link) * 1.0, network.sample_count)
+    seen, looked = (each & (records.sample != OUTSIDE) for each in (records.is_link, records.effort > 0))
+    kinds = _kinds(network)
+    rows = csr_array((np.ones(seen.sum(), bool), (records.sample[seen], kinds[seen])), (count, len(kinds)))
+    inside = (rows[small].multiply(rows[large]).sum(axis=1) == np.diff(rows.indptr)[small]) & (
+        sizes[small] >= TWIN_LINKS
+    )
     # A small sample often lies within a larger one by chance, and is seldom equal to one.
     equal = links[inside & (sizes[small] == sizes[large])].sum() >= max(FEWEST_LINKS, EQUAL * len(twice))
     within = links[inside].sum() >= max(2 * FEWEST_LINKS, WITHIN * len(twice))
@@ -104,18 +106,33 @@ def copied_effort(network: Network) -> Flags:
 def pasted(rows: pl.Series) -> Flags:
     """Which rows, given as hashes in the file's order, are in a long run that came before."""
     values = rows.to_numpy()
-    if len(values) < 2 * RUN or rows.n_unique() > len(values) - RUN / 2:
+    if len(values) < 2 * RUN:
         return np.zeros(len(values), bool)
     runs = np.zeros(len(values) - RUN + 1, np.uint64)
     for step in range(RUN):
         runs = runs * np.uint64(1_000_003) + values[step : step + len(runs)]
+    starts = ~pl.Series(runs).is_first_distinct().to_numpy()
+    if not starts.any():
+        return np.zeros(len(values), bool)
     # A few common rows can follow each other in the same order by chance, and many different ones cannot.
     before = rows.to_frame("row").with_row_index().select(pl.col("index").diff().over("row")).to_series()
     fresh = _in_runs(before.fill_null(RUN).to_numpy() >= RUN)[RUN - 1 : len(values)]
-    starts = ~pl.Series(runs).is_first_distinct().to_numpy()
     stretch = np.cumsum(~starts)
     varied = np.bincount(stretch, starts & (fresh >= RUN / 2)) > 0
-    return _in_runs(starts & varied[stretch]) > 0
+    copies = _in_runs(starts & varied[stretch]) > 0
+    return np.asarray(copies & (copies.mean() >= PASTED))
+
+
+def _kinds(network: Network) -> Indices:
+    """A number for each record, which is equal for those that differ at most in their sample."""
+    records = network.records
+    columns = [
+        records.pairs.keys,
+        records.amount,
+        records.effort,
+        *[records.time] * bool(network.survey.clock),
+    ]
+    return pl.DataFrame(columns).hash_rows().rank("dense").to_numpy().astype(np.int64) - 1
 
 
 def _in_runs(flags: Flags) -> Indices:

@@ -22,6 +22,8 @@ ROWS_PER_LINK = 1.2
 """With fewer, the rows are more or less totals."""
 FAR_LARGER = 4
 MOST_PARTS = 20
+ENOUGH_ROWS = 25_000
+"""To tell whether anything came twice. Of many more, those of some links are looked at first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,17 +83,24 @@ def by_counts(earlier: Seen, later: Seen) -> Overlap:
     size = _links(earlier, later)
     left, again = later.totals(size), np.zeros(len(earlier.link), bool)
     parts = _likeliest_parts(earlier, left)
+    totals = earlier.totals(size)
+
+    def split(part: Flags) -> Split:
+        counts = earlier[part].totals(size)
+        # A common link is on every day's list, so a 1 on two of them shows nothing.
+        return Split(counts, left, common=(counts == 1) & (totals > 1))
+
     for part in [~again, *parts]:
-        if Split(counts := earlier[part & ~again].totals(size), left).is_held(max(1, len(parts))):
-            again, left = again | part, (left - counts).clip(min=0)
+        if (found := split(part & ~again)).is_held(max(1, len(parts))):
+            again, left = again | part, (left - found.one).clip(min=0)
     surely = earlier.amount * (again & (later.totals(size) > 0)[earlier.link])
     news = later[_within(later, left) > 0]
     suspects = [
         part
         for part in (*(part & ~again for part in parts), ~again)
-        if Split(earlier[part].totals(size), left).is_suspect(len(parts) + 1)
+        if split(part).is_suspect(len(parts) + 1)
     ]
-    whole = Split(earlier[~again].totals(size), left)
+    whole = split(~again)
     rest, at_most = suspects[0] if suspects else ~again, surely.copy()
     at_most[rest] = _alike(earlier[rest], news)
     unclear = bool(suspects) or (whole.may_be_held and not again.any()) or _share_rows(earlier[~again], news)
@@ -146,6 +155,8 @@ class Split:
 
     one: Floats
     other: Floats
+    common: Flags | bool = False
+    """Links whose equal counts are no evidence."""
 
     @property
     def links(self) -> int:
@@ -157,7 +168,7 @@ class Split:
 
     @property
     def level(self) -> int:
-        return int(((self.one == self.other) & (self.one > 0)).sum())
+        return int(((self.one == self.other) & (self.one > 0) & np.logical_not(self.common)).sum())
 
     @property
     def share(self) -> float:
@@ -190,10 +201,11 @@ class Split:
         chance = self.chance_held
         if not self.ahead and self.level >= 3:
             chance *= np.exp(-self.expected_ahead)
-        return bool(chance * tries < SURE)
+        # A plain list of one place may well lie within that of a richer one.
+        return bool(chance * tries < SURE and self.one.max() > 1)
 
     def is_suspect(self, tries: int) -> bool:
-        ways = (self, Split(self.other, self.one))
+        ways = (self, replace(self, one=self.other, other=self.one))
         return min(self.chance_level(), self.chance_equal()) * tries < SURE / 10 or any(
             way.chance_held * tries < SUSPECT or way.lacks_news for way in ways
         )
@@ -217,7 +229,9 @@ class Split:
     def _could_be_uneven(self) -> Flags:
         """Even totals. Where counts are of two years each, say, a total of four can only be two and two."""
         totals, most = self.one + self.other, min(self.one.max(initial=0), self.other.max(initial=0))
-        return np.asarray((totals > 0) & (totals % 2 == 0) & (totals < 2 * most))
+        return np.asarray(
+            (totals > 0) & (totals % 2 == 0) & (totals < 2 * most) & np.logical_not(self.common)
+        )
 
 
 def _even(totals: Floats, share: float) -> Floats:
@@ -251,13 +265,17 @@ def _links(*sets: Seen) -> int:
 
 
 def _likeliest_parts(earlier: Seen, later: Floats) -> list[Flags]:
-    """Of several, those that have the most links whose counts are back unchanged."""
-    if len(np.unique(earlier.part)) < 2:
+    """Of several, the few that have most counts back unchanged, and any that may be back in full."""
+    if not np.ptp(earlier.part):
         return []
-    place = same_rows(earlier.part, earlier.link)
-    level = np.bincount(place, earlier.amount)[place] == later[earlier.link]
-    counts = np.bincount(earlier.part, level)
-    return [earlier.part == part for part in np.argsort(-counts, kind="stable")[:MOST_PARTS] if counts[part]]
+    _, first, place = np.unique(
+        earlier.part * len(later) + earlier.link, return_index=True, return_inverse=True
+    )
+    part, counts, back = earlier.part[first], np.bincount(place, earlier.amount), later[earlier.link[first]]
+    links, held, level = (np.bincount(part, each) for each in (None, back >= counts, back == counts))
+    order = np.argsort(-level, kind="stable")
+    likely = (level[order] > 0) & ((held >= NEARLY_ALL * links)[order] | (np.arange(len(order)) < 2))
+    return [earlier.part == each for each in order[likely][:MOST_PARTS]]
 
 
 def _in_shared_labels(earlier: Seen, later: Seen) -> tuple[Seen, Seen]:

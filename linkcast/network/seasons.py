@@ -5,7 +5,7 @@ import polars as pl
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network.network import Network
-from linkcast.network.overlap import NEARLY_ALL, Overlap, Seen, by_counts, by_dates, by_samples
+from linkcast.network.overlap import ENOUGH_ROWS, NEARLY_ALL, Overlap, Seen, by_counts, by_dates, by_samples
 from linkcast.network.records import OUTSIDE, Records, same_rows
 
 FEWEST_NODES = 5
@@ -37,7 +37,18 @@ def sample_sets(network: Network) -> Indices:
     names = pl.Series("name", [*network.survey.samples, None], pl.String).to_frame()
     before = names.select(pl.int_range(pl.len()).over("name")).to_series().to_numpy()
     seasons = _seasons(network.records) * (network.survey.clock is None)
-    return same_rows(before[network.records.sample.clip(max=len(before) - 1)], seasons)
+    return np.asarray(seasons * len(before) + before[network.records.sample.clip(max=len(before) - 1)])
+
+
+def is_plainly_new(earlier: Network, later: Network) -> bool:
+    """Whether a draw of their links shows nothing, where there are too many to compare quickly."""
+    if (step := min(len(earlier.records), len(later.records)) // ENOUGH_ROWS) < 2:
+        return False
+    one, other = (
+        each.hiding(pl.Series(each.records.pairs.keys).hash().to_numpy() % step > 0)
+        for each in (earlier, later)
+    )
+    return not repeated_links(one, other).is_found
 
 
 def repeated_links(earlier: Network, later: Network) -> Overlap:

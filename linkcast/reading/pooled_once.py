@@ -1,21 +1,26 @@
 """Files that are pooled, with the rows that came in two of them counted once."""
 
+from __future__ import annotations
+
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network.doubling import pasted
-from linkcast.network.overlap import NEARLY_ALL, Overlap, Seen, by_counts, by_dates, by_samples
+from linkcast.network.overlap import ENOUGH_ROWS, NEARLY_ALL, Overlap, Seen, by_counts, by_dates, by_samples
+from linkcast.network.pairs import Pairs
 from linkcast.network.records import same_rows
+from linkcast.reading.headings import SIDES
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted
 from linkcast.reading.repeats import added, is_answered, once, replaces
 from linkcast.reading.survey import COUNT, FEWEST_SAMPLES
 from linkcast.reading.table import words
-from linkcast_schemas.options import ReadingOptions
+from linkcast_schemas.options import Kind, ReadingOptions
 from linkcast_schemas.readback import Notice
 
 FEWEST_LINKS = 5
@@ -29,43 +34,34 @@ def each_once(
     """With `last_chance`, no job follows that `overlap` could be meant for."""
     if options.amounts == "none" or not any(_has_sightings(each, options) for each in files):
         return files
-    sizes = [len(each.rows) for each in files]
-    rows = pl.concat(
-        (each.rows.select(pl.col("^(source|target|amount|sample|time|moment)$")) for each in files),
-        how="diagonal",
-    )
-    labels = [name for name in LABELS if name in rows.columns and not rows[name].has_nulls()]
-    given = rows["amount"].to_numpy()
-    asks = "time" not in labels and options.amounts != "strengths" and bool((given == given.round()).all())
-    in_samples = "sample" in labels and rows["sample"].n_unique() >= FEWEST_SAMPLES
-    pool = _Pool(rows, labels, sizes, options.kind or files[0].kind) if len(files) > 1 else None
-    sure, most, unclear = pool.repeated(given) if pool else (0 * given, 0 * given, None)
-    label = files[0].label if len(files) == 1 else "edges"
+    pool = _Pool.of(files, options.kind or files[0].kind)
+    given, label = pool.rows["amount"].to_numpy(), files[0].label if len(files) == 1 else "edges"
+    # Layers and strengths give no completeness, so a doubt about them is not worth a question.
+    asks = "time" not in pool.labels and options.amounts != "strengths" and (given == given.round()).all()
     if options.overlap == "add":
-        notices += [added(label)] * bool(most.any())
-    left = given - sure * (options.overlap != "add")
-    if asks and not in_samples:
-        copies, kept = np.zeros(len(rows), bool), left > 0
-        copies[kept] = pasted(rows.filter(kept).hash_rows())
-        if copies.any():
-            place = int(copies.argmax())
-            file = files[int(np.searchsorted(np.cumsum(sizes), place, "right"))]
-            first = pl.concat(each.rows["row"] for each in files)[place]
-            sign = f"{counted(int(copies.sum()), 'row')} from row {first} on repeat others, in the same order"
-            if replaces(file.label, sign, options, notices):
-                left = left * ~copies
-                unclear = pool.repeated(left)[2] if pool else None
-    if pool and options.overlap != "add":
-        if asks and unclear is not None:
-            sign = "more of its rows are like those of another file than sampling explains"
-            replaces(files[unclear].label, sign, options, notices)
-            left = left - pool.repeated(left, only_unclear=True)[1]
-        elif options.overlap and last_chance and (left == given).all() and not is_answered(notices):
-            left = given - most
+        if pool.shares_links or (asks and pool.pasted(given).any()):
+            notices.append(added(label))
+        return files
+    clean = not options.overlap and pool.is_plainly_clean
+    found, doubted = (Overlap.none(len(given)), None) if clean else pool.repeated(given)
+    left = given - found.surely
+    if asks and (copies := pool.pasted(left)).any():
+        first = int(copies.argmax())
+        rows = f"{counted(int(copies.sum()), 'row')} from row {pool.rows['row'][first]} on"
+        replaces(files[pool.file[first]].label, f"{rows} repeat others, in the same order", options, notices)
+        left = left * ~copies
+        doubted = pool.repeated(left)[1]
+    if asks and doubted is not None:
+        sign = "more of its rows are like those of another file than sampling explains"
+        replaces(files[doubted].label, sign, options, notices)
+        left = left - pool.repeated(left, unclear_too=True)[0].surely
+    elif options.overlap and last_chance and (left == given).all() and not is_answered(notices):
+        # Told to replace where nothing looks repeated, it takes whatever is alike.
+        left = given - found.at_most
     if not (count := int((left < given).sum())):
         return files
     notices.append(once(label, counted(count, "row"), options))
-    return _with_amounts(files, np.split(left, np.cumsum(sizes)[:-1]))
+    return _with_amounts(files, np.split(left, np.cumsum([len(each.rows) for each in files])[:-1]))
 
 
 def _has_sightings(links: NamedPairs, options: ReadingOptions) -> bool:
@@ -76,30 +72,77 @@ def _has_sightings(links: NamedPairs, options: ReadingOptions) -> bool:
     )
 
 
+@dataclass(frozen=True, eq=False)
 class _Pool:
-    def __init__(self, rows: pl.DataFrame, labels: list[str], sizes: list[int], kind: str | None) -> None:
-        source, target = np.split(_numbered(pl.concat([rows["source"], rows["target"]])), 2)
-        ends = np.sort([source, target], axis=0) if kind == "undirected" else (source, target)
-        self.link, self.labels = same_rows(*ends), labels
-        self.label = same_rows(*(_numbered(rows[name]) for name in labels)) if labels else 0 * source
-        self.file = np.repeat(np.arange(len(sizes)), sizes)
+    """The rows of all the files. Its methods take the amounts that are left of them."""
 
-    def repeated(self, amounts: Floats, only_unclear: bool = False) -> tuple[Floats, Floats, int | None]:
-        """How much of each row another file surely repeats, how much it may, and a file that is in doubt."""
-        sure, most = np.zeros((2, len(amounts)))
-        unclear, before = None, np.zeros(len(amounts), bool)
+    rows: pl.DataFrame
+    file: Indices
+    files: int
+    kind: Kind | None
+
+    @classmethod
+    def of(cls, files: list[NamedPairs], kind: Kind | None) -> _Pool:
+        columns = pl.col(f"^({'|'.join(['source', 'target', 'amount', 'row', *LABELS])})$")
+        rows = pl.concat((each.rows.select(columns) for each in files), how="diagonal")
+        return cls(
+            rows, np.repeat(np.arange(len(files)), [len(each.rows) for each in files]), len(files), kind
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        return [name for name in LABELS if name in self.rows.columns and not self.rows[name].has_nulls()]
+
+    @property
+    def is_plainly_clean(self) -> bool:
+        """Whether a draw of its links shows nothing, where there are too many to compare quickly."""
+        if self.files < 2 or (step := len(self.rows) // ENOUGH_ROWS) < 2:
+            return self.files < 2
+        source, target = (self.rows[end].str.to_lowercase().hash().to_numpy() for end in SIDES)
+        drawn = (source + target) % step == 0
+        some = replace(self, rows=self.rows.filter(drawn), file=self.file[drawn])
+        found, doubted = some.repeated(some.rows["amount"].to_numpy())
+        return doubted is None and not found.is_found
+
+    @cached_property
+    def link(self) -> Indices:
+        source, target = np.split(_numbered(pl.concat([self.rows["source"], self.rows["target"]])), 2)
+        pairs = Pairs(source, target)
+        return same_rows((pairs.lower_first() if self.kind == "undirected" else pairs).keys)
+
+    @cached_property
+    def label(self) -> Indices:
+        return (
+            same_rows(*(_numbered(self.rows[name]) for name in self.labels)) if self.labels else 0 * self.file
+        )
+
+    @property
+    def shares_links(self) -> bool:
+        return self.files > 1 and bool(same_rows(self.link, self.file).max() > self.link.max())
+
+    def pasted(self, amounts: Floats) -> Flags:
+        """Not where samples are the sightings, since a link counts once in each."""
+        copies = np.zeros(len(amounts), bool)
+        if "sample" not in self.labels or self.rows["sample"].n_unique() < FEWEST_SAMPLES:
+            copies[amounts > 0] = pasted(self.rows.drop("row").filter(amounts > 0).hash_rows())
+        return copies
+
+    def repeated(self, amounts: Floats, unclear_too: bool = False) -> tuple[Overlap, int | None]:
+        """How much of each row another file repeats, and a file that is in doubt."""
+        surely, at_most = np.zeros((2, len(amounts)))
         # A file that holds another is the larger, in whichever order they came.
-        for file in np.argsort(np.bincount(self.file, amounts), kind="stable").tolist():
-            left = amounts - (most if only_unclear else sure)
-            seen = Seen(self.link, left, self.file, self.label)
-            earlier, later = before & (left > 0), (self.file == file) & (left > 0)
+        first, *others = np.argsort(np.bincount(self.file, amounts, self.files), kind="stable").tolist()
+        doubted, before = None, self.file == first
+        for file in others:
+            seen = Seen(self.link, amounts - surely, self.file, self.label)
+            earlier, later = before & (seen.amount > 0), (self.file == file) & (seen.amount > 0)
             if earlier.any() and later.any():
                 found = self._compared(seen[earlier], seen[later])
-                sure[earlier] += found.surely
-                most[earlier] += found.at_most if found.unclear or not only_unclear else found.surely
-                unclear = file if found.unclear else unclear
+                surely[earlier] += found.at_most if found.unclear and unclear_too else found.surely
+                at_most[earlier] += found.at_most
+                doubted = file if found.unclear else doubted
             before |= later
-        return sure, np.minimum(most, amounts), unclear
+        return Overlap(surely, np.minimum(at_most, amounts)), doubted
 
     def _compared(self, earlier: Seen, later: Seen) -> Overlap:
         if not self.labels:

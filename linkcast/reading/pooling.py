@@ -25,7 +25,7 @@ from linkcast.reading.links.rows import read_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import NodeTable
 from linkcast.reading.pooled_once import each_once
-from linkcast.reading.repeats import ADD, REPLACE, is_answered
+from linkcast.reading.repeats import ADD, REPLACE, added, is_answered, once
 from linkcast.reading.survey import require_counts
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import MOST_LAYERS, ReadingOptions
@@ -42,10 +42,14 @@ def read_links(
     files: list[NamedPairs] = []
     for source in sources:
         if links := _read(source, "edges", options, earlier, notices):
-            twin = next((each for each in files if each.rows.equals(links.rows)), None)
-            if twin and not options.overlap:
-                message = f"{links.label} has the same rows as {twin.label}. Send it once."
-                raise InputError(message, [REPLACE, ADD])
+            if twin := next((each for each in files if each.rows.equals(links.rows)), None):
+                if not options.overlap:
+                    message = f"{links.label} has the same rows as {twin.label}. Send it once."
+                    raise InputError(message, [REPLACE, ADD])
+                if options.overlap == "replace":
+                    notices.append(once(links.label, "the file", options))
+                    continue
+                notices.append(added(links.label))
             files.append(links)
             require_within("edges", sum(len(each.rows) for each in files), MOST_ROWS, "rows")
         elif not earlier:

@@ -18,7 +18,7 @@ from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.node_table import named_in, read_node_table
 from linkcast.reading.pooling import layer_labels, read_layer_files, read_links
 from linkcast.reading.readback import in_words_of
-from linkcast.reading.repeats import require_overlap
+from linkcast.reading.repeats import AGAIN, require_overlap
 from linkcast.reading.side.attaching import open_side, require_unranked
 from linkcast.reading.suggestions import suggesting
 from linkcast.reading.table import Table
@@ -33,11 +33,12 @@ def read(inputs: Inputs, options: ReadingOptions) -> Reading:
     return suggesting(lambda fields: _read(inputs, fields), options, lambda reading: reading.readback)
 
 
-def _read(inputs: Inputs, options: ReadingOptions) -> Reading:
+def _read(inputs: Inputs, options: ReadingOptions, is_reference: bool = False) -> Reading:
     notices: list[Notice] = []
     reading = assemble(_parts(inputs, options, None, notices), options, notices)
     require_unranked(reading.network, options)
-    require_overlap(options, notices)
+    if not is_reference:
+        require_overlap(options, notices)
     return reading
 
 
@@ -82,16 +83,19 @@ def _parts(inputs: Inputs, options: ReadingOptions, earlier: Earlier | None, not
 def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
     """Adds networks to learn from, and says in the read-back how each was understood."""
     # Fields such as `where` describe the network's own files.
-    options = ReadingOptions(kind=reading.network.kind, predict="pooled")
+    # A reference has no completeness that repeated records could spoil.
+    options = ReadingOptions(kind=reading.network.kind, predict="pooled", overlap="add")
     network, said = reading.network, reading.readback
     for number, inputs in enumerate(references, 1):
         try:
-            other = _read(inputs, options)
+            other = _read(inputs, options, is_reference=True)
         except InputError as error:
             raise InputError(f"Reference {number}, to which no field applies: {error}") from None
         network = replace(network, references=(*network.references, other.network))
         warnings = (
-            Notice(each.code, f"Reference {number}: {each.message}") for each in other.readback.warnings
+            Notice(each.code, f"Reference {number}: {each.message}")
+            for each in other.readback.warnings
+            if each.code != AGAIN
         )
         summary = f"{said.summary} Reference {number}: {other.readback.summary}"
         said = replace(said, summary=summary, warnings=(*said.warnings, *warnings))

@@ -4,7 +4,7 @@ import numpy as np
 
 from linkcast.arrays import Flags, Floats
 from linkcast.network import Network
-from linkcast.network.doubling import copied_samples, heap
+from linkcast.network.doubling import copied_samples, heap, heap_of_counts
 from linkcast.reading.phrases import counted
 from linkcast_schemas.errors import InputError, Suggestion
 from linkcast_schemas.options import ReadingOptions
@@ -58,7 +58,7 @@ def require_overlap(options: ReadingOptions, notices: list[Notice]) -> None:
 def looks_doubled(network: Network, by_samples: bool) -> bool:
     if by_samples:
         return bool(copied_samples(network).any() or heap(_samples_of_each(network), network.sample_count))
-    return bool(heap(network.amounts))
+    return bool(heap_of_counts(network))
 
 
 def without_rows(
@@ -74,7 +74,8 @@ def without_rows(
 def without_copied_samples(
     network: Network, label: str, options: ReadingOptions, notices: list[Notice]
 ) -> Network:
-    rest = network.hiding(copies := copied_samples(network))
+    copies = copied_samples(network)
+    rest = network.hiding(copies) if copies.any() else network
     if heap(_samples_of_each(rest), rest.sample_count):
         require_confirmed(label, _samples_of_each(network), options, notices)
     elif copies.any():

@@ -8,7 +8,7 @@ import polars as pl
 
 from linkcast.arrays import Flags
 from linkcast.network import Network
-from linkcast.network.doubling import copied_effort, copied_rows, heap
+from linkcast.network.doubling import copied_effort, copied_rows, heap_of_counts
 from linkcast.network.records import same_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted, quoted
@@ -45,7 +45,8 @@ def with_amounts(
     network: Network, links: NamedPairs, options: ReadingOptions, notices: list[Notice]
 ) -> Network:
     """The network with each record once, knowing what its amounts are."""
-    if not network.labels:
+    # The same link in several layers is no copy, even if those are pooled.
+    if not (network.labels or "layer" in links.rows.columns):
         if links.looked is None and (copies := copied_effort(network)).any():
             network = without_rows(network, copies, "effort", options, notices)
         if _samples_tell(network):
@@ -75,7 +76,7 @@ def _amounts(network: Network, links: NamedPairs, options: ReadingOptions, notic
         return _judged(network, links, _doubt(network, links, options), notices)
     # In a plain list of links, a repeated row is an accident.
     repeats = bool((network.amounts > 1).any()) and (observations or re.search(COUNT, _heading(links)))
-    return _judged(network, links, _heaped(network, options), notices) if repeats else "none"
+    return _judged(network, links, _heaped(network, links, options), notices) if repeats else "none"
 
 
 def _heading(links: NamedPairs) -> str:
@@ -113,12 +114,13 @@ def _doubt(network: Network, links: NamedPairs, options: ReadingOptions) -> str 
         return "hardly any link has a 1, as many do in a whole survey"
     if not called_counts and network.records.amount.max() <= HIGHEST_CODE:
         return f"none is above {HIGHEST_CODE}, like codes"
-    return _heaped(network, options)
+    return _heaped(network, links, options)
 
 
-def _heaped(network: Network, options: ReadingOptions) -> str | None:
-    matters = not (network.labels or options.overlap == "add" or _samples_tell(network))
-    return heaped(network.amounts) if matters and heap(network.amounts) else None
+def _heaped(network: Network, links: NamedPairs, options: ReadingOptions) -> str | None:
+    lists = "layer" in links.rows.columns and (links.rows["amount"] <= 1).all()
+    matters = not (network.labels or lists or options.overlap == "add" or _samples_tell(network))
+    return heaped(network.amounts) if matters and heap_of_counts(network) else None
 
 
 def with_unit(network: Network, options: ReadingOptions) -> Network:

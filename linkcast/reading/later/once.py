@@ -4,10 +4,10 @@ import numpy as np
 
 from linkcast.arrays import Floats
 from linkcast.network import Network
-from linkcast.network.doubling import heap
+from linkcast.network.doubling import heap_of_counts
 from linkcast.network.joining import joined
 from linkcast.network.overlap import Overlap
-from linkcast.network.seasons import repeated_effort, repeated_links
+from linkcast.network.seasons import is_plainly_new, repeated_effort, repeated_links
 from linkcast.reading.phrases import counted
 from linkcast.reading.repeats import (
     added,
@@ -28,7 +28,8 @@ EFFORT_ALIKE = "it seems to include effort that the job has already"
 def joined_once(
     earlier: Network, later: Network, label: str, options: ReadingOptions, notices: list[Notice]
 ) -> Network:
-    links = repeated_links(earlier, later)
+    is_new = not options.overlap and is_plainly_new(earlier, later)
+    links = Overlap.none(len(earlier.records)) if is_new else repeated_links(earlier, later)
     if earlier.survey.amounts == "none" and not earlier.survey.samples:
         # A link is listed once in any case. Only the missing share depends on whether it was seen again.
         if (
@@ -88,6 +89,6 @@ def require_plain_counts(later: Network, label: str, options: ReadingOptions, no
     if (
         later.survey.amounts == "counts"
         and not (later.labels or later.survey.samples)
-        and heap(later.amounts)
+        and heap_of_counts(later)
     ):
         require_confirmed(label, later.amounts, options, notices)
