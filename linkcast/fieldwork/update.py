@@ -30,6 +30,7 @@ from linkcast_schemas.words import Words
 
 RESURVEY = 0.25
 """A season that saw this share of the known links again was a second survey, and no search for new ones."""
+LEAST_MISSING = 0.01
 REFUTED = 2
 """Finding this many times the links that were assumed to be missing shows that the assumption was wrong."""
 
@@ -212,17 +213,18 @@ def _still_missing(season: Season, network: Network, options: Options, notices: 
     share = assumed or missing_fraction(earlier)
     seen = season.links_in(season.predicted)
     again = int(seen.within(earlier.latest_links).sum())
-    # Nearly every known link again is more likely the same list, with a few corrections.
-    most = {"add": known, "replace": 0, None: NEARLY_ALL * known}[options.overlap]
+    # Nearly every known link again, or hardly a new one, is more likely the same list with corrections.
+    differs = again < NEARLY_ALL * known and now - known >= SURELY_SOME
+    resurveyed = options.overlap == "add" if options.overlap else differs
     # Finding all that was assumed to be missing does not show that nothing is.
     least = float(np.clip(share**2, min(share, USUALLY_MISSING**2), USUALLY_MISSING))
     real, why = (
         known / (1 - share),
         f"it was {100 * share:.3g}%, and {counted(now - known, 'link')} came since",
     )
-    if max(RESURVEY * known, SURELY_SOME) <= again < most:
+    if resurveyed and max(RESURVEY * known, SURELY_SOME) <= again < known:
         # Chapman's (1951) estimate from two samples.
-        real, least = (known + 1) * (len(seen) + 1) / (again + 1) - 1, min(share, USUALLY_MISSING**2)
+        real, least = (known + 1) * (len(seen) + 1) / (again + 1) - 1, min(share, LEAST_MISSING)
         why = f"the season saw {again:,} of the {known:,} known links again, and {now - known:,} others"
     elif earlier.references and not assumed and share > USUALLY_MISSING:
         real, least = links_like_references(earlier), USUALLY_MISSING

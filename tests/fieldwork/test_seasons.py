@@ -153,7 +153,7 @@ def test_counts_add_up_and_are_never_counted_twice():
         == sightings(Job(first).after(pl.concat([first, second])))
         == whole
     )
-    with pytest.raises(InputError, match="hold these rows already"):
+    with pytest.raises(InputError, match="hold some of these rows already"):
         Job(pl.concat([first, second])).after(second)
 
 
@@ -178,7 +178,7 @@ def test_a_season_that_is_sent_twice_counts_once():
         == sightings(job.reading)
     )
     assert sightings(job.after(numbered(pl.concat([FIRST, SECOND]))))[1] == sightings(job.reading)[1]
-    with pytest.raises(InputError, match="hold these rows already"):
+    with pytest.raises(InputError, match="hold some of these rows already"):
         Job(FIRST).after(numbered(FIRST))
 
 
@@ -317,6 +317,48 @@ def test_a_species_list_with_its_first_links_still_expects_the_rest():
     result = analyse(*updated(before, Options(folds=0), Inputs(seen), Options()))
     top = result.links.head(100).join(real, left_on=["source", "target"], right_on=real.columns, how="semi")
     assert result.links["score"].head(100).sum() == pytest.approx(len(top), rel=0.35)
+
+
+def species_list_with(*references):
+    species = example_web()[1]
+    before = read(Inputs(None, species), Options())
+    others = tuple(read(Inputs(links, species), Options()).network for links in references)
+    return replace(before, network=replace(before.network, references=others))
+
+
+def test_a_species_list_that_outgrows_its_references_still_has_links_to_find():
+    real = example_web()[0]
+    before = species_list_with(real[::3])
+    assert updated(before, Options(), Inputs(real[::2]), Options())[1].missing_fraction == 0.2
+    # It is the same if the links come in two seasons.
+    begun = updated(before, Options(), Inputs(real[:20:2]), Options())
+    assert begun[1].missing_fraction == pytest.approx(1 - 10 / len(real[::3]), abs=0.001)
+    assert updated(*begun, Inputs(real[20::2]), Options())[1].missing_fraction == 0.2
+
+
+def test_the_missing_share_does_not_dwindle_with_every_season():
+    real, shares = example_web()[0].sample(fraction=1, shuffle=True, seed=0), []
+    job = Job(real[:150])
+    for start, end in [(150, 190), (190, 198), (198, 206), (206, 240)]:
+        job.reading, job.options = job.follow_up(real[start:end], reverse=False)
+        shares.append(job.options.missing_fraction)
+    # The last season brings 34 links, where 4% would be 9.
+    assert shares == [0.04, 0.04, 0.04, 0.2]
+
+
+def test_the_same_list_with_a_correction_is_no_second_survey():
+    real = example_web()[0].sample(fraction=1, shuffle=True, seed=0)
+    job, again = Job(real[:200]), real[1:210]
+    # 200 links with a fifth missing are 250, of which 210 are now known.
+    assert job.follow_up(again)[1].missing_fraction == 0.16
+    assert job.follow_up(again, overlap="add")[1].missing_fraction == 0.01
+    assert job.follow_up(real[50:210], overlap="replace")[1].missing_fraction == 0.16
+
+
+def test_a_survey_is_estimated_afresh_whatever_was_assumed_before():
+    reading, options = Job(FIRST, missing_fraction=0.01).follow_up(SECOND)
+    assert options.missing_fraction is None
+    assert "no longer 1%" in reading.readback.warnings[-1].message
 
 
 def test_missingness_rare_is_refused_and_not_inherited():

@@ -89,7 +89,7 @@ def test_doubtful_whole_numbers_say_how_to_have_them_counted():
 def test_amounts_and_samples_can_be_turned_off():
     plain = linkcast.predict(table(), folds=0).links
     assert linkcast.predict(table(count=COUNTS), amounts="none", folds=0).links.equals(plain)
-    assert reading(SHEET, sample_column="none").readback.sampling_unit == "counts"
+    assert reading(SHEET, sample_column="none", overlap="add").readback.sampling_unit == "counts"
 
 
 def test_one_row_an_observation_is_the_same_as_a_count():
@@ -124,7 +124,7 @@ def test_an_amount_is_read_as_it_was_meant(written, read_as):
 
 def test_several_columns_name_a_sample():
     edges = pl.concat(table(site=[site] * 20, day=[day] * 20)[day::2] for site in "AB" for day in (0, 1))
-    assert reading(edges, sample_column=("site", "day")).readback.samples == 4
+    assert reading(edges, sample_column=("site", "day"), overlap="add").readback.samples == 4
 
 
 def test_only_latin_names_have_a_genus():

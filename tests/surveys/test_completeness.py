@@ -52,6 +52,15 @@ def test_the_interval_is_chaos():
     assert of_counts(COUNTS).missing_fraction_interval == pytest.approx(expected, abs=1e-3)
 
 
+def test_the_interval_with_no_link_seen_twice():
+    # Of 10 observations, four links have one and two have three. The bound is 0.9 * 4 * 3 / 2 = 5.4, so
+    # there are 11.4 links. The variance is 5.4 + 0.81 * 4 * 49 / 4 - 0.81 * 256 / (4 * 11.4) = 40.543, and
+    # the factor exp(1.96 sqrt(ln(1 + 40.543 / 5.4²))) = 6.232.
+    survey = of_counts({"aX": 1, "aY": 1, "bX": 1, "bY": 1, "cX": 3, "cY": 3})
+    low, high = 5.4 / 6.232, 5.4 * 6.232
+    assert survey.missing_fraction_interval == pytest.approx((low / (6 + low), high / (6 + high)), abs=3e-4)
+
+
 def test_chao2_counts_samples_and_not_individuals():
     survey = of_samples()
     assert (survey.unit, survey.size, survey.seen_once, survey.seen_twice) == ("samples", 4, 3, 2)
