@@ -10,7 +10,7 @@ from linkcast.network.overlap import SURE, Split
 from linkcast.network.records import OUTSIDE, same_rows
 
 HEAP = 3.5
-"""In standard deviations. Real counts come in clusters, and reach 2.7."""
+"""In standard deviations. Real counts come in clusters, so they stray further than chance alone would."""
 TWIN_LINKS = 3
 """Smaller samples are often equal by chance."""
 FEWEST_LINKS, EQUAL, WITHIN = 5, 0.1, 1 / 3
@@ -137,7 +137,7 @@ def _kinds(network: Network) -> Indices:
 
 def _in_runs(flags: Flags) -> Indices:
     """How many of the last RUN flags are set, at each place until the last has passed."""
-    return np.convolve(flags, np.ones(RUN, np.int64))
+    return np.convolve(flags.astype(np.int64), np.ones(RUN, np.int64))
 
 
 def _surplus(hashes: pl.Series) -> Flags:

@@ -48,7 +48,7 @@ def joined(earlier: Network, later: Network, repeated: Floats, spent: Flags) -> 
         sought = replace(sought, sample=np.full(len(sought), OUTSIDE))
         return replace(earlier, records=earlier.records[~spent].followed_by(sought))
     survey, surveyed = earlier.survey, earlier.records.is_link & (earlier.records.sample != OUTSIDE)
-    whole = repeated.any() and (repeated[surveyed] > 0).mean() >= NEARLY_ALL
+    whole = bool(repeated.any() and (repeated[surveyed] > 0).mean() >= NEARLY_ALL)
     if whole and not (survey.samples and later.survey.samples):
         survey = replace(later.survey, effort_of=survey.effort_of, effort_assumed=survey.effort_assumed)
     one, other, samples = _on_one_list_of_samples(earlier, later, (repeated > 0) | spent, whole)

@@ -115,13 +115,13 @@ def by_samples(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
     if not shared.any():
         # Other names may be the same samples renamed, but only their owner knows.
         counted = by_counts(earlier, later)
-        split = Split(*(each.totals(_links(earlier, later)) for each in (later, earlier)))
+        split = Split.of(later, earlier)
         renamed = bool(counted.surely.any()) or split.is_held(1) or split.lacks_news
         return Overlap(at_most, counted.at_most * renamed, renamed)
     at_most[shared] = one.amount * (now > 0)[one.link]
     if ((before > 0) & (now > 0)).sum() >= max(fewest, NEARLY_ALL * (before > 0).sum()):
         return Overlap(at_most, at_most)
-    totals = Split(*(each.totals(_links(earlier, later)) for each in (earlier, later)))
+    totals = Split.of(earlier, later)
     return Overlap(
         0 * at_most, at_most, _is_unclear(before, now) or totals.chance_level(2.5 * REVISITED) < SURE / 10
     )
@@ -157,6 +157,10 @@ class Split:
     other: Floats
     common: Flags | bool = False
     """Links whose equal counts are no evidence."""
+
+    @classmethod
+    def of(cls, one: Seen, other: Seen) -> Split:
+        return cls(one.totals(_links(one, other)), other.totals(_links(one, other)))
 
     @property
     def links(self) -> int:
@@ -249,15 +253,16 @@ def _share_rows(earlier: Seen, later: Seen) -> bool:
     """A row with a large count is a rare thing, even of a common link, and so tells more than totals do."""
     if any(len(each.link) < ROWS_PER_LINK * max(1, len(np.unique(each.link))) for each in (earlier, later)):
         return False
-    one, other = _kinds(earlier, later)
-    rows = (np.bincount(each, minlength=len(one) + len(other) + 1) * 1.0 for each in (one, other))
-    return Split(*rows).chance_level(REVISITED / 2) < SURE / 10
+    return Split.of(*_by_row(earlier, later)).chance_level(REVISITED / 2) < SURE / 10
 
 
-def _kinds(earlier: Seen, later: Seen) -> tuple[Indices, Indices]:
-    """Numbers that are equal for equal rows."""
+def _by_row(earlier: Seen, later: Seen) -> tuple[Seen, Seen]:
+    """With equal rows as one link, of which each is one sighting."""
     kinds = same_rows(np.append(earlier.link, later.link), np.append(earlier.amount, later.amount))
-    return kinds[: len(earlier.link)], kinds[len(earlier.link) :]
+    one, other = kinds[: len(earlier.link)], kinds[len(earlier.link) :]
+    return replace(earlier, link=one, amount=np.ones(len(one))), replace(
+        later, link=other, amount=np.ones(len(other))
+    )
 
 
 def _links(*sets: Seen) -> int:
@@ -302,6 +307,5 @@ def _alike(earlier: Seen, later: Seen) -> Floats:
     """Rows are paired off with equal rows. A table with one row for each link has only totals to go by."""
     if any(len(np.unique(each.link)) == len(each.link) for each in (earlier, later)):
         return _within(earlier, later.totals(_links(earlier, later)))
-    one, other = _kinds(earlier, later)
-    rows = replace(earlier, link=one, amount=np.ones(len(one)))
-    return earlier.amount * _within(rows, np.bincount(other, minlength=len(one) + len(other)) * 1.0)
+    one, other = _by_row(earlier, later)
+    return earlier.amount * _within(one, other.totals(_links(one, other)))

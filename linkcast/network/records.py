@@ -166,7 +166,7 @@ class Records:
         return nodes, seen | (np.bincount(nodes[:, seen].ravel(), minlength=size) == 0)[nodes]
 
 
-def same_rows(*columns: Indices) -> Indices:
+def same_rows(*columns: Indices | Floats) -> Indices:
     """A number for each row, which is equal where all the columns are."""
     table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
     return table.to_struct().rank("dense").to_numpy().astype(np.int64) - 1

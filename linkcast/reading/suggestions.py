@@ -53,7 +53,12 @@ def suggesting(
     ]
     offered: list[Suggestion] = []
     for way, readback in found:
-        if readback and readback.direction == "assumed" and (len(found) <= FEW or way.fields.keys() - PARTS):
+        if way.fields.keys() == {"overlap"}:
+            # It changes neither the links nor their direction, so there is nothing to show.
+            offered.append(way)
+        elif (
+            readback and readback.direction == "assumed" and (len(found) <= FEW or way.fields.keys() - PARTS)
+        ):
             offered += (_shown(*each) for each in followed(way, _both_ways(readback.description), MOST_STEPS))
         else:
             offered.append(_shown(way, readback))

@@ -162,6 +162,12 @@ def test_a_later_season_of_multiplied_counts_is_refused_with_ways_that_work():
     assert units == [None, "counts"]
 
 
+def test_doubled_counts_are_doubted_once_the_job_has_to_go_by_them():
+    job = Job(pl.concat([ROWS.filter(pl.col("sample") <= 55)] * 2))
+    assert job.network.survey.unit == "samples"
+    assert {"overlap": "add"} in ways(lambda: job.after(ROWS.filter(pl.col("sample") > 55).drop("sample")))
+
+
 def renamed(rows):
     return rows.with_columns(pl.col("sample") + 1000)
 

@@ -74,7 +74,8 @@ def _no_more_doubled(
 ) -> Network:
     """Copies may show only once the two are together. What the job looked like before was settled then."""
     by_samples = earlier.survey.unit == "samples" and bool(network.survey.samples)
-    if not looks_doubled(network, by_samples) or looks_doubled(earlier, by_samples):
+    same_unit = by_samples or earlier.survey.unit == "counts"
+    if not looks_doubled(network, by_samples) or (same_unit and looks_doubled(earlier, by_samples)):
         return network
     if by_samples:
         return without_copied_samples(network, label, options, notices)
