@@ -23,6 +23,7 @@ from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import read_back
 from linkcast.reading.side.attaching import require_unranked, with_side
 from linkcast.reading.time.layers import note_thin_layers
+from linkcast.reading.unsampled import with_unsampled
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.options import Options
 from linkcast_schemas.readback import Notice
@@ -61,7 +62,7 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
         settled(_with_season(season, options, given, notices), options, notices),
         season.parts.links,
     )
-    network = with_side(network, season.parts.side, given, notices)
+    network = with_unsampled(with_side(network, season.parts.side, given, notices), options, given)
     require_unranked(network, given)
     if (table := season.parts.pairs) is not None:
         network = replace(
