@@ -21,7 +21,7 @@ from linkcast.reading.nodes.numbering import UNKNOWN
 from linkcast.reading.pair_lists import read_requested
 from linkcast.reading.phrases import counted, listed, quoted
 from linkcast.reading.readback import read_back
-from linkcast.reading.side.attaching import require_unranked, with_side
+from linkcast.reading.side.attaching import require_named, with_side
 from linkcast.reading.time.layers import note_thin_layers
 from linkcast.reading.unsampled import with_unsampled
 from linkcast_schemas.errors import InputError
@@ -62,8 +62,11 @@ def updated(before: Reading, earlier: Options, later: Inputs, given: Options) ->
         settled(_with_season(season, options, given, notices), options, notices),
         season.parts.links,
     )
-    network = with_unsampled(with_side(network, season.parts.side, given, notices), options, given)
-    require_unranked(network, given)
+    vouched = {"independent": tuple(dict.fromkeys(earlier.independent + given.independent))}
+    options, seasons = options.model_copy(update=vouched), (season.network, season.later)
+    network = with_side(network, season.parts.side, given.model_copy(update=vouched), notices, seasons)
+    network = with_unsampled(network, options, given)
+    require_named(network, given)
     if (table := season.parts.pairs) is not None:
         network = replace(
             network, requested=read_requested(table, sheet, season.nodes, network, options, notices)

@@ -19,7 +19,7 @@ from linkcast.reading.node_table import named_in, read_node_table
 from linkcast.reading.pooling import layer_labels, read_layer_files, read_links
 from linkcast.reading.readback import in_words_of
 from linkcast.reading.repeats import AGAIN, require_overlap
-from linkcast.reading.side.attaching import open_side, require_unranked
+from linkcast.reading.side.attaching import open_side, require_named
 from linkcast.reading.suggestions import suggesting
 from linkcast.reading.table import Table
 from linkcast.reading.time.columns import asks_for_time
@@ -36,8 +36,8 @@ def read(inputs: Inputs, options: ReadingOptions) -> Reading:
 def _read(inputs: Inputs, options: ReadingOptions, is_reference: bool = False) -> Reading:
     notices: list[Notice] = []
     reading = assemble(_parts(inputs, options, None, notices), options, notices)
-    require_unranked(reading.network, options)
     if not is_reference:
+        require_named(reading.network, options)
         require_overlap(options, notices)
     return reading
 
@@ -86,6 +86,8 @@ def with_references(reading: Reading, references: Iterable[Inputs]) -> Reading:
     # A reference has no completeness that repeated records could spoil.
     options = ReadingOptions(kind=reading.network.kind, predict="pooled", overlap="add")
     network, said = reading.network, reading.readback
+    vouched = ReadingOptions.parse({"independent": said.description.get("independent", ())}).independent
+    options = options.model_copy(update={"independent": vouched})
     for number, inputs in enumerate(references, 1):
         try:
             other = _read(inputs, options, is_reference=True)

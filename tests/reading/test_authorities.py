@@ -2,6 +2,8 @@
 
 import pytest
 
+from linkcast import Options
+from linkcast.fieldwork.update import updated
 from linkcast.reading import File, Inputs, ReadingOptions, read, read_groups
 from linkcast_schemas.errors import InputError
 
@@ -115,3 +117,14 @@ def test_twins_with_different_traits_are_a_question(reading):
     with pytest.raises(InputError, match="another 'height'") as refusal:
         reading(edges, traits=traits)
     assert [way.fields for way in refusal.value.suggestions] == [{"keep": ["Rosa canina L."]}]
+
+
+@pytest.mark.parametrize(
+    ("first", "later"), [("Rosa canina", "Rosa canina L."), ("Rosa canina L.", "Rosa canina")]
+)
+@pytest.mark.parametrize("keep", [(), ("Rosa canina L.",)])
+def test_a_later_season_may_spell_a_species_the_other_way(reading, said, first, later, keep):
+    season = Inputs(File("later", visits("Poa annua", later).encode()))
+    result, _ = updated(reading(visits(first, "Poa annua")), Options(), season, Options(keep=keep))
+    assert plants(result) == ("Poa annua", *(sorted([first, later]) if keep else [first]))
+    assert bool(said(result, "authorities_merged")) != bool(keep)

@@ -10,8 +10,9 @@ from scipy.stats import entropy, rankdata
 from sklearn.manifold import smacof
 
 import linkcast
-from linkcast import InputError
-from linkcast.reading import File, Inputs, ReadingOptions, read, read_groups
+from linkcast import InputError, Options
+from linkcast.fieldwork.update import updated
+from linkcast.reading import File, Inputs, ReadingOptions, read, read_groups, with_references
 from linkcast.reading.derived.node_statistics import centralities
 from linkcast.reading.derived.observed import Observed
 from linkcast.synthetic.food_webs import synthetic_web
@@ -275,3 +276,33 @@ def test_noise_scores_as_noise_unless_its_own_likeness_is_vouched_for():
         linkcast.predict(edges, similarity=likeness, ablation=False, independent=["similarity"]).roc_auc
         > 0.75
     )
+
+
+def continued(first, later, **given):
+    return updated(
+        read(first, earlier := Options.parse(given.pop("before", {}))), earlier, later, Options.parse(given)
+    )
+
+
+@pytest.mark.parametrize("rows", [ROWS, ROWS[:250], ROWS[250:]], ids=["both", "the first", "the second"])
+def test_a_later_job_leaves_out_what_was_computed_from_its_seasons(rows):
+    linked = np.sign(crossed(rows))
+    later = Inputs(ROWS[250:], similarity=matrix(linked @ linked.T))
+    result, _ = continued(Inputs(ROWS[:250]), later, similarity_as=["likeness"])
+    assert kept(result) == []
+    assert "'similarity'" in said(result.readback)
+
+
+def test_a_later_job_keeps_what_was_vouched_for():
+    first, later = Inputs(ROWS[:490], traits(x=DEGREE)), Inputs(ROWS[490:], traits(y=DEGREE, z=DEGREE))
+    result, options = continued(first, later, before={"independent": ["x"]}, independent=["y"])
+    assert kept(result) == ["x", "y"]
+    assert options.independent == ("x", "y")
+
+
+@pytest.mark.parametrize("independent", [[], ["x"]])
+def test_a_reference_is_judged_too(independent):
+    own = reading(visits(1), traits=traits(x=DEGREE), independent=independent)
+    result = with_references(own, [Inputs(ROWS, traits(x=DEGREE)), Inputs(visits(2))])
+    assert [each.name for each in result.network.references[0].traits] == independent
+    assert ("Reference 1: Left out 'x'" in said(result.readback)) != bool(independent)

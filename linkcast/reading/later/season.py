@@ -59,13 +59,16 @@ class Season:
 
 def assemble_season(parts: Parts, earlier: Earlier, options: ReadingOptions, notices: list[Notice]) -> Season:
     known = Nodes.of(earlier.network)
+    names = pl.concat([known.names, parts.links.names, *(table.names for table in parts.traits)])
+    spelling = known.groups[0].spelling.meeting(names, options.keep, notices)
+    known = Nodes(tuple(replace(group, spelling=spelling) for group in known.groups))
     parts = replace(
         parts,
         links=among_known(replace(parts.links, nodes=None), known),
         effort_of=earlier.network.survey.effort_of,
     )
     links = parts.links
-    _, nodes, tables = numbered(parts, options, notices, known.groups[0].spelling)
+    _, nodes, tables = numbered(parts, options, notices, spelling)
     sides = zip(nodes.groups, known.groups, strict=True)
     numbers = np.concatenate([group.numbers(before.names) for group, before in sides])
     network = grown(earlier.network, tuple(nodes.names), nodes.first_target, numbers)

@@ -125,7 +125,8 @@ def with_side(
     return network
 
 
-def require_unranked(names: Network, options: ReadingOptions) -> None:
+def require_named(names: Network, options: ReadingOptions) -> None:
+    """Each of `independent` and `unranked` must name something."""
     require_inputs_named(options.independent, [names])
     if unmatched := [pattern for pattern in options.unranked if not names.matching(pattern).any()]:
         hint = near_matches(unmatched, names.names)
