@@ -48,7 +48,7 @@ def one_web(network: Network, folds: list[Pairs], references: tuple[Network, ...
     of_newcomers = network.links[newcomers[network.links.source] | newcomers[network.links.target]]
     for name, web in (("alone", network), ("helped", helped)):
         row |= areas(f"fifth_{name}", evaluate(LinkPredictor(), hiding(web, folds[:2])).models["full"])
-        pairs, output = outputs(web.hiding(web.records_of(of_newcomers)))
+        pairs, output = outputs(web.without_sampling(newcomers))
         asked = newcomers[pairs.source] | newcomers[pairs.target]
         row |= measured(f"newcomers_{name}", output[asked], pairs[asked], of_newcomers)
 
@@ -60,7 +60,7 @@ def one_web(network: Network, folds: list[Pairs], references: tuple[Network, ...
 
 def outputs(network: Network) -> tuple[Pairs, Floats]:
     model, pairs = LinkPredictor(n_jobs=1).fit(network), every(Candidates(network))
-    return pairs, model.output(model.features_.table().values(pairs))
+    return pairs, (model.unsampled_ or model).output(model.features_.table().values(pairs))
 
 
 def by_size_rule(network: Network, pairs: Pairs, references: tuple[Network, ...]) -> Floats:

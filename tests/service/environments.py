@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-RELEASE, RELEASE_COMMIT = "0.1.0", "8962e66"
+RELEASES = {"0.1.0": "8962e66", "0.2.0": "ae503da"}
 
 
 def bare_environment(folder):
@@ -23,11 +23,11 @@ def bare_environment(folder):
     return folder / "bin", packages
 
 
-def install_release(folder):
+def install_release(folder, release):
     """The released `linkcast` command, and that commit's files."""
-    history = ["git", "-C", ROOT, "archive", RELEASE_COMMIT]
+    history = ["git", "-C", ROOT, "archive", RELEASES[release]]
     if not (ROOT / ".git").exists() or (archive := subprocess.run(history, capture_output=True)).returncode:
-        pytest.skip(f"there is no git history that holds {RELEASE_COMMIT}")
+        pytest.skip(f"there is no git history that holds {RELEASES[release]}")
     source, (programs, packages) = folder / "source", bare_environment(folder / "environment")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         for member in files:
@@ -36,9 +36,12 @@ def install_release(folder):
                 (source / member.name).write_bytes(files.extractfile(member).read())
     # What pip would write. Building it would need a download of its build backend.
     (packages / "linkcast.pth").write_text(str(source))
-    (metadata := packages / f"linkcast-{RELEASE}.dist-info").mkdir()
-    (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: linkcast\nVersion: {RELEASE}\n")
+    for name in ("app", "worker", "migrations"):
+        (packages / f"linkcast_{name}").symlink_to(source / name)
+    (metadata := packages / f"linkcast-{release}.dist-info").mkdir()
+    (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: linkcast\nVersion: {release}\n")
     command = programs / "linkcast"
-    command.write_text(f"#!{programs / 'python'}\nfrom app.cli import main\nmain()\n")
+    app = "app" if release == "0.1.0" else "linkcast_app"
+    command.write_text(f"#!{programs / 'python'}\nfrom {app}.cli import main\nmain()\n")
     command.chmod(0o755)
     return command, source

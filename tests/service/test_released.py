@@ -1,4 +1,4 @@
-"""What the released version's own code wrote, and what its manual promised."""
+"""What version 0.1's own code wrote, and what its manual promised."""
 
 import re
 import subprocess
@@ -18,9 +18,10 @@ from linkcast.results.tables import IMPORTANCES
 from linkcast_app.cli import commands
 from linkcast_app.store.tables import ReportRow
 from linkcast_client import File
-from tests.service.environments import RELEASE, install_release
+from tests.service.environments import install_release
 from tests.service.harness import EDGES, LINKCAST, LINKS, NAMES, TRAITS, csv_of, prepared, random_web
 
+RELEASE = "0.1.0"
 HEADER = ("resource", "consumer")
 MASS = {name: 1.5**place for place, name in enumerate(NAMES)}
 STEPS = [LINKS[::2], LINKS[::3], LINKS[:60], LINKS[10:]]
@@ -41,7 +42,7 @@ EVERY = [*JOBS, "species list", "of a batch"]
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    return install_release(tmp_path_factory.mktemp("release"))
+    return install_release(tmp_path_factory.mktemp("release"), RELEASE)
 
 
 def digits(text):

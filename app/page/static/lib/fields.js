@@ -208,7 +208,7 @@ export const SAMPLING = {
   },
   missing_fraction: {
     label: "Share of real links that were missed",
-    hint: "Such as 30%. Estimated from counts or samples, and otherwise 20%. It never changes the order.",
+    hint: "Such as 30%. Estimated from counts or samples, and otherwise 20%. It scales the scores.",
     number: true,
     share: true,
   },
