@@ -166,7 +166,7 @@ def show_plan(plan: SamplingPlan, words: Words) -> None:
             )
         output.print(table)
     if plan.expected_links is not None:
-        say(f"Expected new links: {plan.expected_links:,.1f}", "bold")
+        say(f"Expected new links: {'at least ' * plan.at_least}{plan.expected_links:,.1f}", "bold")
     say(plan.basis)
     show_warnings(plan.warnings)
 
