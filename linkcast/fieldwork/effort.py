@@ -15,8 +15,6 @@ from linkcast_schemas.options import End
 
 BEND = 0.5
 """How soon returns diminish for links that were missed so far. Chosen on halves of real surveys."""
-NO_PAST = 1e6
-"""Only a node that was never sampled gets more than this many times its past effort."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +49,6 @@ class Curves:
 def scores_are_bounds(job: Ranked) -> bool:
     """A survey's add up to Chao's lower bound, unless the user said how much is missing."""
     return job.is_survey and not job.options.missing_fraction
-
-
-def chance_with(ranking: pl.DataFrame, effort: Floats | float) -> Floats:
-    """That this many times the past effort would record each pair: `find_chance` at 1."""
-    effort = np.full(ranking.height, effort)
-    curves = Curves.of(ranking, np.zeros(len(effort), bool), UsualNode(1, BEND), True)
-    return curves.chance(np.arange(len(effort)), np.where(effort > NO_PAST, 1, effort))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import polars as pl
 
 from linkcast.arrays import Flags, Floats
 from linkcast.completeness import Unseen
-from linkcast.fieldwork.effort import chance_with, past_effort
+from linkcast.fieldwork.effort import Curves, UsualNode, past_effort, scores_are_bounds
 from linkcast.fieldwork.tally import newcomers, note_newcomers, sort_absences, sort_links
 from linkcast.metrics import RankingMetrics
 from linkcast.network.candidates import Candidates
@@ -175,10 +175,13 @@ def _promised(job: Ranked, season: Season, ranking: pl.DataFrame, pairs: Pairs) 
             more = np.where(given > 0, now - before if times > 0 else given, 0)
         effort += more.clip(min=0)[getattr(pairs, end)]
         past += before[getattr(pairs, end)]
+    first, rows = (effort > 0) & (past == 0), np.arange(len(pairs))
+    usual = UsualNode.of(network, "source" if later.effort("source").any() else "target")
+    curves = Curves.of(ranking, first, usual, scores_are_bounds(job))
     if effort.any():
-        return chance_with(
-            ranking, effort / past.clip(min=1e-9)
-        ), "The chances of a find with the effort spent on each."
+        spent = effort / np.where(past > 0, past, usual.effort)
+        return curves.chance(rows, spent), "The chances of a find with the effort spent on each."
     if times <= 0:
         return ranking["find_chance"].to_numpy(), "The chances of a find with as much sampling again."
-    return chance_with(ranking, times), f"The chances of a find with {times:.0%} of the job's sampling again."
+    chances = curves.chance(rows, np.full(len(rows), times))
+    return chances, f"The chances of a find with {times:.0%} of the job's sampling again."

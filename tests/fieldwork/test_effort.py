@@ -252,3 +252,13 @@ def test_without_direction_only_its_own_sampling_shows_a_node_that_never_had_any
     likely = dict(job.plan(effort=5).items["consumer", "likely"].rows())
     with_d = {node: sum("d" in (link["source"], link["target"]) for link in likely[node]) for node in likely}
     assert {node: count for node, count in with_d.items() if count} == {"d": 7}
+
+
+@pytest.mark.parametrize(
+    ("job", "galls"), [(with_one_never_sampled, 10), (lambda: survey(missing_fraction=0.3), 90)]
+)
+def test_verification_holds_a_season_to_what_its_plan_promised(job, galls):
+    plan = job().plan(effort=galls)
+    report = job().verify(returned(plan, ["none"] * len(plan.items)))
+    pairs = report.searched_pairs
+    assert pairs * report.expected_precision_at[str(pairs)] == pytest.approx(plan.expected_links)

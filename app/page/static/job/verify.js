@@ -16,7 +16,7 @@ const NAME_LENGTH = 200;
 const READING = [
   ...["layout", "source_column", "target_column", "rows", "name_columns", "reverse", "weight_column"],
   ...["amounts", "sample_column", "zeros", "time_column", "date_order", "where", "ignore", "keep", "missing"],
-  ...["separator", "header_row", "first_row", "last_row", "encoding"],
+  ...["separator", "header_row", "first_row", "last_row", "encoding", "overlap"],
 ];
 const OBSERVATIONS = [...LINKS, "absences", "effort"];
 const FOR_THE_NEXT_JOB = ["traits", "similarity", "tree", "pair_traits"];
