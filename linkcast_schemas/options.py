@@ -140,7 +140,9 @@ class ReadingOptions(Parsed):
         (), description="COLUMN=VALUE keeps only the matching rows, and so do != < <= > >=. Repeatable."
     )
     ignore: Texts = Field((), description="A node, or a margin of a matrix, to leave out. Repeatable.")
-    keep: Texts = Field((), description="A node that looks like a gap, a margin or a total. Repeatable.")
+    keep: Texts = Field(
+        (), description="A node that looks like a gap, a margin, a total or another's spelling. Repeatable."
+    )
     missing: Texts = Field((), description="Another way in which a missing value is written. Repeatable.")
     encoding: str | None = Field(None, description="Of text files, such as cp1250. Detected if left out.")
     time_column: Texts = Field(

@@ -104,7 +104,7 @@ def _show_subset(
 
 
 def _verdict(signal: Signal | None, words: Words) -> str:
-    return f"{words.said(SIGNALS[signal])}." if signal else ""
+    return f"Verdict: {words.said(SIGNALS[signal]).lower()}." if signal else ""
 
 
 def _aucs(

@@ -33,7 +33,7 @@ def trust(result: ResultData) -> Finding:
     small = "The last layer" if result.observed.layers else "The network"
     too_small = (f"{small} is too small to tell", "So few links make these figures rough.")
     by_chance = ("Not clearly better than chance", "Do not rely on it.")
-    doubts = {
+    doubts: dict[str | None, tuple[str, str]] = {
         "tested_on_references": ("Tested only on other networks", "Those links were the references'."),
         **dict.fromkeys(("few_links", "untested"), too_small),
         **dict.fromkeys(("near_chance", "none"), by_chance),

@@ -10,12 +10,17 @@ from linkcast.results.trust import trust
 from linkcast.results.unsampled import unsampled_nodes
 from linkcast_schemas.evaluation import Completeness, ModelScore
 from linkcast_schemas.results import Finding
-from linkcast_schemas.words import SIGNALS
 
 SLIGHT_GAIN = 0.01
 FOLDS_THAT_TELL = 5
 OVERPROMISE = 1.25
 FAR_FEWER = 0.5
+FOR_NEW_NODES = {
+    "pairs": "The model knew which partners suit them",
+    "nodes": "The model knew only which nodes are well linked",
+    "none": "That is not clearly better than chance",
+    "untested": "They had too few links to tell whether that is more than luck",
+}
 
 
 def verdict(result: ResultData) -> list[Finding]:
@@ -154,8 +159,8 @@ def newcomers(result: ResultData) -> list[Finding]:
     for test in result.evaluation.new_nodes:
         detail += (
             f" For {words.at(test.side).many} hidden in that way, ROC-AUC was {figure(test.roc_auc)}, "
-            f"against {figure(test.nodes_alone_roc_auc)} by each {words.node.one} alone: "
-            f"{words.said(SIGNALS[test.signal or 'untested']).lower()}."
+            f"against {figure(test.nodes_alone_roc_auc)} by each {words.node.one} alone. "
+            f"{words.said(FOR_NEW_NODES[test.signal or 'untested'])}."
         )
     good = bool(result.evaluation.new_nodes) and all(t.signal == "pairs" for t in result.evaluation.new_nodes)
     return [

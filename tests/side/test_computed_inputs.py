@@ -239,6 +239,14 @@ def test_a_strict_rule_of_size_stays_though_it_fixes_the_degree():
     assert kept(reading(edges, traits=traits(PLANTS + BEES, length=sizes))) == ["length"]
 
 
+@pytest.mark.parametrize("step", [1.1, 1.5, 3])
+@pytest.mark.parametrize("width", [2, 4, 7])
+def test_mass_stays_where_each_species_eats_the_few_below_it(step, width):
+    links = [(PLANTS[i], PLANTS[j]) for j in range(24) for i in range(max(0, j - width), j)]
+    edges = pl.DataFrame(links, ["resource", "consumer"], orient="row")
+    assert kept(reading(edges, traits=traits(PLANTS[:24], mass=step ** np.arange(24.0)))) == ["mass"]
+
+
 def test_independent_overrules_values_and_headings():
     given = {"traits": traits(x=DEGREE, y=DEGREE, degree=DEGREE), "tree": dendrogram(linkage(JACCARD))}
     assert kept(reading(**given, independent=["X", "degree", "tree.nwk"])) == ["degree", "x", "tree.nwk"]

@@ -24,7 +24,7 @@ MOST_KEPT = 200
 MOST_WORK = 5_000_000
 """Links times the traits that are passed along them."""
 FEW_LEVELS = 5
-STRICT = 0.75
+STRICT, GRADIENT = 0.75, 0.4
 """The share of links that a rule foretells."""
 FAR = 0.12
 """A misfit that no slightly different file explains."""
@@ -162,8 +162,8 @@ def _could_be_function(given: Floats, statistic: Floats, whole: Misfit, limits: 
         return False
     if limits is CLASSES:
         return len(np.unique(np.column_stack([given, statistic]), axis=0)) == levels
-    # With more values than the count it follows, it can only have broken that count's ties.
-    return len(counts) <= 1.5 * levels + 2 or whole.share <= limits.share / 3
+    # With more values than the statistic, it can only have broken its ties, as an id does those of a count.
+    return len(counts) <= 1.5 * levels + 2 or (limits is TALLY and whole.share <= limits.share / 3)
 
 
 def _same(given: Floats, statistic: Floats, whole: Misfit, foretold: float, limits: Limits) -> bool:
@@ -174,9 +174,10 @@ def _same(given: Floats, statistic: Floats, whole: Misfit, foretold: float, limi
     proportional = abs(float(correlations(given, statistic))) > 0.9998 and whole.share < (
         0.002 if limits is ECHO else 0.0005
     )
-    # In a small web of separate parts, any value comes back from the partners as it was.
+    # A value also comes back from the partners in a small web of separate parts, and along a gradient on
+    # which each node links with its neighbours.
     if limits is ECHO:
-        return proportional and many
+        return proportional and many and (own < len(given) or foretold < GRADIENT)
     same_ties = own == theirs < len(given) - 2
     return proportional or (not whole.cases and (same_ties or (many and foretold < STRICT)))
 

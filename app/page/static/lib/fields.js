@@ -171,7 +171,7 @@ export const PARTS = {
     hint: "A trait or file to use although it follows them closely.",
     repeats: true,
   },
-  keep: { label: "Keep as a species", hint: "A name that looks like a gap or a total.", repeats: true },
+  keep: { label: "Keep as a species", hint: "A name that looks like a gap, a total or a duplicate.", repeats: true },
 };
 
 export const FORMAT = {
