@@ -1,6 +1,6 @@
 """How often a job says that it knows who links with whom: with random partners, and on real networks.
 
-The thresholds were chosen on the even draws, and on the webs and surveys that the method was tuned on.
+The even draws and the real networks were in view when the tests were settled. The odd draws are held out.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,9 @@ DRAWS = 600
 
 
 def cases(data: Path) -> Iterator[Case]:
-    yield from (partial(at_random, group="random", draw=draw) for draw in range(DRAWS))
+    yield from (
+        partial(at_random, group="random", held_out=bool(draw % 2), draw=draw) for draw in range(DRAWS)
+    )
     yield from (partial(web, group="webs", name=name) for name in published(data)["web"])
     yield from (partial(survey, group="surveys", name=p.stem) for p in sorted(data.glob("surveys/later/*")))
 
@@ -70,6 +72,5 @@ if __name__ == "__main__":
     every = run("signal", cases)
     show("Signals, and mean ROC-AUCs", tally(every, "group"))
     random = every.filter(group="random")
-    show("Random partners, by half", tally(random, (pl.col("draw") % 2 == 1).alias("held_out")))
-    for part in CHOICES:
+    for part in ("held_out", *CHOICES) if len(random) else ():
         show(f"Random partners, by {part}", tally(random, part))

@@ -20,6 +20,8 @@ from linkcast.network.pairs import Pairs
 from linkcast_schemas.evaluation import Pairing, Signal
 
 FEW_LINKS = 100
+LEAST_LEAD = 0.01
+"""With many links, a baseline whose curves are slightly off would be enough for a smaller one."""
 LEAD_ERRORS, SWAP_ERRORS = 2.0, 3.0
 """In standard errors. Folds share their links, which those leave out, so swaps are held to more."""
 MOST_LINKS, SWAPS_OF_EACH = 2_000, 24
@@ -102,7 +104,7 @@ def signal_of(pairing: Pairing, links: int, above_chance: bool) -> Signal:
 
 
 def leads(pairing: Pairing) -> bool:
-    return pairing.lead > LEAD_ERRORS * pairing.lead_error
+    return pairing.lead > max(LEAST_LEAD, LEAD_ERRORS * pairing.lead_error)
 
 
 def wins_swaps(pairing: Pairing) -> bool:

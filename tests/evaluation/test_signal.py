@@ -108,7 +108,8 @@ def test_the_lead_is_that_in_roc_auc_with_delongs_error():
     ("pairing", "signal"),
     [
         (Pairing(0.05, 0.01, 0.7, 0.02), "pairs"),
-        (Pairing(0.01, 0.01, 0.7, 0.02), "nodes"),
+        (Pairing(0.008, 0.001, 0.7, 0.02), "nodes"),
+        (Pairing(0.015, 0.01, 0.7, 0.02), "nodes"),
         (Pairing(0.05, 0.01, 0.55, 0.02), "nodes"),
         (Pairing(0.05, 0.01, None, None), "nodes"),
     ],

@@ -150,6 +150,9 @@ class NodeChecks:
             if not _could_be_function(given, values, whole, limits):
                 continue
             foretold = _foretold(given, nodes, self.observed.views[view])
+            # Where each node links with its neighbours on a gradient, its partners give its value back.
+            if limits is ECHO and foretold > GRADIENT and len(np.unique(given)) == len(given):
+                continue
             thinned = (misfit(statistic, half) for half in self.observed.thinned())
             if _same(given, values, whole, foretold, limits) or limits.too_good(whole, thinned, foretold):
                 yield f"it all but equals {name}"
@@ -174,10 +177,9 @@ def _same(given: Floats, statistic: Floats, whole: Misfit, foretold: float, limi
     proportional = abs(float(correlations(given, statistic))) > 0.9998 and whole.share < (
         0.002 if limits is ECHO else 0.0005
     )
-    # A value also comes back from the partners in a small web of separate parts, and along a gradient on
-    # which each node links with its neighbours.
+    # In a small web of separate parts, any value comes back from the partners as it was.
     if limits is ECHO:
-        return proportional and many and (own < len(given) or foretold < GRADIENT)
+        return proportional and many
     same_ties = own == theirs < len(given) - 2
     return proportional or (not whole.cases and (same_ties or (many and foretold < STRICT)))
 
