@@ -6,11 +6,13 @@ from scipy.sparse import csr_array
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.network.network import Network
-from linkcast.network.overlap import SURE, Split
+from linkcast.network.overlap import SURE, SURELY_SOME, Split
 from linkcast.network.records import OUTSIDE, same_rows
 
 HEAP = 3.5
 """In standard deviations. Real counts come in clusters, so they stray further than chance alone would."""
+MULTIPLIED = 0.75
+"""Of the links."""
 TWIN_LINKS = 3
 """Smaller samples are often equal by chance."""
 FEWEST_LINKS, EQUAL, WITHIN = 5, 0.1, 1 / 3
@@ -30,6 +32,9 @@ def heap(sightings: Floats, samples: int = 0) -> int | None:
     # Two visits to each place also raise f(2), but not to f(1).
     least = links_with.get(1, 0) * np.where((times == 2) & (samples == 0), 0.5, 1)
     for k in times[(times > 1) & (times != samples) & (links >= least)].tolist():
+        # A plant that grows in three plots has its links in three, but copies would multiply most links.
+        if samples and k > 2 and np.mean(sightings % k == 0) < MULTIPLIED:
+            continue
         room = (1 + 1 / k) * (1 + 1 / (samples - k) if samples else 1)
         bound = np.sqrt(room * (links_with.get(k - 1, 0) + 1) * (links_with.get(k + 1, 0) + 1))
         if 2 * (np.sqrt(links_with[k]) - np.sqrt(bound)) > HEAP:
@@ -58,7 +63,18 @@ def copied_rows(network: Network) -> Flags:
     one, other = records.amount[seen][two][np.argsort(link[two], kind="stable")].reshape(-1, 2).T
     if Split(one, other).chance_equal() < SURE / 10 or heap_of_counts(network):
         copies[seen] = _surplus(pl.Series(same_rows(_kinds(network), records.sample)[seen]))
+    elif network.survey.clock:
+        copies[seen] = _of_doubled_dates(same_rows(_kinds(network), records.sample)[seen], records.time[seen])
     return copies
+
+
+def _of_doubled_dates(kinds: Indices, times: Floats) -> Flags:
+    """Sorting scatters a pasted block, but its dates are left with an even number of every row."""
+    rows = pl.DataFrame({"kind": kinds, "time": times}).with_columns(equal=pl.len().over("kind"))
+    varied, even = pl.col("kind").n_unique() >= SURELY_SOME, (pl.col("equal") % 2 == 0).all()
+    second = pl.int_range(pl.len()).over("kind") % 2 == 1
+    copies = rows.select((varied & even).over("time") & second).to_series().to_numpy()
+    return np.asarray(copies & (copies.sum() >= max(RUN, PASTED * len(copies))))
 
 
 def copied_samples(network: Network) -> Flags:

@@ -119,29 +119,41 @@ def by_samples(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
         renamed = bool(counted.surely.any()) or split.is_held(1) or split.lacks_news
         return Overlap(at_most, counted.at_most * renamed, renamed)
     at_most[shared] = one.amount * (now > 0)[one.link]
-    if ((before > 0) & (now > 0)).sum() >= max(fewest, NEARLY_ALL * (before > 0).sum()):
+    # Counts show nothing against a list that has none.
+    counts = min(earlier.amount.max(), later.amount.max()) > 1
+    lists = Split(before.clip(max=1), now.clip(max=1))
+    split, enough = Split(before, now) if counts else lists, lists.level >= fewest
+    corrected = lists.nearly_held and split.chance_equal() < SURE
+    if enough and (split.is_sent_again or corrected):
         return Overlap(at_most, at_most)
-    totals = Split.of(earlier, later)
+    # The same links in other numbers are a recount, or a second visit that missed nothing.
+    recounted = lists.level >= NEARLY_ALL * max(lists.links, lists.other.sum())
+    unclear = _is_unclear(before, now) or (enough and (recounted or split.may_be_sent_again))
     return Overlap(
-        0 * at_most, at_most, _is_unclear(before, now) or totals.chance_level(2.5 * REVISITED) < SURE / 10
+        0 * at_most, at_most, unclear or Split.of(earlier, later).chance_level(2.5 * REVISITED) < SURE / 10
     )
 
 
 def by_dates(earlier: Seen, later: Seen, fewest: int = 1) -> Overlap:
-    """A date was sent again if nearly all its links are back, each at least as often."""
+    """A date was sent again if nearly all its links are back, each at least as often and many unchanged."""
     one, other = _in_shared_labels(earlier, later)
     shared, size = np.isin(earlier.label, later.label), _links(one, other)
-    before, now = one.totals(size), other.totals(size)
-    first = np.unique(one.link, return_index=True)[1]
-    links, held = (np.bincount(one.label[first], w) for w in (None, (now >= before)[one.link[first]]))
+    before, now, date = one.totals(size), other.totals(size), np.full(size, -1)
+    date[one.link], date[other.link] = one.label, other.label
+    whole, order = Split(before, now), np.argsort(date, kind="stable")
     # A day of a few links may be repeated by chance, unless the other days are too.
-    enough = (links >= SURELY_SOME) | (held.sum() >= max(fewest, NEARLY_ALL * links.sum()))
-    again = (enough & (held >= NEARLY_ALL * links))[one.label]
+    all_again = whole.links - whole.ahead >= fewest and whole.is_sent_again
+    back = np.zeros(size, bool)
+    for links in np.split(order, np.flatnonzero(np.diff(date[order])) + 1):
+        day = Split(before[links], now[links])
+        if day.nearly_held and (all_again or day.links >= SURELY_SOME):
+            back[links] = all_again or day.is_sent_again
+    again = back[one.link]
     surely, at_most = np.zeros((2, len(shared)))
     surely[shared] = one.amount * (again & (now > 0)[one.link])
     at_most[shared] = np.where(again, surely[shared], _alike(one, other))
-    rest = other[~np.isin(other.label, one.label[again])]
-    unclear = _is_unclear(one[~again].totals(size), rest.totals(size))
+    rest = Split(before * ~back, now * ~back)
+    unclear = _is_unclear(rest.one, rest.other) or (rest.links >= fewest and rest.may_be_sent_again)
     return Overlap(surely, at_most, unclear)
 
 
@@ -200,6 +212,17 @@ class Split:
     def may_be_held(self) -> bool:
         """Too small to tell, and large enough to matter."""
         return self.links > 0 and not self.ahead and self.other.sum() <= FAR_LARGER * self.one.sum()
+
+    @property
+    def is_sent_again(self) -> bool:
+        """Under the same names or dates. A longer second visit also has the links, but in other numbers."""
+        growth = 2 if self.links >= SURELY_SOME else 1 / NEARLY_ALL
+        unchanged = self.level >= NEARLY_ALL * self.links and (self.other > 0).sum() <= growth * self.links
+        return self.nearly_held and bool(unchanged or self.is_held(1))
+
+    @property
+    def may_be_sent_again(self) -> bool:
+        return self.may_be_held or self.chance_held < SUSPECT
 
     def is_held(self, tries: int) -> bool:
         chance = self.chance_held

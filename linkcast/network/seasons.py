@@ -142,7 +142,9 @@ def _of_nodes(earlier: Network, later: Network, repeated: Floats) -> Overlap:
     ):
         # With no sighting that is new, the same figures are the same effort.
         equal = _equal_effort(one, other)
-        if equal.sum() >= NEARLY_ALL * (other.effort > 0).sum():
+        # A search of a few nodes that found nothing may well have taken the standard effort again.
+        table = (one.effort > 0) & np.isin(seasons, seasons[equal]) & (not later.links)
+        if equal.sum() >= NEARLY_ALL * max((other.effort > 0).sum(), table.sum()):
             return Overlap(one.effort * equal, one.effort * equal)
         return Overlap(listed * within(one.effort), listed, bool(later.links) and not within(one.effort))
     # New rows may come with the totals to date, which would be this many times the earlier ones.
@@ -158,8 +160,9 @@ def _of_nodes(earlier: Network, later: Network, repeated: Floats) -> Overlap:
 def _equal_effort(one: Records, other: Records) -> Flags:
     """For each later row of effort, the last earlier one with the same node and figure."""
     kinds = same_rows(np.append(one.pairs.keys, other.pairs.keys), np.append(one.effort, other.effort))
-    table = pl.DataFrame({"kind": kinds[: len(one)]})
-    after = table.select(pl.int_range(pl.len()).reverse().over("kind")).to_series().to_numpy()
+    table = pl.DataFrame({"kind": kinds[: len(one)], "season": _seasons(one)})
+    place = pl.int_range(pl.len()).reverse().over("kind", order_by="season")
+    after = table.select(place).to_series().to_numpy()
     wanted = np.bincount(kinds[len(one) :], minlength=len(kinds))
     return np.asarray((one.effort > 0) & (after < wanted[kinds[: len(one)]]))
 

@@ -16,6 +16,7 @@ from linkcast.network.pairs import Pairs
 from linkcast.network.records import same_rows
 from linkcast.reading.headings import SIDES
 from linkcast.reading.named_pairs import NamedPairs
+from linkcast.reading.nodes.names import Spelling
 from linkcast.reading.phrases import counted
 from linkcast.reading.repeats import added, is_answered, once, replaces
 from linkcast.reading.survey import COUNT, FEWEST_SAMPLES
@@ -34,7 +35,7 @@ def each_once(
     """With `last_chance`, no job follows that `overlap` could be meant for."""
     if options.amounts == "none" or not any(_has_sightings(each, options) for each in files):
         return files
-    pool = _Pool.of(files, options.kind or files[0].kind)
+    pool = _Pool.of(files, options)
     given, label = pool.rows["amount"].to_numpy(), files[0].label if len(files) == 1 else "edges"
     # Layers and strengths give no completeness, so a doubt about them is not worth a question.
     asks = "time" not in pool.labels and options.amounts != "strengths" and (given == given.round()).all()
@@ -82,12 +83,16 @@ class _Pool:
     kind: Kind | None
 
     @classmethod
-    def of(cls, files: list[NamedPairs], kind: Kind | None) -> _Pool:
+    def of(cls, files: list[NamedPairs], options: ReadingOptions) -> _Pool:
         columns = pl.col(f"^({'|'.join(['source', 'target', 'amount', 'row', *LABELS])})$")
         rows = pl.concat((each.rows.select(columns) for each in files), how="diagonal")
-        return cls(
-            rows, np.repeat(np.arange(len(files)), [len(each.rows) for each in files]), len(files), kind
-        )
+        if len(files) > 1:
+            # The newer file may spell the names of the older another way.
+            names = pl.concat([rows[end] for end in SIDES]).unique()
+            keys = Spelling.declared_by([], names, options.keep, []).keys(names)
+            rows = rows.with_columns(pl.col(SIDES).replace_strict(names, keys, return_dtype=pl.String))
+        file = np.repeat(np.arange(len(files)), [len(each.rows) for each in files])
+        return cls(rows, file, len(files), options.kind or files[0].kind)
 
     @property
     def labels(self) -> list[str]:
@@ -98,7 +103,7 @@ class _Pool:
         """Whether a draw of its links shows nothing, where there are too many to compare quickly."""
         if self.files < 2 or (step := len(self.rows) // ENOUGH_ROWS) < 2:
             return self.files < 2
-        source, target = (self.rows[end].str.to_lowercase().hash().to_numpy() for end in SIDES)
+        source, target = (self.rows[end].hash().to_numpy() for end in SIDES)
         drawn = (source + target) % step == 0
         some = replace(self, rows=self.rows.filter(drawn), file=self.file[drawn])
         found, doubted = some.repeated(some.rows["amount"].to_numpy())
@@ -147,7 +152,14 @@ class _Pool:
     def _compared(self, earlier: Seen, later: Seen) -> Overlap:
         if not self.labels:
             return by_counts(earlier, later)
-        return (by_samples if self.labels == ["sample"] else by_dates)(earlier, later, FEWEST_LINKS)
+        if self.labels == ["sample"]:
+            return by_samples(earlier, later, FEWEST_LINKS)
+        found = by_dates(earlier, later, FEWEST_LINKS)
+        if "time" in self.labels or np.isin(earlier.label, later.label).any():
+            return found
+        # One file may write the other's dates another way, or give only their year.
+        surely = by_counts(earlier, later).surely
+        return Overlap(0 * surely, surely, bool(surely.any()))
 
 
 def _numbered(names: pl.Series) -> Indices:

@@ -12,7 +12,7 @@ from linkcast.network.doubling import copied_effort, copied_rows, heap_of_counts
 from linkcast.network.records import same_rows
 from linkcast.reading.named_pairs import NamedPairs
 from linkcast.reading.phrases import counted, quoted
-from linkcast.reading.repeats import heaped, without_copied_samples, without_rows
+from linkcast.reading.repeats import HARM, heaped, without_copied_samples, without_rows
 from linkcast.reading.table import words
 from linkcast_schemas.options import Amounts, ReadingOptions
 from linkcast_schemas.readback import Notice
@@ -63,6 +63,9 @@ def with_amounts(
 def _amounts(network: Network, links: NamedPairs, options: ReadingOptions, notices: list[Notice]) -> Amounts:
     observations = {"sample", "time", "layer", "moment"} & set(links.rows.columns)
     valued = bool((network.records.amount[network.records.is_link] != 1).any())
+    if options.amounts == "counts" and (sign := _heaped(network, links, options)):
+        # Saying that they are counts does not say that none came twice.
+        notices.append(Notice("looks_doubled", f"{links.label}: {sign}. {HARM}"))
     if options.amounts:
         return options.amounts
     if valued and re.fullmatch(NUMBERING, _heading(links)) and not options.weight_column:

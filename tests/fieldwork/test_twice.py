@@ -153,7 +153,8 @@ def test_multiplied_counts_give_no_completeness(factor):
     rows = pl.concat([part(0, 0.8, rows).with_columns(pl.col("count") * factor), part(0.8, 1, rows)])
     job = Job(rows)
     assert (job.network.survey.unit, codes(job.reading)) == (None, {"not_counts"})
-    assert Job(rows, amounts="counts").network.survey.unit == "counts"
+    told = Job(rows, amounts="counts")
+    assert (told.network.survey.unit, codes(told.reading)) == ("counts", {"looks_doubled"})
 
 
 def test_a_later_season_of_multiplied_counts_is_refused_with_ways_that_work():
@@ -310,3 +311,75 @@ def test_two_real_seasons_are_added_without_a_question(seed, sizes, form):
     both = summed(pl.concat([one, other])).rows()
     assert counts(Job([one, other], amounts="counts").network) == both
     assert counts(Job(one, amounts="counts").after(other).network) == both
+
+
+def test_an_older_file_counts_once_however_the_newer_spells_its_names():
+    letters = pl.col("plant").str.replace_many(list("0123456789"), list("abcdefghij"))
+    rows = BARE.with_columns(plant="Rosa ca" + letters)
+    for newer in (pl.col("plant") + " L.", pl.col("plant").str.replace(" ", "_")):
+        files = [summed(part(0, 0.3, rows)), summed(rows).with_columns(newer)]
+        assert Job(files).network.amounts.sum() == BARE["count"].sum()
+
+
+def dated(rows):
+    return rows.with_columns(date=pl.date(2021, 5, 1) + pl.duration(days="sample")).drop("sample")
+
+
+def test_dates_that_were_pasted_twice_and_sorted_are_asked_about():
+    rows = dated(pl.concat([ROWS.filter(pl.col("sample") <= 15), ROWS])).sort(pl.all())
+    assert ways(lambda: Job(rows)) == BOTH
+    assert counts(Job(rows, overlap="replace").network) == ONCE
+
+
+def test_a_file_that_comes_again_with_other_dates_is_asked_about():
+    files = [ROWS.filter(pl.col("sample") <= 20).drop("sample").with_columns(year=2021), dated(ROWS)]
+    assert ways(lambda: Job(files)) == BOTH
+    assert counts(Job(files, overlap="replace").network) == ONCE
+
+
+def visit(rates, rng):
+    """Of plots by plants by pollinators."""
+    seen = rng.poisson(rates)
+    plot, plant, pollinator = seen.nonzero()
+    rows = pl.DataFrame({"plant": plant, "pollinator": pollinator, "count": seen[seen > 0], "sample": plot})
+    return rows.with_columns(plant=pl.format("p{}", "plant"), pollinator=pl.format("b{}", "pollinator"))
+
+
+def plots(seed):
+    rng = np.random.default_rng(seed)
+    rates = np.outer(rng.lognormal(0, 1, 8), rng.lognormal(0, 1, 12)) * (rng.random((8, 12)) < 0.5)
+    return rates * (rng.random((6, 8, 1)) < 0.4), rng
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_longer_visit_under_the_same_name_or_date_is_added(seed):
+    rates, rng = plots(seed)
+    first, longer = visit(rates, rng), visit(12 * rates, rng)
+    years = [summed(each).with_columns(year=2021) for each in (first, longer)]
+    for one, other in ((first, longer.filter(sample=first["sample"][0])), years):
+        both = summed(pl.concat([one, other])).rows()
+        assert counts(Job([one, other], amounts="counts").network) == both
+        assert counts(Job(one, amounts="counts").after(other).network) == both
+
+
+def test_samples_that_come_again_with_other_counts_are_not_added():
+    rows = ROWS.with_columns(pl.col("count") + 1)
+    job, some = Job(rows), rows.filter(pl.col("sample") <= 5)
+    corrected = some.with_columns(pl.col("count") - (pl.int_range(pl.len()) % 3 == 0))
+    recounted = some.with_columns(pl.col("count") + pl.int_range(pl.len()) % 2 * 2 - 1)
+    assert ways(lambda: job.after(recounted)) == BOTH
+    for after in (job.after(corrected), job.after(recounted, overlap="replace")):
+        assert after.network.sightings.tolist() == job.network.sightings.tolist()
+
+
+def test_plants_that_grow_in_the_same_number_of_plots_are_no_copies():
+    assert heap(np.repeat([1.0, 2, 3, 4], [3, 4, 45, 14]), samples=12) is None
+    assert heap(np.repeat([1.0, 3, 6], [3, 45, 14]), samples=12) == 3
+
+
+def test_a_search_of_a_few_nodes_that_finds_nothing_adds_its_effort_once():
+    effort = BARE.select("plant", effort=30).unique(maintain_order=True)
+    job = Job(BARE, effort=effort)
+    for _ in range(2):
+        continued(job, effort=effort[:3])
+        assert job.reading.network.records.effort.sum() == 30 * (len(effort) + 3)
