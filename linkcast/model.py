@@ -225,7 +225,7 @@ class LinkPredictor(BaseEstimator):  # type: ignore[misc]
         )
         if network.is_large or method.is_published:
             network = replace(network, similarities=(), pair_traits=())
-        network = weighed(network)
+        network = weighed(replace(network, never_sampled=()) if method.is_published else network)
         predictors, traits = method.predictors(network), TraitSpace(network)
         if network.layers:
             seed = int(rng.integers(2**32))

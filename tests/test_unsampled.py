@@ -129,3 +129,35 @@ def test_a_name_that_cannot_be_unsampled_is_refused(fields, cause):
     links = without("n01").with_columns(year=2020 + pl.int_range(pl.len()) % 3)
     with pytest.raises(linkcast.InputError, match=cause):
         linkcast.read(links if "time_column" in fields else links.drop("year"), TRAITS, **fields)
+
+
+def visits(plants=30, seed=0):
+    rng = np.random.default_rng(seed)
+    return Rates.drawn(plants, 120, 30, rng).survey(20, rng).rename({"source": "plant", "target": "visitor"})
+
+
+@pytest.mark.parametrize(("listed", "expected"), [(1, 1), (25, 0)])
+def test_one_added_name_was_never_sampled_but_a_checklists_many_are_rare(listed, expected):
+    rows = visits()
+    names = pl.DataFrame({"visitor": [*sorted(set(rows["visitor"])), *(f"new{k}" for k in range(listed))]})
+    network = linkcast.read(rows, names, kind="bipartite")
+    assert ((~network.linked).sum(), network.unsampled.sum()) == (listed, expected)
+
+
+def test_longer_searching_in_vain_promises_no_more_and_no_effort_is_no_search():
+    rows = visits().drop("sample")
+    plants = sorted(set(rows["plant"]))
+
+    def promised(hours):
+        effort = pl.DataFrame({"plant": [*plants, "bare"], "effort": [*range(5, 5 + len(plants)), hours]})
+        return of(linkcast.predict(rows, effort=effort, kind="bipartite", folds=0), "bare")["score"].sum()
+
+    assert promised(100) <= 1.01 * promised(1) < promised(0) / 1.5
+
+
+def test_the_published_method_takes_no_notice():
+    usual, told = (
+        linkcast.predict(without("n01"), TRAITS, method="paper", folds=0, **fields)
+        for fields in ({}, {"unsampled": "none"})
+    )
+    assert usual.links.equals(told.links)

@@ -11,10 +11,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from linkcast.arrays import Floats, Indices
+from linkcast.arrays import Floats
+from linkcast.evaluation.artefacts import given_away, two_kinds
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 from linkcast_schemas.evaluation import Pairing, Signal
@@ -48,37 +47,26 @@ def swap_test(
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """Each link's swaps won less lost, and its swaps. `of_non_links` is NaN for a pair that is not one."""
-    # A contact that was written down from both ends gives itself away, whoever meets whom.
-    mirrored = network.known_links.reversed() if network.kind == "directed" else Pairs.of()
-    chosen = rng.permutation(np.flatnonzero(~links.within(mirrored)))[:MOST_LINKS]
+    known, kind = given_away(network), two_kinds(network)
+    chosen = rng.permutation(np.flatnonzero(~links.within(known)))[:MOST_LINKS]
     links, outputs, count = links[chosen], outputs[chosen], len(chosen)
     undirected = network.kind == "undirected"
     if undirected:
-        kind = _two_kinds(network)[links.source]
-        turned = np.where(kind, kind > 0, rng.random(count) < 0.5)
+        first, second = kind[links.source], kind[links.target]
+        turned = np.where(first == second, rng.random(count) < 0.5, first > second)
         links = Pairs(*np.where(turned, [links.target, links.source], [links.source, links.target]))
     # Each link meets those that follow it round a circle, so no two meet twice.
     gaps = np.arange(1, min(SWAPS_OF_EACH, (count - 1) // 2) + 1)
     one = np.repeat(np.arange(count), len(gaps))
     other = (one + np.tile(gaps, count)) % max(1, count)
     swapped = Pairs(links.source[np.append(one, other)], links.target[np.append(other, one)])
-    gain = outputs[one] + outputs[other]
-    gain -= of_non_links(swapped.lower_first() if undirected else swapped).reshape(2, -1).sum(axis=0)
-    possible = ~np.isnan(gain) & ~swapped.within(mirrored).reshape(2, -1).any(axis=0)
+    swapped = swapped.lower_first() if undirected else swapped
+    gain = outputs[one] + outputs[other] - of_non_links(swapped).reshape(2, -1).sum(axis=0)
+    possible = ~np.isnan(gain) & ~swapped.within(known).reshape(2, -1).any(axis=0)
+    for end in (links.source, links.target):
+        possible &= kind[end[one]] == kind[end[other]]
     both, won = np.append(one[possible], other[possible]), np.sign(gain) * (np.abs(gain) > TIE)
     return np.bincount(both, np.tile(won[possible], 2), count) * 1.0, np.bincount(both, None, count) * 1.0
-
-
-def _two_kinds(network: Network) -> Indices:
-    """1 or -1 where every link joins two kinds of node, as of plants and their visitors, and otherwise 0.
-
-    Swaps keep to those kinds, since telling them apart says nothing of which plant has which visitor.
-    """
-    links, size = network.links, network.size
-    # Each node has two copies, and links cross between the copies. Only an odd cycle joins a node's two.
-    ends = np.append(links.source, links.target), np.append(links.target, links.source) + size
-    _, part = connected_components(coo_array((np.ones(len(ends[0])), ends), (2 * size,) * 2), directed=False)
-    return np.asarray(np.sign(part[:size] - part[size:]))
 
 
 def pairing_of(tests: Sequence[LinkByLink], distinct_links: int | None = None) -> Pairing:

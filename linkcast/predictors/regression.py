@@ -122,7 +122,8 @@ def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats
     network = view.network
     has_relatives = any(given.weight for given in network.similarities)
     degrees = network.links.degrees(view.size)
-    new, say = degrees == 0, np.where(network.unsampled, 0.0, 1.0)
+    searched = np.bincount(network.records.pairs.source, network.records.effort, view.size) > 0
+    new, say = (degrees == 0) & ~searched, np.where(network.unsampled, 0.0, 1.0)
     if with_traits and (has_relatives or view.traits):
         # Nodes with one link tell how many would have none by bad luck. Any more may not live here.
         unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, say[new].sum()))

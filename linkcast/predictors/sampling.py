@@ -149,7 +149,8 @@ def _rates(view: Sightings, with_traits: bool) -> Floats:
 
 
 def _effort(view: View, side: Side) -> Floats:
-    given = view.network.effort("source" if side is view.source else "target")[side.nodes]
+    """Searching a node for longer and finding nothing is no reason to expect more of it."""
+    given = view.network.effort("source" if side is view.source else "target")[side.nodes] * (side.degree > 0)
     return np.zeros_like(given) if view.network.survey.effort_assumed else given
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
+from scipy.special import pdtr
 
 from linkcast.arrays import Flags, Floats, Indices
 from linkcast.completeness import USUALLY_MISSING
@@ -15,6 +16,7 @@ from linkcast_schemas.options import ReadingOptions
 from linkcast_schemas.words import Words
 
 RELATIVES = 5
+FEW, MORE_ARE_MISSED, UNLIKELY = 3, 4, 0.01
 MISSED_SIGHTING = 0.5
 """The chance that another survey would lack any one sighting of this one."""
 FEWEST_LINKS = 10
@@ -56,26 +58,25 @@ def _obstacle(network: Network) -> str | None:
 
 
 def _worked_out(network: Network) -> Flags:
-    found, luck = np.zeros(network.size, bool), _odds_of_no_link(network)
-    effort = np.bincount(network.records.pairs.source, network.records.effort, network.size)
-    # Effort, a row of zero or a self-loop shows that somebody looked.
-    looked_at = network.records.pairs.degrees(network.size) > 0
+    found, luck, records = np.zeros(network.size, bool), _odds_of_no_link(network), network.records
+    effort = np.bincount(records.pairs.source, records.effort, network.size)
+    # A row of zeros shows nothing, since a matrix has one for any species that is listed.
+    looked_at = (effort > 0) | (records.pairs[records.amount > 0].degrees(network.size) > 0)
     for side in map(np.array, dict.fromkeys((network.sources, network.targets))):
         linked, bare = side[network.linked[side]], side[~looked_at[side]]
-        if not len(bare) or _is_a_wider_list(len(bare), len(linked)):
+        # A table of a whole region's species would fill the ranking with those that do not live here.
+        if not 0 < len(bare) <= len(linked):
             continue
-        if (effort[linked] > 0).all():
+        unlucky = luck[linked].sum()
+        # A list with far fewer than luck leaves is not of all that live here, so these were added to it.
+        added = len(bare) <= FEW and pdtr(len(bare), unlucky) < UNLIKELY
+        # Where many species are rare, more still are missed than their few links suggest.
+        checklist = len(bare) > FEW and (bool(network.survey.unit) or len(bare) < MORE_ARE_MISSED * unlucky)
+        if added or (effort[linked] > 0).all():
             found[bare] = True
-            continue
-        # Both are counts of nodes without links, for each node that has some.
-        never_sampled = max(1, len(bare) - luck[linked].sum()) / len(linked)
-        found[bare] = never_sampled > _among_relatives(network, bare, linked, luck)
+        elif not checklist:
+            found[bare] = _among_relatives(network, bare, linked, luck) < UNLIKELY
     return found
-
-
-def _is_a_wider_list(bare: int, linked: int) -> bool:
-    """A table of a whole region's species would fill the ranking with those that do not live here."""
-    return bare > linked
 
 
 def _odds_of_no_link(network: Network) -> Floats:
@@ -88,7 +89,7 @@ def _odds_of_no_link(network: Network) -> Floats:
 
 
 def _among_relatives(network: Network, bare: Indices, linked: Indices, values: Floats) -> Floats:
-    """The mean over the linked nodes most like each bare one, drawn a little towards that of all."""
+    """The upper quartile over the linked nodes most like each bare one."""
     traits, apart = TraitSpace(network), np.zeros((len(bare), len(linked)))
     for points in (traits.numeric_points(), traits.categorical_points()):
         apart += points.norm[linked] - 2 * points.position[bare] @ points.position[linked].T
@@ -98,8 +99,9 @@ def _among_relatives(network: Network, bare: Indices, linked: Indices, values: F
             told = given.apart(rows[rows >= 0], columns[columns >= 0])
             apart[np.ix_(rows >= 0, columns >= 0)] += (told - told.mean()) / (told.std() or 1)
     last = np.sort(apart, axis=1)[:, min(RELATIVES, len(linked)) - 1, None]
-    near = apart <= last + 1e-9
-    return np.asarray((near @ values[linked] + values[linked].mean()) / (near.sum(axis=1) + 1))
+    return np.array(
+        [np.quantile(values[linked[near]], 0.75, method="lower") for near in apart <= last + 1e-9]
+    )
 
 
 def unsampled_sentences(network: Network, words: Words) -> list[str]:
@@ -116,7 +118,9 @@ def unsampled_sentences(network: Network, words: Words) -> list[str]:
         f"Taken as never sampled, with all links still to be found: {new}. "
         "If that is wrong, add unsampled=none."
     ] * bool(new)
+    # With references, a network in which most nodes lack links is taken to be as dense as they are.
+    unless = ", unless references are given" * bool(network.linked.mean() <= 0.5)
     return sentences + [
-        f"Without links, and taken as rare or absent here: {others}. "
+        f"Without links, and taken as rare or absent here{unless}: {others}. "
         f"Name any {words.node.one} that was never sampled in unsampled."
     ] * bool(others)

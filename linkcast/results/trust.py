@@ -92,8 +92,7 @@ def _pairing(result: ResultData) -> str:
         f"{sentence} The ranking was ahead of that. But it preferred two hidden links to the same four "
         f"{result.network.words.node.many} with partners swapped only {percent(round(pairing.swaps_won, 2))} "
         "of the time, which is not clearly more than half."
-        + " Links whose reverse was known were left out of that."
-        * (result.network.kind == "directed")
+        " A link that was given away by its reverse, or by a namesake's link, took no part in that."
     )
 
 
@@ -101,6 +100,8 @@ def _limits(result: ResultData, full: ModelScore) -> list[str]:
     sentences = [_rests_on_inputs(result, full)] * (result.signal == "pairs")
     if full.new_links and result.signal == "pairs" and not result.warned("cumulative_layers"):
         sentences.append(AMONG_NEW_PAIRS[full.new_links.signal].format(nodes=result.network.words.node.many))
+    if result.observed.unsampled.any():
+        sentences.append(f"That test is of the {result.network.words.node.many} that were sampled.")
     if result.holdout == "links" and not result.is_species_list:
         sentences.append(REAL_GAPS)
         if not (result.completeness or result.observed.labels):

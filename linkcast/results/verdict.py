@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from linkcast.arrays import Flags
+from linkcast.contributions import UNSAMPLED
 from linkcast.metrics import margin_of_error
 from linkcast.reading.phrases import counted
 from linkcast.results.data import TOP, ResultData
@@ -78,7 +80,8 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
             else f"at least {real} are real. That is a lower bound, like the {share} of real links that are "
             "estimated to be unobserved, and other ways of sampling may find many more."
         )
-        scores = result.links["find_chance"].head(TOP)
+        # The same sampling again would pass over an unsampled node again.
+        scores = result.links["find_chance"].head(TOP).filter(~_unsampled_at_the_top(result))
     elif result.meaning == "missing_link":
         among = f"the real links of {layers[-1].label}" if layers else "real links"
         assumed = (
@@ -99,14 +102,22 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
     return Finding(question, answer, detail, "caution" if overpromised or doubted else "plain")
 
 
+def _unsampled_at_the_top(result: ResultData) -> Flags:
+    return result.best(TOP).touching(result.observed.unsampled)
+
+
 def _of_unsampled(result: ResultData) -> str:
-    count, node = int(result.best(TOP).touching(result.observed.unsampled).sum()), result.network.words.node
-    if not count:
+    theirs, node = _unsampled_at_the_top(result), result.network.words.node.one
+    if not (count := int(theirs.sum())):
         return ""
-    return (
-        f" Of these pairs, {count} {'is' if count == 1 else 'are'} of a {node.one} that was never sampled, "
-        f"which is assumed to live here{' and to be sampled now as the others were' * result.is_survey}."
+    sentence = (
+        f" Of these pairs, {count} {'is' if count == 1 else 'are'} of a {node} that was never sampled, "
+        "which is assumed to live here."
     )
+    if result.is_survey:
+        more = result.links["find_chance"].head(TOP).filter(theirs).sum()
+        sentence += f" Sampling it as the others were would find about {more:.1f} more of them."
+    return sentence
 
 
 def _shortfall(result: ResultData) -> str:
@@ -151,11 +162,13 @@ def newcomers(result: ResultData) -> list[Finding]:
     count, first = int(result.observed.unsampled.sum()), nodes[0]
     partners = [link.target if link.source == first.node else link.source for link in first.likely[:3]]
     cut = result.links.height < result.candidates
-    detail = (
-        f"Its likeliest partners are {in_series(partners)}. The scores assume that it lives here, and are "
-        f"learnt from hiding all the links of other {words.node.many}. One {words.node.one} may well have "
-        "twice or half as many links as that."
-    )
+    detail = f"Its likeliest partners{' among the ranked pairs' * cut} are {in_series(partners)}. "
+    if UNSAMPLED in result.contributions.scale.families:
+        detail += (
+            f"The scores assume that it lives here, and are learnt from hiding all the links of other "
+            f"{words.node.many}. "
+        )
+    detail += f"One {words.node.one} may well have twice or half as many links as its scores say."
     for test in result.evaluation.new_nodes:
         detail += (
             f" For {words.at(test.side).many} hidden in that way, ROC-AUC was {figure(test.roc_auc)}, "
@@ -166,7 +179,8 @@ def newcomers(result: ResultData) -> list[Finding]:
     return [
         Finding(
             f"What of the {words.node.one if count == 1 else words.node.counted(count)} that nobody sampled?",
-            f"{first.node} should have {'at least' if cut else 'about'} {counted(round(expected), 'link')}"
+            f"{first.node} should have about {counted(round(expected), 'link')}"
+            + " among the ranked pairs" * cut
             + ", the most of any" * (count > 1),
             detail,
             "plain" if good else "caution",

@@ -149,3 +149,23 @@ def test_layers_that_repeat_the_earlier_ones_are_judged_by_their_new_links():
     result = run(in_layers([steps[0].with_links(links) for links in so_far]))
     assert result.roc_auc > 0.8
     assert (result.signal, result.verdict[1].answer) == ("none", "Not clearly better than chance")
+
+
+@pytest.mark.parametrize("kind", ["directed", "undirected"])
+def test_two_modes_with_stray_and_turned_rows_are_not_pairs(kind):
+    rows = replace(PLAIN, degrees="skewed").study(np.random.default_rng(1))["edges"].rows()
+    rows = [row[::-1] if k % 2 == 0 else row for k, row in enumerate(rows)] + [(rows[0][1], rows[1][1])]
+    result = linkcast.predict(rows, kind=kind, folds=3)
+    assert (result.signal, result.evaluation.pairing.lead > 0.03) == ("nodes", True)
+
+
+@pytest.mark.parametrize("spelling", ["{} cf. {}", "{} (Subgenus) {}", "{} {} agg.", "{:.1}. {}"])
+def test_a_species_under_two_spellings_is_not_pairs(spelling):
+    def words(name):
+        letters = name[1:].translate(str.maketrans("0123456789", "alemirosun"))
+        return f"Gen{letters}", f"{letters}ensis"
+
+    rows = PLAIN.study(np.random.default_rng(1))["edges"].rows()
+    again = [(spelling.format(*words(plant)), bee) for plant, bee in rows if int(plant[1:]) % 3 == 0]
+    result = linkcast.predict([(" ".join(words(a)), b) for a, b in rows] + again, kind="bipartite", folds=3)
+    assert (result.signal, result.evaluation.pairing.lead > 0.1) == ("nodes", True)

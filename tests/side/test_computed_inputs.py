@@ -314,3 +314,12 @@ def test_a_reference_is_judged_too(independent):
     result = with_references(own, [Inputs(ROWS, traits(x=DEGREE)), Inputs(visits(2))])
     assert [each.name for each in result.network.references[0].traits] == independent
     assert ("Reference 1: Left out 'x'" in said(result.readback)) != bool(independent)
+
+
+@pytest.mark.parametrize("summary", [np.nanmin, np.nanmax, np.nanmean, np.nanmedian])
+def test_a_summary_of_the_partners_trait_is_left_out(summary):
+    rng = np.random.default_rng(0)
+    height = rng.lognormal(2, 1, len(PLANTS))
+    visited = summary(np.where(LINKED > 0, height[:, None], np.nan), axis=0)
+    of_bees = traits(BEES, visited=visited.round(2), tongue=visited * rng.lognormal(0, 0.1, len(BEES)))
+    assert sorted(kept(reading(traits=[traits(height=height), of_bees]))) == ["height", "tongue"]

@@ -11,6 +11,7 @@ from linkcast.reading.derived.likeness import source_of_likeness
 from linkcast.reading.derived.observed import Observed
 from linkcast.reading.derived.ordinations import ordination_axes
 from linkcast.reading.derived.pairs import sources_of_pair_traits
+from linkcast.reading.derived.summaries import partner_summaries
 from linkcast.reading.derived.traits import Finding, NodeChecks
 from linkcast.reading.phrases import listed, near_matches, quoted
 from linkcast.reading.table import places_named
@@ -55,6 +56,7 @@ def computed_inputs(network: Network) -> dict[str, Finding]:
     checks = NodeChecks(observed)
     found = {each.name: checks.finding(each) for each in network.traits}
     found |= {name: Finding(why) for name, why in ordination_axes(network.traits, observed).items()}
+    found |= {name: Finding(why) for name, why in partner_summaries(network.traits, observed).items()}
     # A large network uses no other inputs.
     if network.side_inputs and not network.is_large:
         sources = {each.name: source_of_likeness(each, observed) for each in network.similarities}
