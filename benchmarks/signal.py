@@ -1,6 +1,6 @@
 """How often a job says that it knows who links with whom: with random partners, and on real networks.
 
-The even draws and the real networks were in view when the tests were settled. The odd draws are held out.
+Other draws, and the real networks, were in view when the tests were settled.
 """
 
 from collections.abc import Iterator
@@ -16,13 +16,11 @@ from benchmarks.networks import published, text_table
 from benchmarks.runner import Case, Row, run, show
 from linkcast.synthetic.random_partners import CHOICES, Design
 
-DRAWS = 600
+DRAWS = range(10_000, 10_300)
 
 
 def cases(data: Path) -> Iterator[Case]:
-    yield from (
-        partial(at_random, group="random", held_out=bool(draw % 2), draw=draw) for draw in range(DRAWS)
-    )
+    yield from (partial(at_random, group="random", draw=draw) for draw in DRAWS)
     yield from (partial(web, group="webs", name=name) for name in published(data)["web"])
     yield from (partial(survey, group="surveys", name=p.stem) for p in sorted(data.glob("surveys/later/*")))
 
@@ -72,5 +70,5 @@ if __name__ == "__main__":
     every = run("signal", cases)
     show("Signals, and mean ROC-AUCs", tally(every, "group"))
     random = every.filter(group="random")
-    for part in ("held_out", *CHOICES) if len(random) else ():
+    for part in CHOICES if len(random) else ():
         show(f"Random partners, by {part}", tally(random, part))

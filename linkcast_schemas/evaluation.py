@@ -20,9 +20,11 @@ class Pairing:
     """In ROC-AUC, over the baseline `nodes_alone`."""
     lead_error: float
     swaps_won: float | None
-    """How often two hidden links outscored the same nodes with partners swapped. Chance is a half."""
+    """How often two hidden links outscored the same nodes with partners swapped."""
     swaps_error: float | None
     """Like `swaps_won`, None if no two links could be swapped."""
+    swaps_chance: float = 0.5
+    """Measured where the test's chance level is."""
 
 
 @dataclass(frozen=True)

@@ -96,4 +96,4 @@ def leads(pairing: Pairing) -> bool:
 
 
 def wins_swaps(pairing: Pairing) -> bool:
-    return (pairing.swaps_won or 0) - 0.5 > SWAP_ERRORS * (pairing.swaps_error or 0)
+    return (pairing.swaps_won or 0) - pairing.swaps_chance > SWAP_ERRORS * (pairing.swaps_error or 0)

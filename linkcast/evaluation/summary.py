@@ -53,6 +53,8 @@ def summarise(
     margin = np.hypot(_roc_margin(full.folds), _roc_margin(of_chance) if by_chance else 0)
     above_chance = full.roc_auc - margin > full.roc_auc_chance + CLEAR_LEAD
     pairing = pairing_of([outcome.link_by_link["all"] for outcome in outcomes], tested_links)
+    if by_chance and (swaps := pairing_of([each.link_by_link["all"] for each in by_chance]).swaps_won):
+        pairing = replace(pairing, swaps_chance=max(0.5, swaps))
     share = tested_links / sum(fold.hidden_links for fold in full.folds)
     models["full"] = replace(
         full,

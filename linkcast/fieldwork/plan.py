@@ -13,12 +13,12 @@ from linkcast.fieldwork.effort import Curves, UsualNode, past_effort, scores_are
 from linkcast.ranked import Ranked
 from linkcast.reading.headings import SIDES
 from linkcast.reading.later.plan_sheet import OWN, pair_headings
-from linkcast.reading.phrases import counted, listed
+from linkcast.reading.phrases import listed
 from linkcast_schemas.errors import InputError
 from linkcast_schemas.fieldwork import PlanRequest, SamplingPlan, Unit
 from linkcast_schemas.options import End
 from linkcast_schemas.readback import Notice
-from linkcast_schemas.words import Words
+from linkcast_schemas.words import Noun, Words
 
 LIKELY_LINKS = 10
 FAR = 10
@@ -84,10 +84,11 @@ def plan_sampling(job: Ranked, asked: PlanRequest) -> Plan:
     if asked.new_only and network.labels:
         ranking = ranking.filter(~pl.col("seen_before"))
     items = ranking.head(asked.budget) if unit == "pair" else _nodes(job, ranking, asked, side, warnings)
-    if items.height < asked.budget and not asked.total_effort:
-        message = f"The budget is {asked.budget:,}, but the ranking gives only {counted(items.height, unit)}."
-        warnings.append(Notice("budget_unspent", message))
     role = _role(job, side)
+    if items.height < asked.budget and not asked.total_effort:
+        given = Noun.of(unit if unit == "pair" else role).counted(items.height)
+        message = f"The budget is {asked.budget:,}, but the ranking gives only {given}."
+        warnings.append(Notice("budget_unspent", message))
     if job.meaning == "vote":
         items = items if unit == "pair" else items.with_columns(expected_links=pl.lit(None, pl.Float64))
         return Plan(

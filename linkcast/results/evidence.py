@@ -189,6 +189,9 @@ def _sightings(*ends: Endpoint) -> Iterator[str]:
 
 
 def _alike(side: Endpoint) -> Iterator[str]:
+    # That a node which nobody sampled has none of some links says nothing.
+    if side.network.unsampled[side.other]:
+        return
     links, size = side.links, side.network.size
     shared = np.bincount(links.source[np.isin(links.target, side.partners)], minlength=size)
     if not len(peers := np.setdiff1d(np.flatnonzero(shared), [side.node, side.other])):

@@ -156,7 +156,8 @@ def test_two_modes_with_stray_and_turned_rows_are_not_pairs(kind):
     rows = replace(PLAIN, degrees="skewed").study(np.random.default_rng(1))["edges"].rows()
     rows = [row[::-1] if k % 2 == 0 else row for k, row in enumerate(rows)] + [(rows[0][1], rows[1][1])]
     result = linkcast.predict(rows, kind=kind, folds=3)
-    assert (result.signal, result.evaluation.pairing.lead > 0.03) == ("nodes", True)
+    assert result.evaluation.pairing.lead > 0.03
+    assert result.evaluation.pairing.swaps_won == pytest.approx(0.5, abs=0.08)
 
 
 @pytest.mark.parametrize("spelling", ["{} cf. {}", "{} (Subgenus) {}", "{} {} agg.", "{:.1}. {}"])
@@ -169,3 +170,10 @@ def test_a_species_under_two_spellings_is_not_pairs(spelling):
     again = [(spelling.format(*words(plant)), bee) for plant, bee in rows if int(plant[1:]) % 3 == 0]
     result = linkcast.predict([(" ".join(words(a)), b) for a, b in rows] + again, kind="bipartite", folds=3)
     assert (result.signal, result.evaluation.pairing.lead > 0.1) == ("nodes", True)
+
+
+def test_swaps_have_a_chance_level_of_their_own_where_hiding_marks_both_ends():
+    """Without direction a link is hidden if either end is chosen, and swapping can undo that."""
+    result = of_design(kind="two modes as one", hiding="consumers")
+    assert result.evaluation.pairing.swaps_chance > 0.55
+    assert result.signal != "pairs"
