@@ -91,7 +91,7 @@ def _pairing(result: ResultData) -> str:
     return (
         f"{sentence} The ranking was ahead of that. But it preferred two hidden links to the same four "
         f"{result.network.words.node.many} with partners swapped only {percent(round(pairing.swaps_won, 2))} "
-        f"of the time, which is not clearly more than the {percent(round(pairing.swaps_chance, 2))} of chance."
+        f"of the time, where chance is {percent(round(pairing.swaps_chance, 2))}. That is no clear lead."
         " A link that was given away by its reverse, or by a namesake's link, took no part in that."
     )
 

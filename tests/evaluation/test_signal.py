@@ -174,6 +174,8 @@ def test_a_species_under_two_spellings_is_not_pairs(spelling):
 
 def test_swaps_have_a_chance_level_of_their_own_where_hiding_marks_both_ends():
     """Without direction a link is hidden if either end is chosen, and swapping can undo that."""
-    result = of_design(kind="two modes as one", hiding="consumers")
-    assert result.evaluation.pairing.swaps_chance > 0.55
+    result = of_design(kind="undirected", hiding="consumers")
+    pairing = result.evaluation.pairing
+    assert pairing.swaps_won == pytest.approx(pairing.swaps_chance, abs=0.06)
+    assert pairing.swaps_chance > 0.6
     assert result.signal != "pairs"
