@@ -97,7 +97,7 @@ def _pairing(result: ResultData) -> str:
 
 
 def _limits(result: ResultData, full: ModelScore) -> list[str]:
-    sentences = [_rests_on_inputs(result, full)] * (result.signal == "pairs")
+    sentences = [_rests_on_inputs(result, full)] if result.signal == "pairs" else []
     if full.new_links and result.signal == "pairs" and not result.warned("cumulative_layers"):
         sentences.append(AMONG_NEW_PAIRS[full.new_links.signal].format(nodes=result.network.words.node.many))
     if result.observed.unsampled.any():

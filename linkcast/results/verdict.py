@@ -103,7 +103,12 @@ def expectation(result: ResultData, doubted: bool) -> Finding:
 
 
 def _unsampled_at_the_top(result: ResultData) -> Flags:
-    return result.best(TOP).touching(result.observed.unsampled)
+    unsampled = result.observed.unsampled
+    return (
+        result.best(TOP).touching(unsampled)
+        if unsampled.any()
+        else np.zeros(TOP, bool)[: result.links.height]
+    )
 
 
 def _of_unsampled(result: ResultData) -> str:

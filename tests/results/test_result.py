@@ -125,7 +125,8 @@ def test_a_plan_says_what_its_scores_mean():
 def test_a_raised_chance_level_is_shown_everywhere_and_compared_with(capsys):
     result = finished("food web")
     full = replace(result.full, roc_auc=0.83, roc_auc_interval=(0.78, 0.88), roc_auc_chance=0.812)
-    result = replace(result, evaluation=replace(result.evaluation, models={"full": full}, warnings=()))
+    evaluation = replace(result.evaluation, models={"full": full}, warnings=(), signal="none")
+    result = replace(result, evaluation=evaluation)
     assert (result.roc_auc_chance, result.summary().roc_auc_chance) == (0.812, 0.812)
     assert result.verdict[1].answer == "Not clearly better than chance"
     assert "ROC-AUC was 0.830 (chance is 0.812)" in result.verdict[1].detail

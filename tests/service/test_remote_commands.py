@@ -95,7 +95,7 @@ def test_a_batch_saves_what_succeeded_and_reports_what_did_not(linkcast, tmp_pat
     rows = [*(("lake", *link) for link in LINKS), ("puddle", *NAMES[:2])]
     (tmp_path / "webs.csv").write_bytes(csv_of(("site", *HEADER), *rows))
     printed = linkcast("submit webs.csv --group-column site --folds 0 --out study", status=1)
-    assert re.search(r"lake +succeeded\s+puddle +failed", printed)
+    assert re.search(r"lake +succeeded +untested\s+puddle +failed", printed)
     batch = json.loads((tmp_path / "study/study.json").read_text())
     assert pl.read_csv(tmp_path / "study" / batch["jobs"][0] / "ranking.csv").height == CANDIDATES
     assert pl.read_csv(tmp_path / "study/study-networks.csv").height == 2

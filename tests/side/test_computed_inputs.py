@@ -247,6 +247,17 @@ def test_mass_stays_where_each_species_eats_the_few_below_it(step, width):
     assert kept(reading(edges, traits=traits(PLANTS[:24], mass=step ** np.arange(24.0)))) == ["mass"]
 
 
+@pytest.mark.parametrize("equal", [True, False])
+@pytest.mark.parametrize("guilds", [3, 4, 6])
+@pytest.mark.parametrize("as_text", [True, False])
+def test_a_guild_stays_though_it_fixes_the_degree(guilds, as_text, equal):
+    guild = np.arange(50) % guilds if equal else np.random.default_rng(0).integers(guilds, size=50)
+    links = [(PLANTS[i], PLANTS[j]) for i, j in np.argwhere(guild[:, None] + 1 == guild)]
+    edges = pl.DataFrame(links, ["resource", "consumer"], orient="row")
+    values = [f"g{k}" for k in guild] if as_text else guild + 2.0
+    assert kept(reading(edges, traits=traits(guild=values))) == ["guild"]
+
+
 def test_independent_overrules_values_and_headings():
     given = {"traits": traits(x=DEGREE, y=DEGREE, degree=DEGREE), "tree": dendrogram(linkage(JACCARD))}
     assert kept(reading(**given, independent=["X", "degree", "tree.nwk"])) == ["degree", "x", "tree.nwk"]

@@ -24,7 +24,7 @@ MOST_KEPT = 200
 MOST_WORK = 5_000_000
 """Links times the traits that are passed along them."""
 FEW_LEVELS = 5
-STRICT, GRADIENT = 0.75, 0.4
+STRICT, GRADIENT = 0.6, 0.4
 """The share of links that a rule foretells."""
 FAR = 0.12
 """A misfit that no slightly different file explains."""
@@ -149,19 +149,27 @@ class NodeChecks:
             given = column.beside(values, nodes)
             if not _could_be_function(given, values, whole, limits):
                 continue
-            foretold = _foretold(given, nodes, self.observed.views[view])
+            foretold = _foretold(column.values[nodes], nodes, self.observed.views[view])
             # Where each node links with its neighbours on a gradient, its partners give its value back.
             if limits is ECHO and foretold > GRADIENT and len(np.unique(given)) == len(given):
                 continue
             thinned = (misfit(statistic, half) for half in self.observed.thinned())
-            if _same(given, values, whole, foretold, limits) or limits.too_good(whole, thinned, foretold):
+            if foretold > STRICT:
+                # A strict rule fixes the degrees too, so only the very same numbers show anything.
+                found = column.ordered and _same(given, values, whole, foretold, limits)
+            else:
+                found = _same(given, values, whole, foretold, limits) or limits.too_good(
+                    whole, thinned, foretold
+                )
+            if found:
                 yield f"it all but equals {name}"
 
 
 def _could_be_function(given: Floats, statistic: Floats, whole: Misfit, limits: Limits) -> bool:
-    counts, levels = np.unique(given, return_counts=True)[1], len(np.unique(statistic))
+    counts, ties = (np.unique(each, return_counts=True)[1] for each in (given, statistic))
+    levels = len(ties)
     # A few odd nodes are easily those with the most links, or the fewest.
-    if len(given) - counts.max() < limits.cases:
+    if len(given) - max(counts.max(), ties.max()) < limits.cases:
         return False
     if limits is CLASSES:
         return len(np.unique(np.column_stack([given, statistic]), axis=0)) == levels
