@@ -12,7 +12,7 @@ from linkcast.arrays import Floats
 from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 
-STEPS, NEARLY_ALL = 60, 0.9
+STEPS, NEARLY_ALL = 40, 0.9
 MOST_NAMESAKES = 4
 _EPITHET = re.compile(r"(?<=[ _.])(?!(?:aff|agg|spp|var)\b)[a-z]{3,}\b")
 
@@ -58,4 +58,9 @@ def two_kinds(network: Network) -> Floats:
         values -= np.bincount(own, values[partner], size) / degree
     kind: Floats = np.sign(values)
     across = (kind[links.source] != kind[links.target]).sum()
-    return kind if across >= NEARLY_ALL * len(links) else np.zeros(size)
+    # Rows that were turned round give both kinds links either way. Three trophic levels do not.
+    either_way = np.isin(np.arange(size), np.intersect1d(links.source, links.target))
+    turned = network.kind == "undirected" or all(
+        either_way[own].sum() > (1 - NEARLY_ALL) * own.sum() for own in (kind > 0, kind < 0)
+    )
+    return kind if turned and across >= NEARLY_ALL * len(links) else np.zeros(size)

@@ -15,7 +15,7 @@ from linkcast.learners.logistic import fit_logistic
 KNOTS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 """The quantiles at which a curve may bend."""
 DEGREES = {"degree.source", "degree.target", "degree[out].source", "degree[in].target", "degree.lower"}
-MOST_OF_A_CLASS = 1_500
+MOST_OF_A_CLASS = 700
 MOST_CURVES = 30
 PENALTY_OF_A_TREND, PENALTY_OF_A_BEND = 60.0, 600.0
 
@@ -30,8 +30,15 @@ class Curve:
     heights: Floats
     """At each knot. While the curve is being fitted, a row for each shape that it is made of."""
 
-    def at(self, values: Floats, heights: Floats) -> Floats:
-        return np.asarray(sum(np.interp(values[row], self.knots, heights) for row in self.rows))
+    def at(self, values: Floats) -> Floats:
+        return np.asarray(sum(self._at(values[row]) for row in self.rows))
+
+    def _at(self, values: Floats) -> Floats:
+        # Comparing with a few knots is quicker than searching among them.
+        knots = self.knots.astype(values.dtype)[:, None]
+        climbed = ((values - knots[:-1]) / np.diff(knots, axis=0)).clip(0, 1)
+        # Not a BLAS product, whose rounding depends on a pair's place in its block and would split ties.
+        return np.asarray(np.einsum("...k,kn->...n", np.diff(self.heights).astype(values.dtype), climbed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +53,7 @@ class NodesAlone:
         curves = _most_telling(_unfitted_curves(examples), examples)
         if not curves:
             return cls(())
-        design = np.array([curve.at(examples.values, shape) for curve in curves for shape in curve.heights])
+        design = np.vstack([curve.at(examples.values) for curve in curves])
         shapes = [(curve, place == 0) for curve in curves for place in range(len(curve.heights))]
         penalty = np.array([PENALTY_OF_A_TREND if is_trend else PENALTY_OF_A_BEND for _, is_trend in shapes])
         # With few examples it stays near the degree product, which is hard to beat there.
@@ -56,7 +63,7 @@ class NodesAlone:
         return cls([replace(c, heights=own @ c.heights) for c, own in zip(curves, of_each, strict=True)])
 
     def output(self, values: Floats) -> Floats:
-        return sum((curve.at(values, curve.heights) for curve in self.curves), np.zeros(values.shape[1]))
+        return sum((curve.at(values) for curve in self.curves), np.zeros(values.shape[1]))
 
 
 def _thinned(examples: Examples, rng: np.random.Generator) -> Examples:
@@ -93,7 +100,7 @@ def _most_telling(curves: list[Curve], examples: Examples) -> list[Curve]:
     """Of hundreds of traits, those that differ most between links and other pairs."""
     if len(curves) <= MOST_CURVES:
         return curves
-    trends = np.array([curve.at(examples.values, curve.heights[0]) for curve in curves])
+    trends = np.array([curve.at(examples.values)[0] for curve in curves])
     links, others = (
         np.average(trends[:, own], 1, examples.weight[own]) for own in (examples.is_link, ~examples.is_link)
     )

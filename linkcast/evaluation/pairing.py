@@ -23,7 +23,7 @@ LEAST_LEAD = 0.01
 """With many links, a baseline whose curves are slightly off would be enough for a smaller one."""
 LEAD_ERRORS, SWAP_ERRORS = 2.0, 3.0
 """In standard errors. Folds share their links, which those leave out, so swaps are held to more."""
-MOST_LINKS, SWAPS_OF_EACH = 2_000, 24
+MOST_LINKS, SWAPS_OF_EACH, ENOUGH_SWAPS = 2_000, (4, 24), 2_500
 TIE = 1e-4
 """In the learner's output. Smaller differences are rounding."""
 
@@ -56,7 +56,8 @@ def swap_test(
         turned = np.where(first == second, rng.random(count) < 0.5, first > second)
         links = Pairs(*np.where(turned, [links.target, links.source], [links.source, links.target]))
     # Each link meets those that follow it round a circle, so no two meet twice.
-    gaps = np.arange(1, min(SWAPS_OF_EACH, (count - 1) // 2) + 1)
+    each = int(np.clip(ENOUGH_SWAPS // max(1, count), *SWAPS_OF_EACH))
+    gaps = np.arange(1, min(each, (count - 1) // 2) + 1)
     one = np.repeat(np.arange(count), len(gaps))
     other = (one + np.tile(gaps, count)) % max(1, count)
     swapped = Pairs(links.source[np.append(one, other)], links.target[np.append(other, one)])

@@ -119,18 +119,26 @@ def _unobserved_link_chance(view: View, with_traits: bool) -> Floats:
 
 def without_new_nodes(view: View, gradient: Floats, with_traits: bool) -> Floats:
     """That a node has no link at all says little of which it would have, so its relatives speak for it."""
+    if (say := _say_of_nodes(view, with_traits)) is not None:
+        for matrix, own in ((gradient, say[view.source.nodes]), (gradient.T, say[view.target.nodes])):
+            matrix[own < 1] *= own[own < 1, None]
+    return gradient
+
+
+@once
+def _say_of_nodes(view: View, with_traits: bool) -> Floats | None:
+    """None if every node has its full say."""
     network = view.network
+    if (degrees := network.links.degrees(view.size)).all():
+        return None
     has_relatives = any(given.weight for given in network.similarities)
-    degrees = network.links.degrees(view.size)
     searched = np.bincount(network.records.pairs.source, network.records.effort, view.size) > 0
     new, say = (degrees == 0) & ~searched, np.where(network.unsampled, 0.0, 1.0)
     if with_traits and (has_relatives or view.traits):
         # Nodes with one link tell how many would have none by bad luck. Any more may not live here.
         unlucky = min(1, (1 + (degrees == 1).sum() / 2) / max(1, say[new].sum()))
         say[new] *= 0 if has_relatives else SAY_OF_NO_LINKS * unlucky**2
-    for matrix, side in ((gradient, view.source), (gradient.T, view.target)):
-        matrix[new[side.nodes]] *= say[side.nodes][new[side.nodes], None]
-    return gradient
+    return say
 
 
 def from_relatives(view: View, fitted: Floats, with_traits: bool) -> Floats:
