@@ -62,7 +62,7 @@ class RankingMetrics:
             self._others, self._weight_below = np.sort(others), np.arange(len(others) + 1.0)
         else:
             order = np.argsort(others)
-            self._others, self._weight_below = others[order], np.append(0, np.cumsum(weights[order]))
+            self._others, self._weight_below = others[order], np.concatenate([[0], weights[order].cumsum()])
         if last:
             self._others = np.append(-np.inf, self._others)
             self._weight_below = np.append(0, self._weight_below + last)
@@ -123,10 +123,10 @@ class RankingMetrics:
         return precision
 
     def _true(self, cuts: Floats) -> Floats:
-        return (len(self._links) - np.searchsorted(self._links, cuts)).astype(float)
+        return (len(self._links) - self._links.searchsorted(cuts)).astype(float)
 
     def _false(self, cuts: Floats, *, ties: bool) -> Floats:
-        below = np.searchsorted(self._others, cuts, side="left" if ties else "right")
+        below = self._others.searchsorted(cuts, side="left" if ties else "right")
         above: Floats = self._other_count - self._weight_below[below]
         return above
 

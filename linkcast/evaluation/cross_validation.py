@@ -138,13 +138,12 @@ def _untested(protocol: str, notices: Sequence[Notice], holdout: Holdout) -> Eva
 
 
 def _folds_table(drawn: Sequence[Fold], results: Sequence[Tested | str]) -> pl.DataFrame:
-    return pl.concat(
-        hidden_links(fold.network, fold.hidden, result.links).select(
-            pl.lit(fold.repeat, pl.Int64).alias("repeat"), pl.lit(fold.fold, pl.Int64).alias("fold"), pl.all()
-        )
+    folds = (
+        (fold.repeat, fold.fold, fold.hidden, result.links)
         for fold, result in zip(drawn, results, strict=True)
         if isinstance(result, Tested)
     )
+    return hidden_links(drawn[0].network, folds)
 
 
 def _own_folds(

@@ -1,4 +1,6 @@
-"""What a fold hid, by name, so that another method can be tried on the same splits."""
+"""What each fold hid, by name, so that another method can be tried on the same splits."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -8,15 +10,23 @@ from linkcast.network import Network
 from linkcast.network.pairs import Pairs
 
 
-def hidden_links(network: Network, hidden: Flags | Indices, tested: Pairs) -> pl.DataFrame:
-    """A row for each link, or for each link of each sample. One also seen elsewhere is not tested."""
-    records, survey = network.records, network.survey
-    amount = records.amount * hidden if hidden.dtype == bool else hidden
-    rows = np.flatnonzero(records.is_link & (amount > 0))
+def hidden_links(network: Network, folds: Iterable[tuple[int, int, Flags | Indices, Pairs]]) -> pl.DataFrame:
+    """A row for each link of a fold, or for each link of each sample. One also seen elsewhere is not tested.
+
+    A fold is its repeat, its number, the records that it hid and the links that it tested.
+    """
+    records, survey, parts = network.records, network.survey, []
+    for repeat, fold, hidden, tested in folds:
+        amount = records.amount * hidden if hidden.dtype == bool else hidden
+        rows = np.flatnonzero(records.is_link & (amount > 0))
+        numbers = np.full((2, len(rows)), [[repeat], [fold]], np.int64)
+        parts.append((*numbers, rows, amount[rows] * 1.0, records.pairs[rows].within(tested)))
+    repeats, numbers, rows, amounts, was_tested = map(np.concatenate, zip(*parts, strict=True))
     names, pairs = pl.Series(network.names), records.pairs[rows]
-    columns = {"source": names.gather(pairs.source), "target": names.gather(pairs.target)}
+    columns = {"repeat": repeats, "fold": numbers}
+    columns |= {"source": names.gather(pairs.source), "target": names.gather(pairs.target)}
     if survey.samples:
         columns["sample"] = pl.Series([*survey.samples, None]).gather(records.sample[rows].clip(min=-1))
-    table = pl.DataFrame(columns).with_columns(amount=amount[rows] * 1.0, tested=pairs.within(tested))
+    table = pl.DataFrame(columns | {"amount": amounts, "tested": was_tested})
     table = table.group_by(*columns, maintain_order=True).agg(pl.sum("amount"), pl.first("tested"))
     return table.drop("amount") if survey.amounts == "none" else table

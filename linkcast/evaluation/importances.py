@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -71,16 +72,17 @@ def permutation_losses(
     values = table.values(sampled := candidates[sample])
     # Shuffling over all candidates gives each sampled pair the values of a random one.
     donors = table.values(candidates[rng.integers(len(candidates), size=len(sample))])
-    intact, columns = output[sample], table.columns
-    used = {column.predictor for row, column in enumerate(columns) if learner.depends_on(np.array([row]))}
+    intact, columns, of_others = output[sample], table.columns, weights[cut:] / weights[0]
+    counts = [learner.depends_on(np.array([row])) for row in range(len(columns))]
+    used = {column.predictor for column in compress(columns, counts)}
     affected = [each for each in model.features_.predictors if each.uses != "links" and each in used]
 
     def pr_auc(scores: Floats) -> float:
-        return RankingMetrics(scores[:cut], scores[cut:], weights[cut:] / weights[0]).pr_auc()
+        return RankingMetrics(scores[:cut], scores[cut:], of_others).pr_auc()
 
     def loss(rows: list[int], parts: Sequence[TraitPart] = ()) -> float:
         columns = np.array([*rows, *(part.row for part in parts)])
-        if not learner.depends_on(columns):
+        if not any(counts[row] for row in columns):
             return 0.0
         before, own = learner.output_involving(values, columns), values[columns]
         values[columns] = [*donors[rows], *(part.exchanged(values, donors) for part in parts)]

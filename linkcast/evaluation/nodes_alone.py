@@ -36,9 +36,10 @@ class Curve:
     def _at(self, values: Floats) -> Floats:
         # Comparing with a few knots is quicker than searching among them.
         knots = self.knots.astype(values.dtype)[:, None]
-        climbed = ((values - knots[:-1]) / np.diff(knots, axis=0)).clip(0, 1)
+        climbed = ((values - knots[:-1]) / (knots[1:] - knots[:-1])).clip(0, 1)
         # Not a BLAS product, whose rounding depends on a pair's place in its block and would split ties.
-        return np.asarray(np.einsum("...k,kn->...n", np.diff(self.heights).astype(values.dtype), climbed))
+        rises = (self.heights[..., 1:] - self.heights[..., :-1]).astype(values.dtype)
+        return np.asarray(np.einsum("...k,kn->...n", rises, climbed))
 
 
 @dataclass(frozen=True, eq=False)

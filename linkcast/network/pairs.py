@@ -46,13 +46,14 @@ class Pairs:
 
     def distinct(self) -> Pairs:
         """Each pair once, sorted."""
-        keys = np.sort(self.keys)
-        keys = keys[np.diff(keys, prepend=-1) != 0]
+        keys, is_first = np.sort(self.keys), np.ones(len(self), bool)
+        is_first[1:] = keys[1:] != keys[:-1]
+        keys = keys[is_first]
         return Pairs(keys >> 32, keys & 0xFFFFFFFF)
 
     def degrees(self, size: int) -> Indices:
         """At either end."""
-        return np.bincount(np.append(self.source, self.target), minlength=size)
+        return np.bincount(np.concatenate([self.source, self.target]), minlength=size)
 
     def mutual_share(self) -> float:
         """Of these pairs, those whose reverse is one of them too."""
@@ -63,7 +64,7 @@ class Pairs:
         if not len(others):
             return np.zeros(len(self), bool)
         keys = np.sort(others.keys)
-        found: Flags = keys[np.searchsorted(keys, self.keys).clip(max=len(keys) - 1)] == self.keys
+        found: Flags = keys.take(keys.searchsorted(self.keys), mode="clip") == self.keys
         return found
 
     def contains(self, pairs: Pairs) -> Flags:

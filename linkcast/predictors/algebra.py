@@ -22,7 +22,13 @@ FEW_CELLS, NEARLY_EMPTY = 1_000_000, 0.02
 
 
 def entries(matrix: Matrix) -> PairValues:
-    return sparse_entries(matrix) if issparse(matrix) else lambda rows, columns: matrix[rows, columns]
+    if issparse(matrix):
+        return sparse_entries(matrix)
+    # One index is twice as quick as two.
+    if matrix.flags.f_contiguous:
+        return lambda rows, columns: matrix.T.take(columns * matrix.shape[0] + rows)
+    cells = np.ascontiguousarray(matrix)
+    return lambda rows, columns: cells.take(rows * cells.shape[1] + columns)
 
 
 def product(*factors: Matrix) -> PairValues:

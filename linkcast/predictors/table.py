@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +27,7 @@ class Column:
     lag: str | None = None
     """Which layers it was computed on, in a temporal job."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.title if self.lag is None else f"{self.title}@{self.lag}"
 
@@ -76,6 +77,8 @@ class PredictorTable:
 
 def aligned(values: Floats, own: Sequence[Column], wanted: Sequence[Column]) -> Floats:
     """The rows of the wanted columns. One that is lacking, as for a category that no node has, is 0."""
+    if own is wanted:
+        return values
     row_of = {column.name: row for row, column in enumerate(own)}
     rows = np.array([row_of.get(column.name, -1) for column in wanted])
     if np.array_equal(rows, np.arange(len(own))):
@@ -102,12 +105,13 @@ def _prepare(view: View, predictor: Predictor) -> Iterator[tuple[list[Column], S
             targets = _variants(predictor.prepare(view, view.target))
     undirected = view.kind == "undirected"
     for variant in sources:
-        column = _column(predictor, variant)
-        ends = ("lower", "higher") if undirected else ("source", "target")
-        columns = [
-            replace(column, title=f"{column.title}.{end}", label=f"{column.label}, {end}") for end in ends
-        ]
+        columns = _at_ends(predictor, variant, ("lower", "higher") if undirected else ("source", "target"))
         yield columns, _from_both_ends(sources[variant], targets[variant], undirected)
+
+
+def _at_ends(predictor: Predictor, variant: str, ends: tuple[str, str]) -> list[Column]:
+    column = _column(predictor, variant)
+    return [Column(f"{column.title}.{end}", f"{column.label}, {end}", predictor, column.lag) for end in ends]
 
 
 def _column(predictor: Predictor, variant: str) -> Column:
