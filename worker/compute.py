@@ -3,6 +3,8 @@
 import gc
 import logging
 from dataclasses import replace
+from math import inf
+from time import monotonic
 
 from linkcast.analysis import analyse, warm_up
 from linkcast.network.storage import load_network
@@ -17,6 +19,7 @@ from linkcast_schemas.jobs import Failure, Progress
 from linkcast_worker.messages import Ready, Task
 
 log = logging.getLogger(__name__)
+REPORT_SECONDS = 0.1
 
 
 def serve(slot: Parent) -> None:
@@ -29,8 +32,14 @@ def serve(slot: Parent) -> None:
 
 
 def _compute(task: Task, slot: Parent) -> PackedResult | Failure:
+    last_report = -inf
+
     def report(fraction: float, stage: str) -> None:
-        slot.send(Progress(fraction=fraction, stage=stage))
+        # Each message wakes another process, which a small job would do a hundred times in a blink.
+        nonlocal last_report
+        if monotonic() - last_report >= REPORT_SECONDS:
+            slot.send(Progress(fraction=fraction, stage=stage))
+            last_report = monotonic()
 
     try:
         references = tuple(load_network(content, None) for content in task.references)
