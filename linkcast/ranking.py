@@ -15,6 +15,7 @@ from linkcast.network import Network
 from linkcast.network.candidates import Candidates
 from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map
+from linkcast.predictors.table import PredictorTable
 from linkcast.reading.phrases import near_matches, quoted
 from linkcast_schemas.errors import InputError
 
@@ -36,6 +37,15 @@ class Part(Protocol):
     def output(self, values: Floats) -> Floats: ...
     def chances(self, outputs: Floats) -> Floats: ...
     def find_chances(self, outputs: Floats) -> Floats | None: ...
+
+
+def columns_used(part: Part) -> set[str]:
+    """Without trees that is a few of many. Baselines and explanations need the score-like ones."""
+    return {
+        column.name
+        for row, column in enumerate(part.examples_.columns)
+        if part.learner_.depends_on(np.array([row])) or column.predictor.score_like
+    }
 
 
 def plain_judge(part: Part) -> Judge:
@@ -60,7 +70,9 @@ def ranking(
         shares = [asked[:][own] for own in shares_of(network, asked[:], len(parts))]
     tables, outputs, rows = [], [], []
     for part, share in ((part, share) for part, share in zip(parts, shares, strict=True) if len(share)):
-        pairs, output, kept = _best_pairs(features, share, judge_of(part), top)
+        pairs, output, kept = _best_pairs(
+            features.table().only(columns_used(part)), share, judge_of(part), top
+        )
         tables.append(_named(network, pairs, part.chances(output), part.find_chances(output)))
         outputs.append(output)
         rows.append(kept)
@@ -71,12 +83,12 @@ def ranking(
 
 
 def _best_pairs(
-    features: Features, asked: Candidates | Pairs, judge: Judge, top: int | None
+    table: PredictorTable, asked: Candidates | Pairs, judge: Judge, top: int | None
 ) -> tuple[Pairs, Floats, NDArray[Any]]:
     """Tied pairs come in name order."""
 
     def judged(start: int) -> tuple[Floats, NDArray[Any]]:
-        return judge(features.table().values(asked[start : start + BLOCK]))
+        return judge(table.values(asked[start : start + BLOCK]))
 
     outputs, rows = map(np.hstack, zip(*parallel_map(judged, range(0, len(asked), BLOCK)), strict=True))
     least = -np.partition(-outputs, top - 1)[top - 1] if top and top < len(outputs) else -np.inf

@@ -17,6 +17,7 @@ from linkcast.network.pairs import Pairs
 from linkcast.network.trait_space import TraitSpace
 from linkcast.parallel import parallel_map
 from linkcast.predictors.table import Column, aligned
+from linkcast.ranking import columns_used
 from linkcast.trait_parts import TraitPart, family_of_traits, trait_parts
 from linkcast_schemas.evaluation import (
     FamilyImportance,
@@ -68,7 +69,7 @@ def permutation_losses(
     weights = np.concatenate([np.full(len(d), len(s) / len(d)) for s, d in zip(strata, drawn, strict=True)])
     sample, cut = np.concatenate(drawn), len(drawn[0])
 
-    learner, table = model.learner_, model.features_.table()
+    learner, table = model.learner_, model.features_.table().only(columns_used(model))
     values = table.values(sampled := candidates[sample])
     # Shuffling over all candidates gives each sampled pair the values of a random one.
     donors = table.values(candidates[rng.integers(len(candidates), size=len(sample))])

@@ -20,7 +20,7 @@ from linkcast.network.pairs import Pairs
 from linkcast.parallel import parallel_map
 from linkcast.predictors.table import aligned
 from linkcast.progress import step
-from linkcast.ranking import BLOCK
+from linkcast.ranking import BLOCK, columns_used
 from linkcast_schemas.evaluation import FoldScore, SubsetScore
 
 TOP_COUNTS = (10, 20, 50, 100)
@@ -81,6 +81,8 @@ def run_test(
     alone["best_single_predictor"] = single = _best_single_predictor(full.examples_)
     rng = np.random.default_rng((repeat, fold))
     by_nodes = NodesAlone.fit(full.examples_, *rng.spawn(1))
+    rows_read = [*alone.values(), *(row for curve in by_nodes.curves for row in curve.rows)]
+    table = table.only({table.columns[k].name for k in rows_read}.union(*map(columns_used, models.values())))
     scored: Candidates | Pairs = split.candidates
     if isinstance(likely := features.scored(), Pairs):
         scored = likely[split.candidates.contains(likely)] or split.candidates[np.arange(1)]

@@ -1,7 +1,6 @@
 """Whether one node has the traits of the other's known partners."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from linkcast.arrays import Floats, ratio
 from linkcast.network.trait_space import MAX_CATEGORIES, commonest
@@ -23,10 +22,10 @@ family = Family(
 def niche(view: View, side: Side) -> dict[str, PairValues]:
     """The other node's value less the least, the greatest and the mean among this node's partners, for
     each numeric trait, in standard deviations. 0 for a node without partners."""
-    links = csr_array(side.links)
-    counts, partners = np.diff(links.indptr), links.indices
+    nodes, partners = side.links.nonzero()
+    counts, partners = np.bincount(nodes, minlength=len(side.degree)), partners[nodes.argsort(kind="stable")]
     linked = counts > 0
-    starts = links.indptr[:-1][linked]
+    starts = (counts.cumsum() - counts)[linked]
     columns = {}
     for name, values in view.traits.standardised().items():
         values = values[view.opposite(side).nodes]

@@ -1,6 +1,6 @@
 """Predictors prepared on one network, ready to give a table of values for any block of pairs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -40,18 +40,19 @@ class Column:
 @dataclass(frozen=True, eq=False)
 class PredictorTable:
     columns: tuple[Column, ...]
-    sources: tuple[Source, ...]
+    sources: tuple[tuple[int, Source | None], ...]
+    """Each with its number of columns. Without a source, they are 0."""
     first_target: int
 
     @classmethod
     def of(cls, view: View, predictors: Iterable[Predictor]) -> "PredictorTable":
         prepared = [each for predictor in predictors for each in _prepare(view, predictor)]
         columns = tuple(column for columns, _ in prepared for column in columns)
-        return cls(columns, tuple(source for _, source in prepared), view.network.first_target)
+        return cls(columns, tuple((len(own), source) for own, source in prepared), view.network.first_target)
 
     @classmethod
     def of_values(cls, predictor: Predictor, values: PairValues, first_target: int) -> "PredictorTable":
-        return cls((_column(predictor, ""),), (_alone(values),), first_target)
+        return cls((_column(predictor, ""),), ((1, _alone(values)),), first_target)
 
     @classmethod
     def join(cls, tables: Sequence["PredictorTable"]) -> "PredictorTable":
@@ -64,14 +65,25 @@ class PredictorTable:
         """Names the lag of the columns that do not have their own."""
         return replace(self, columns=tuple(replace(column, lag=column.lag or lag) for column in self.columns))
 
+    def only(self, needed: Collection[str]) -> "PredictorTable":
+        """With 0 for columns of other names, unless they come at no further cost."""
+        sources, start = [], 0
+        for count, source in self.sources:
+            is_needed = any(column.name in needed for column in self.columns[start : start + count])
+            sources.append((count, source if is_needed else None))
+            start += count
+        return replace(self, sources=tuple(sources))
+
     def values(self, pairs: Pairs) -> Floats:
         """One row for each column, and one column for each pair."""
         rows, columns = np.ascontiguousarray(pairs.source), pairs.target - self.first_target
-        table = np.empty((len(self.columns), len(pairs)), np.float32)
-        computed = (values for source in self.sources for values in source(rows, columns))
+        table, start = np.zeros((len(self.columns), len(pairs)), np.float32), 0
         with np.errstate(over="ignore"):
-            for row, values in zip(table, computed, strict=True):
-                row[:] = values
+            for count, source in self.sources:
+                if source:
+                    for row, values in zip(table[start : start + count], source(rows, columns), strict=True):
+                        row[:] = values
+                start += count
         return table.clip(-LARGEST_VALUE, LARGEST_VALUE, out=table)
 
 

@@ -225,11 +225,12 @@ def note_lists(names: pl.Series, notices: list[Notice]) -> None:
 def commonest_spellings(names: pl.Series, keys: pl.Series) -> pl.DataFrame:
     """Columns `key`, `name` and `spellings`, in name order. Ties go by alphabet, never by row."""
     return (
-        pl.DataFrame({"key": keys, "name": names})
+        pl.LazyFrame({"key": keys, "name": names})
         .group_by("key", "name")
         .len()
         .sort("len", "name", descending=[True, False])
         .group_by("key")
         .agg(pl.col("name").first(), spellings=pl.col("name"))
         .sort("name")
+        .collect()
     )

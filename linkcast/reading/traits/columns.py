@@ -181,13 +181,16 @@ def _categories(name: str, cells: pl.Series, asked: bool) -> CategoricalTrait | 
         return LeftOut("nearly every node has its own value, as with an identifier or free text")
     if (count := parts["key"].n_unique()) > MOST_CATEGORIES:
         return LeftOut(f"it has {count:,} categories, and at most {MOST_CATEGORIES} can be used")
-    return as_categories(name, cells)
+    return _of_parts(name, parts, len(cells))
 
 
 def as_categories(name: str, cells: pl.Series) -> CategoricalTrait:
-    parts = _parts(cells)
+    return _of_parts(name, _parts(cells), len(cells))
+
+
+def _of_parts(name: str, parts: pl.DataFrame, size: int) -> CategoricalTrait:
     found = commonest_spellings(parts["part"], parts["key"])
-    members = np.zeros((len(cells), len(found)), bool)
+    members = np.zeros((size, len(found)), bool)
     category = parts["key"].cast(pl.Enum(found["key"])).to_physical()
     members[parts["cell"].to_numpy(), category.to_numpy()] = True
     return CategoricalTrait(name, tuple(found["name"]), members)
@@ -195,12 +198,14 @@ def as_categories(name: str, cells: pl.Series) -> CategoricalTrait:
 
 def _parts(cells: pl.Series) -> pl.DataFrame:
     return (
-        pl.DataFrame({"part": cells.str.extract_all(r"[^/;|,]+")})
+        pl.LazyFrame({"part": cells})
+        .select(pl.col("part").str.extract_all(r"[^/;|,]+"))
         .with_row_index("cell")
         .explode("part")
         .with_columns(pl.col("part").str.strip_chars())
         .filter(pl.col("part") != "")
         .with_columns(key=pl.col("part").str.to_lowercase().str.strip_chars_end("."))
+        .collect()
     )
 
 
