@@ -164,3 +164,13 @@ def test_the_published_method_takes_no_notice():
         for fields in ({}, {"unsampled": "none"})
     )
     assert usual.links.equals(told.links)
+
+
+def test_in_a_small_web_two_relatives_with_two_links_do_not_make_it_unlucky():
+    fish = [f"fish{k}" for k in range(6)]
+    diets = [
+        (NAMES[k], name) for name, count in zip(fish, (2, 2, 9, 9, 9), strict=False) for k in range(count)
+    ]
+    links = pl.concat([WEB, pl.DataFrame(diets, WEB.columns, orient="row")])
+    traits = pl.concat([TRAITS, pl.DataFrame({"species": fish, "guild": "fish"})])
+    assert linkcast.read(links, traits).never_sampled == ("fish5",)

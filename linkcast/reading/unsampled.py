@@ -75,7 +75,12 @@ def _worked_out(network: Network) -> Flags:
         if added or (effort[linked] > 0).all():
             found[bare] = True
         elif not checklist:
-            found[bare] = _among_relatives(network, bare, linked, luck) < UNLIKELY
+            for node, near in zip(bare, _relatives(network, bare, linked), strict=True):
+                odds = luck[linked[near]]
+                # One species of the side may be expected to be unsampled. One odd relative does not decide.
+                found[node] = (
+                    odds.mean() < 1 / len(linked) or np.quantile(odds, 0.75, method="lower") < UNLIKELY
+                )
     return found
 
 
@@ -88,8 +93,8 @@ def _odds_of_no_link(network: Network) -> Floats:
     return np.asarray(chance / (1 - chance))
 
 
-def _among_relatives(network: Network, bare: Indices, linked: Indices, values: Floats) -> Floats:
-    """The upper quartile over the linked nodes most like each bare one."""
+def _relatives(network: Network, bare: Indices, linked: Indices) -> Flags:
+    """For each bare node, the linked ones that are most like it."""
     traits, apart = TraitSpace(network), np.zeros((len(bare), len(linked)))
     for points in (traits.numeric_points(), traits.categorical_points()):
         apart += points.norm[linked] - 2 * points.position[bare] @ points.position[linked].T
@@ -99,9 +104,7 @@ def _among_relatives(network: Network, bare: Indices, linked: Indices, values: F
             told = given.apart(rows[rows >= 0], columns[columns >= 0])
             apart[np.ix_(rows >= 0, columns >= 0)] += (told - told.mean()) / (told.std() or 1)
     last = np.sort(apart, axis=1)[:, min(RELATIVES, len(linked)) - 1, None]
-    return np.array(
-        [np.quantile(values[linked[near]], 0.75, method="lower") for near in apart <= last + 1e-9]
-    )
+    return np.asarray(apart <= last + 1e-9)
 
 
 def unsampled_sentences(network: Network, words: Words) -> list[str]:

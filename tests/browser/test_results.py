@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import WEB, button, downloaded, drop, heading, pairs, rows, settle, start, unfold
 from tests.service.harness import csv_of, serving
+from tests.test_unsampled import TRAITS, without
 
 pytestmark = pytest.mark.services
 
@@ -194,3 +195,16 @@ def test_every_view_fits_a_small_phone_and_names_its_controls(served, job, visit
         page.get_by_role("link", name=tab).click()
         expect(page.get_by_role("link", name=tab)).to_have_attribute("aria-current", "page")
         check()
+
+
+def test_a_species_that_nobody_sampled_has_a_list_of_its_own(served, visit):
+    links, traits = (table.write_csv().encode() for table in (without("n01"), TRAITS))
+    job = served.ended(
+        served.submit({"edges": ("web.csv", links), "traits": ("traits.csv", traits)}, folds=2)
+    )
+    (newcomer,) = job["result"]["unsampled"]
+    page = visit(served, f"/#/jobs/{job['id']}")
+    page.get_by_text(f"n01: about {newcomer['expected_links']:.0f} links").click()
+    expect(page.locator("details[open] tbody tr")).to_have_count(10)
+    page.get_by_role("link", name="Accuracy").click()
+    expect(page.get_by_role("table", name="New species")).to_contain_text("Knows who links with whom")
