@@ -50,7 +50,7 @@ def _forecasts(window: Window, past: tuple[Layer, ...]) -> PredictorTable:
         pairs = Pairs(rows, columns + tables[0].first_target)
         return tuple(next_values(np.array([table.values(pairs) for table in tables])))
 
-    return replace(tables[0], sources=(values,))
+    return replace(tables[0], sources=((len(tables[0].columns), values),))
 
 
 def _forest(window: Window, layers: int) -> Fitted | None:

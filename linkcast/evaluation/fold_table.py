@@ -23,7 +23,7 @@ def hidden_links(network: Network, folds: Iterable[tuple[int, int, Flags | Indic
         parts.append((*numbers, rows, amount[rows] * 1.0, records.pairs[rows].within(tested)))
     repeats, numbers, rows, amounts, was_tested = map(np.concatenate, zip(*parts, strict=True))
     names, pairs = pl.Series(network.names), records.pairs[rows]
-    columns = {"repeat": repeats, "fold": numbers}
+    columns: dict[str, Indices | pl.Series] = {"repeat": repeats, "fold": numbers}
     columns |= {"source": names.gather(pairs.source), "target": names.gather(pairs.target)}
     if survey.samples:
         columns["sample"] = pl.Series([*survey.samples, None]).gather(records.sample[rows].clip(min=-1))
