@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Floats, ratio
+from linkcast.arrays import Floats, Indices, ratio
 from linkcast.examples import Examples
 from linkcast.learners.logistic import fit_logistic
 
@@ -21,50 +24,58 @@ PENALTY_OF_A_TREND, PENALTY_OF_A_BEND = 60.0, 600.0
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """A broken line of one value of a node, such as its degree or its mass."""
-
-    rows: list[int]
-    """The column that holds the value. Without direction two do, and the ends share the curve."""
-    knots: Floats
-    heights: Floats
-    """At each knot. While the curve is being fitted, a row for each shape that it is made of."""
-
-    def at(self, values: Floats) -> Floats:
-        return np.asarray(sum(self._at(values[row]) for row in self.rows))
-
-    def _at(self, values: Floats) -> Floats:
-        # Comparing with a few knots is quicker than searching among them.
-        knots = self.knots.astype(values.dtype)[:, None]
-        climbed = ((values - knots[:-1]) / (knots[1:] - knots[:-1])).clip(0, 1)
-        # Not a BLAS product, whose rounding depends on a pair's place in its block and would split ties.
-        rises = (self.heights[..., 1:] - self.heights[..., :-1]).astype(values.dtype)
-        return np.asarray(np.einsum("...k,kn->...n", rises, climbed))
-
-
-@dataclass(frozen=True, eq=False)
 class NodesAlone:
-    curves: Sequence[Curve]
+    """A broken line of each value of a node, such as its degree or its mass. Each line is a sum of ramps."""
+
+    rows: Indices
+    """The column that each ramp is of."""
+    starts: Floats
+    widths: Floats
+    rises: Floats
 
     @classmethod
     def fit(cls, examples: Examples, rng: np.random.Generator) -> NodesAlone:
         """A penalised logistic regression on all that the examples say of one end at a time."""
         # The offsets tell how likely the full model found a pair, which is not for this model to know.
         examples = _thinned(examples.reweighted(), rng)
-        curves = _most_telling(_unfitted_curves(examples), examples)
-        if not curves:
-            return cls(())
-        design = np.vstack([curve.at(examples.values) for curve in curves])
-        shapes = [(curve, place == 0) for curve in curves for place in range(len(curve.heights))]
-        penalty = np.array([PENALTY_OF_A_TREND if is_trend else PENALTY_OF_A_BEND for _, is_trend in shapes])
-        # With few examples it stays near the degree product, which is hard to beat there.
-        prior = [is_trend and examples.columns[curve.rows[0]].name in DEGREES for curve, is_trend in shapes]
-        slopes = fit_logistic(design, examples, np.array(prior, float), penalty).slopes
-        of_each = np.split(slopes, np.cumsum([len(curve.heights) for curve in curves])[:-1])
-        return cls([replace(c, heights=own @ c.heights) for c, own in zip(curves, of_each, strict=True)])
+        ramps: list[tuple[int, float, float]] = []
+        slopes: list[Slope] = []
+        for rows in _telling_values(examples):
+            column, (knots, trend) = examples.columns[rows[0]], _knots_and_trend(examples, rows)
+            places = range(len(ramps), len(ramps) + len(rows) * len(trend))
+            ramps += [(row, low, high - low) for row in rows for low, high in pairwise(knots)]
+            # With few examples it stays near the degree product, which is hard to beat there.
+            slopes.append(Slope(places, trend * len(rows), column.name in DEGREES, PENALTY_OF_A_TREND))
+            for bend in range(len(trend) * (len(trend) > 1)):
+                slopes.append(Slope(places[bend :: len(trend)], [1] * len(rows), 0, PENALTY_OF_A_BEND))
+        columns, starts, widths = np.array(ramps, np.float32).reshape(-1, 3).T
+        model, rises = cls(columns.astype(int), starts, widths, widths), np.zeros((len(slopes), len(ramps)))
+        for own, slope in zip(rises, slopes, strict=True):
+            own[slope.ramps] = slope.rises
+        prior, penalty = (
+            np.array([getattr(s, part) for s in slopes], float) for part in ("prior", "penalty")
+        )
+        fitted = fit_logistic(rises @ model._climbed(examples.values), examples, prior, penalty)
+        return replace(model, rises=(fitted.slopes @ rises).astype(np.float32))
 
     def output(self, values: Floats) -> Floats:
-        return sum((curve.at(values) for curve in self.curves), np.zeros(values.shape[1]))
+        # Not a BLAS product, whose rounding depends on a pair's place in its block and would split ties.
+        return np.asarray(np.einsum("k,kn->n", self.rises, self._climbed(values)), float)
+
+    def _climbed(self, values: Floats) -> Floats:
+        climbed = values[self.rows]
+        climbed -= self.starts[:, None]
+        climbed /= self.widths[:, None]
+        return np.asarray(climbed.clip(0, 1, out=climbed))
+
+
+class Slope(NamedTuple):
+    """One of the regression's: a whole line's trend, or how it bends between two knots."""
+
+    ramps: range
+    rises: Sequence[float]
+    prior: float
+    penalty: float
 
 
 def _thinned(examples: Examples, rng: np.random.Generator) -> Examples:
@@ -80,29 +91,28 @@ def _thinned(examples: Examples, rng: np.random.Generator) -> Examples:
     return replace(examples, weight=weight)
 
 
-def _unfitted_curves(examples: Examples) -> list[Curve]:
-    rows_of, curves = defaultdict(list), []
+def _telling_values(examples: Examples) -> list[list[int]]:
+    """The column of each value that varies. Without direction it has two, and the ends share its line."""
+    rows_of, spread = defaultdict(list), examples.values.std(axis=1, dtype=float)
     for row, column in enumerate(examples.columns):
         if column.predictor.of_one_node:
             rows_of[column.of_either_end].append(row)
-    for rows in rows_of.values():
-        ordered = np.sort(examples.values[rows], axis=None).astype(float)
-        knots = np.unique(ordered[(np.array(KNOTS) * (len(ordered) - 1)).astype(int)])
-        if len(knots) > 1:
-            # Log odds rise with the logarithm of a degree, and evenly with a trait's rank.
-            is_count = examples.columns[rows[0]].predictor.uses == "links" and knots[0] >= 0
-            trend = np.log(knots + ordered[ordered > 0][0] / 2) if is_count else np.arange(len(knots))
-            steps = np.tri(len(knots)).T[1:] if len(knots) > 2 else np.zeros((0, 2))
-            curves.append(Curve(rows, knots, np.vstack([trend, steps])))
-    return curves
-
-
-def _most_telling(curves: list[Curve], examples: Examples) -> list[Curve]:
-    """Of hundreds of traits, those that differ most between links and other pairs."""
-    if len(curves) <= MOST_CURVES:
-        return curves
-    trends = np.array([curve.at(examples.values)[0] for curve in curves])
     links, others = (
-        np.average(trends[:, own], 1, examples.weight[own]) for own in (examples.is_link, ~examples.is_link)
+        np.average(examples.values[:, own], 1, examples.weight[own])
+        for own in (examples.is_link, ~examples.is_link)
     )
-    return [curves[k] for k in np.argsort(-ratio(np.abs(links - others), trends.std(axis=1)))[:MOST_CURVES]]
+    # Of hundreds of traits, those are kept that differ most between links and other pairs.
+    telling = ratio(np.abs(links - others), spread).tolist()
+    varied = [rows for rows in rows_of.values() if any(spread[row] for row in rows)]
+    return sorted(varied, key=lambda rows: -max(telling[row] for row in rows))[:MOST_CURVES]
+
+
+def _knots_and_trend(examples: Examples, rows: list[int]) -> tuple[list[float], list[float]]:
+    """The trend is how much the line rises from each knot to the next."""
+    ordered = np.sort(examples.values[rows], axis=None)
+    knots = sorted({float(ordered[int(share * (len(ordered) - 1))]) for share in KNOTS})
+    # Log odds rise with the logarithm of a degree, and evenly with a trait's rank.
+    if examples.columns[rows[0]].predictor.uses != "links" or knots[0] < 0 or knots[-1] == 0:
+        return knots, [1.0] * (len(knots) - 1)
+    least = float(ordered[ordered > 0][0]) / 2
+    return knots, [log((high + least) / (low + least)) for low, high in pairwise(knots)]

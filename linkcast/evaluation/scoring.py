@@ -81,7 +81,7 @@ def run_test(
     alone["best_single_predictor"] = single = _best_single_predictor(full.examples_)
     rng = np.random.default_rng((repeat, fold))
     by_nodes = NodesAlone.fit(full.examples_, *rng.spawn(1))
-    rows_read = [*alone.values(), *(row for curve in by_nodes.curves for row in curve.rows)]
+    rows_read = [*alone.values(), *by_nodes.rows]
     table = table.only({table.columns[k].name for k in rows_read}.union(*map(columns_used, models.values())))
     scored: Candidates | Pairs = split.candidates
     if isinstance(likely := features.scored(), Pairs):

@@ -20,14 +20,26 @@ ITERATIONS = 100
 @family.node("Degree centrality", methods=BOTH, sizes=ANY_SIZE)
 def degree(view: View) -> dict[str, Floats]:
     """Neighbours / (n - 1)."""
-    return {way: links.sum(axis=1) / (view.size - 1) for way, links in view.directions().items()}
+    return {way: degrees / (view.size - 1) for way, degrees in _degrees(view).items()}
 
 
 @family.node("Mean neighbour degree", methods=BOTH, sizes=ANY_SIZE)
 def neighbour_degree(view: View) -> dict[str, Floats]:
     """The mean out-degree of the in-neighbours, and of the out-neighbours."""
-    degrees = view.adjacency().sum(axis=1)
-    return {way: ratio(links @ degrees, links.sum(axis=1)) for way, links in view.directions().items()}
+    degrees = _degrees(view)
+    outward = degrees["out" if view.kind == "directed" else ""]
+    return {
+        way: ratio(np.bincount(steps.source, weights * outward[steps.target], view.size) * 1.0, degrees[way])
+        for way, (steps, weights) in view.steps().items()
+    }
+
+
+@once
+def _degrees(view: View) -> dict[str, Floats]:
+    return {
+        way: np.bincount(steps.source, weights, view.size) * 1.0
+        for way, (steps, weights) in view.steps().items()
+    }
 
 
 @family.node("Triangles", kinds=ONE_MODE)

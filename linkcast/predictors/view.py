@@ -78,6 +78,14 @@ class View:
             return {"in": self.adjacency().T.tocsr(), "out": self.adjacency()}
         return {"": self.adjacency()}
 
+    @once
+    def steps(self) -> dict[str, tuple[Pairs, Floats]]:
+        """The entries of `directions` with their weights, for sums that cost less than building it."""
+        links, back = self.network.links, self.network.links.reversed()
+        if self.kind == "directed":
+            return {"in": (back, self._weights), "out": (links, self._weights)}
+        return {"": (Pairs.join(links, back), np.tile(self._weights, 2))}
+
     def similarity(self, side: Side) -> Floats:
         """The cosine of two nodes' links, in both directions where there are two."""
         return self._joint_similarity() if self.kind == "directed" else side.similarity()
