@@ -7,6 +7,7 @@ from itertools import permutations
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from linkcast.arrays import Floats
 from linkcast.network import Network
@@ -58,9 +59,13 @@ def two_kinds(network: Network) -> Floats:
         values -= np.bincount(own, values[partner], size) / degree
     kind: Floats = np.sign(values)
     across = (kind[links.source] != kind[links.target]).sum()
-    # Rows that were turned round give both kinds links either way. Three trophic levels do not.
-    either_way = np.isin(np.arange(size), np.intersect1d(links.source, links.target))
-    turned = network.kind == "undirected" or all(
-        either_way[own].sum() > (1 - NEARLY_ALL) * own.sum() for own in (kind > 0, kind < 0)
-    )
-    return kind if turned and across >= NEARLY_ALL * len(links) else np.zeros(size)
+    if across < NEARLY_ALL * len(links) or (network.kind == "directed" and _runs_one_way(network)):
+        return np.zeros(size)
+    return kind
+
+
+def _runs_one_way(network: Network) -> bool:
+    """Trophic levels alternate too, but unlike rows that were turned round they make no cycles."""
+    links, shape = network.links, (network.size,) * 2
+    graph = csr_array((np.ones(len(links)), (links.source, links.target)), shape)
+    return bool(connected_components(graph, connection="strong")[0] > NEARLY_ALL * network.size)

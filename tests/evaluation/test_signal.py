@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import linkcast
+from linkcast.evaluation.artefacts import two_kinds
 from linkcast.evaluation.nodes_alone import NodesAlone
 from linkcast.evaluation.pairing import LinkByLink, pairing_of, signal_of, swap_test
 from linkcast.metrics import RankingMetrics
@@ -179,3 +180,10 @@ def test_swaps_have_a_chance_level_of_their_own_where_hiding_marks_both_ends():
     assert pairing.swaps_won == pytest.approx(pairing.swaps_chance, abs=0.06)
     assert pairing.swaps_chance > 0.6
     assert result.signal != "pairs"
+
+
+def test_trophic_levels_that_each_eat_the_one_below_are_pairs():
+    level = np.arange(36) // 9
+    links = np.argwhere((level[:, None] + 1 == level) & (np.random.default_rng(0).random((36, 36)) < 0.95))
+    assert not two_kinds(net := network(36, links.tolist())).any()
+    assert run(net, folds=3).signal == "pairs"

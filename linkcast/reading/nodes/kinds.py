@@ -122,7 +122,7 @@ def with_sides(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeT
 
 
 def on_its_side(nodes: NodeTable, links: NamedPairs, spelling: Spelling) -> NodeTable:
-    """Of several tables, one whose linked nodes are all on one side is that side's, unlinked rows too."""
+    """A table whose linked nodes are all on one side is that side's, unlinked rows too."""
     keys = spelling.keys(nodes.names)
     ends = {"source": links.sources, "target": links.targets}
     sides = [
