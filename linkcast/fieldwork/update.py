@@ -240,7 +240,7 @@ def _still_missing(season: Season, network: Network, options: Options, notices: 
             USUALLY_MISSING,
             f"{why}, which is far more than that allows, so the usual share is assumed",
         )
-    left = float(f"{np.clip(1 - now / real, least, 0.99):.3g}")
+    left = float(f"{np.clip(1 - now / max(real, now), least, 0.99):.3g}")
     message = f"The missing share is now {100 * left:g}%: {why}. For another, give missing_fraction."
     notices.append(Notice("missing_fraction_updated", message))
     return left

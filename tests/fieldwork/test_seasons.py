@@ -336,6 +336,11 @@ def test_a_species_list_that_outgrows_its_references_still_has_links_to_find():
     assert updated(*begun, Inputs(real[20::2]), Options())[1].missing_fraction == 0.2
 
 
+def test_a_species_list_whose_references_are_gone_takes_the_usual_share():
+    before = species_list_with()
+    assert updated(before, Options(), Inputs(example_web()[0]), Options())[1].missing_fraction == 0.2
+
+
 def test_the_missing_share_does_not_dwindle_with_every_season():
     real, shares = example_web()[0].sample(fraction=1, shuffle=True, seed=0), []
     job = Job(real[:150])
