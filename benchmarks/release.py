@@ -36,7 +36,7 @@ def cases(_: Path) -> Iterator[Case]:
 
 def beside_the_release(data: Path, jobs: int) -> Row:
     with TemporaryDirectory() as folder:
-        released = install_release(Path(folder), "0.2.0")[0].with_name("python")
+        released = install_release(Path(folder), "0.1.0")[0].with_name("python")
         return {
             "job": list(JOBS),
             "released": [_seconds(released, data, files) for files in JOBS.values()],
